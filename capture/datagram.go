@@ -1,0 +1,53 @@
+// Package capture moves UDP datagrams in and out of capture files, network
+// interfaces and a relay. It knows nothing of what the datagrams hold.
+package capture
+
+import (
+	"net/netip"
+	"time"
+)
+
+// A Datagram is one UDP datagram, reassembled and out of any tunnel.
+type Datagram struct {
+	Time     time.Time
+	Src, Dst netip.AddrPort
+	// Payload belongs to the Source, and lasts until its next Read.
+	Payload []byte
+	// Missing is the number of payload bytes that a short snap length cut off.
+	Missing int
+	// Transport is the size of the IP and UDP headers, in bytes.
+	Transport int
+	// Frame is Wireshark's frame number within File, from 1.
+	Frame int64
+	// File is the base name of the capture file, or the name of a live source.
+	File string
+}
+
+// A Source yields datagrams in the order in which they were captured.
+type Source interface {
+	// Read overwrites d with the next datagram. It returns io.EOF at the end.
+	Read(d *Datagram) error
+	// Stats describes everything read so far.
+	Stats() Stats
+	Close() error
+}
+
+// Stats tells what a Source saw besides the datagrams that it yielded.
+type Stats struct {
+	// Files holds the base names of the files, in the order of reading.
+	Files []string
+	// Frames counts all frames, and Datagrams those that were yielded.
+	Frames, Datagrams int64
+	// Other counts the frames that were left aside, by what they are: "TCP", "ARP".
+	Other map[string]int64
+	// Duplicates counts datagrams that were seen again on a second interface.
+	Duplicates int64
+	// Dropped counts packets that the capture itself lost.
+	Dropped int64
+	// Oversized counts unfragmented datagrams above the MTU, a sign of UDP offload.
+	Oversized int64
+	// Cut names each file that ends inside a record.
+	Cut []string
+	// BytesRead and BytesTotal give progress. BytesTotal is 0 for a stream.
+	BytesRead, BytesTotal int64
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+)
+
+// standardStream is the file name that stands for standard input or output.
+const standardStream = "-"
+
+// writeOutput writes one output, whole or not at all. An empty path is an
+// output that was not asked for.
+func (a *app) writeOutput(path string, write func(io.Writer) error) error {
+	switch path {
+	case "":
+		return nil
+	case standardStream:
+		return buffered(a.stdout, write)
+	}
+	if err := replaceFile(path, write); err != nil {
+		var pathErr *fs.PathError
+		if errors.As(err, &pathErr) {
+			err = pathErr.Err // its path is that of the temporary file
+		}
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+func replaceFile(path string, write func(io.Writer) error) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	// A device or a pipe must be written, not replaced.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return writeFile(path, os.O_WRONLY, write)
+	}
+	temp := filepath.Join(filepath.Dir(path), fmt.Sprintf(".repprof-%x.tmp", rand.Uint64()))
+	defer os.Remove(temp)
+	if err := writeFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, write); err != nil {
+		return err
+	}
+	return os.Rename(temp, path)
+}
+
+func writeFile(path string, flags int, write func(io.Writer) error) error {
+	f, err := os.OpenFile(path, flags, 0o666)
+	if err != nil {
+		return err
+	}
+	if err := buffered(f, write); err != nil {
+		f.Close()
+		return err
+	}
+	return f.Close()
+}
+
+func buffered(w io.Writer, write func(io.Writer) error) error {
+	b := bufio.NewWriterSize(w, 64<<10)
+	if err := write(b); err != nil {
+		return err
+	}
+	return b.Flush()
+}
+
+// view returns where a command's terminal view goes: standard output, unless
+// one of its outputs has taken that.
+func (a *app) view(outputs ...string) (io.Writer, error) {
+	w := a.stdout
+	seen := map[string]bool{}
+	for _, path := range outputs {
+		if path != "" && seen[path] {
+			return nil, fmt.Errorf("two outputs cannot both go to %q", path)
+		}
+		seen[path] = true
+		if path == standardStream {
+			w = io.Discard
+		}
+	}
+	return w, nil
+}

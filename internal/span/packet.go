@@ -1,0 +1,202 @@
+// Package span is what the decoder hands on: packets, cut into labelled spans
+// of bits. Captures and Unreal replays both arrive in this shape.
+//
+// Over a whole connection every bit is told exactly once, either in
+// Packet.Overhead or in a span of kind Top. Within one packet the two need not
+// add up to its size: a bunch that is joined from pieces, or that waited for a
+// lost one, is told in the packet that completes it.
+package span
+
+import (
+	"net/netip"
+	"time"
+
+	"repprof/internal/wire"
+	"repprof/replication/schema"
+)
+
+// A Sink receives packets. Times never fall within one connection, but may
+// between connections.
+type Sink interface {
+	// Packet may keep the Conn, Object, Class and Row pointers that it meets,
+	// but not p or any of its slices.
+	Packet(p *Packet)
+}
+
+// A Direction is the way that a packet travels.
+type Direction uint8
+
+// Down is from the server to the client.
+const (
+	Down Direction = iota
+	Up
+)
+
+func (d Direction) String() string { return [...]string{"down", "up"}[d] }
+
+// A Category is one of the parts that a profile's bits add up from.
+type Category uint8
+
+// The categories. The last four are told as spans, and the rest as overhead.
+const (
+	Handshake Category = iota
+	PacketHeader
+	BunchHeader
+	Resent
+	Control
+	Export
+	Spawn
+	BlockHeader
+	Property
+	FastArray
+	RPC
+	Unattributed
+	Categories // how many there are
+)
+
+// String is the category's key in a profile.
+func (c Category) String() string {
+	return [...]string{"handshake", "packet_header", "bunch_header", "resent", "control", "export",
+		"spawn", "block_header", "property", "fast_array", "rpc", "unattributed"}[c]
+}
+
+// A Server is what was learnt about one game server, or about one replay.
+type Server struct {
+	Addr    netip.AddrPort
+	Dialect wire.Dialect
+	// Oldest and Newest are the range of net versions that fit the traffic.
+	Oldest, Newest int
+	Detected       bool // false if a schema gave the version
+	// Unreadable is the likely cause when data does not parse: "encryption",
+	// "compression", "iris" or "dialect". It is empty otherwise.
+	Unreadable string
+	// Replay is set for an Unreal replay, with the engine that it names, if any.
+	Replay       bool
+	ReplayEngine string
+}
+
+// A Conn is one client's connection, from its handshake to its end. A rejoin
+// from the same address is a new Conn.
+type Conn struct {
+	Index  int // from 0, in order of appearance: 0 is "c1"
+	Client netip.AddrPort
+	Server *Server
+	Late   bool // the capture starts after its handshake
+	// Schema is what it is decoded with; Welcome may replace it. Nil in a replay.
+	Schema *schema.Schema
+	State  any // the sink's own
+}
+
+// A Packet is one datagram, or one packet of a replay.
+type Packet struct {
+	Conn  *Conn
+	Dir   Direction
+	Time  time.Duration // from the first packet of the game
+	Frame int64         // Wireshark's frame number; in a replay, the packet's number
+	File  string
+
+	// Bits is the UDP payload. It is 0 for a packet that was never sent, which
+	// the decoder makes to tell what was still held when a connection ended.
+	Bits          int
+	TransportBits int
+	Handshake     bool
+	Seq           int  // the packet sequence, as on the wire
+	Stale         bool // older than one already seen, or a repeat: the receiver drops it
+	Cut           bool // the snap length cut it short
+	Broken        bool // it did not parse, and is unattributed whole
+
+	// Lost and Missed count the packets of the other direction that this one's
+	// acks settle as NAKed, and as delivered yet absent from the capture.
+	Lost, Missed int
+	// Echo is the time since the newest packet that this one acks passed the
+	// capture point, or 0. The means of both directions add up to the round trip.
+	Echo time.Duration
+
+	Overhead [Property]int32 // bits, by category
+	Bunches  []Bunch
+	Blocks   []Block
+	Spans    []Span
+	Events   []Event
+	// Loose is the range of Spans that lie in no block. All are unattributed.
+	Loose Range
+
+	// Data holds the datagram, then the payloads of bunches that were joined or
+	// held. Every Start is a bit offset into it. It suits bitio.Reader.Reset.
+	Data []byte
+}
+
+// A Range is the part [From:To] of one of a packet's slices.
+type Range struct{ From, To int32 }
+
+// A Bunch is a bunch that is in this packet, or whose content is told here.
+// Most are both.
+type Bunch struct {
+	Flags   BunchFlags
+	Pieces  uint16 // if Delivered: how many pieces, exports included; 1 if not partial
+	Slices  uint16 // if Delivered: how many of those held data
+	Depth   uint16 // if OnWire and Reliable: the reliable buffer's depth now; 0 if unknown
+	Channel uint32
+	// Seq is a reliable bunch's channel sequence, unwrapped. For a joined bunch
+	// it is that of the last piece.
+	Seq        int32
+	Start      int32   // of the payload; the header lies just before, if OnWire
+	HeaderBits int32   // if OnWire
+	Bits       int32   // of the payload; the joined size for a joined bunch
+	Blocks     Range   // if Delivered
+	Actor      *Object // if Delivered on an actor channel
+}
+
+// BunchFlags describe a Bunch.
+type BunchFlags uint16
+
+// The flags.
+const (
+	OnWire    BunchFlags = 1 << iota // its header and payload are in this packet
+	Delivered                        // its content is told here
+	Reliable
+	Repeated // a reliable bunch that was seen before
+	Open
+	Close
+	Partial // a piece if OnWire, the joined whole if Delivered
+	Exports // it holds GUID exports
+	NoActor // its channel is not an actor channel
+)
+
+// Has reports whether all of want are set.
+func (f BunchFlags) Has(want BunchFlags) bool { return f&want == want }
+
+// A Block is one content block.
+type Block struct {
+	Object        *Object
+	Start, Bits   int32 // of the payload
+	HeaderBits    int32 // just before Start
+	HasProperties bool
+	Deleted       bool // it deletes the sub-object, and has no payload
+	Spans         Range
+}
+
+// An EventKind says what an Event reports.
+type EventKind uint8
+
+// The events, with the fields that each one uses.
+const (
+	Message  EventKind = iota // a control message: ID; Text is its first string, Value its first number
+	Mapped                    // the receiver now knows the GUID in Value, by an export or a spawn; Text is its name
+	Stall                     // bunch Value on Channel, of direction Dir, held up later ones for Wait
+	Mismatch                  // Object's block contradicts the schema at the handle or field in Value; Text says how
+	Closed                    // this packet closes the control channel
+	Ended                     // nothing more will come of this connection
+)
+
+// An Event is something that a packet says besides its spans. Text comes from
+// the wire, and may hold anything.
+type Event struct {
+	Kind    EventKind
+	ID      wire.MessageID
+	Dir     Direction
+	Channel uint32
+	Value   int64
+	Wait    time.Duration
+	Text    string
+	Object  *Object
+}
