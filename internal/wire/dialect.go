@@ -11,6 +11,7 @@ const (
 	VersionServerFrame   = 25 // RepMovement has four flags
 	VersionFeatures      = 28 // Hello carries feature bits
 	VersionDestroy       = 30 // sub-object destroy message
+	versionLongLabels    = 32 // in the text of the checksum
 	VersionAcceleration  = 35
 	VersionCustomExports = 36 // third partial flag; method bits on tags
 	VersionHandshakeID   = 41

@@ -1,0 +1,134 @@
+package wire
+
+import (
+	"math"
+
+	"repprof/internal/bitio"
+)
+
+// Channel sequences, and the size of a bunch with session ids.
+const (
+	ChannelSeqBits = 10
+	ChannelSeqMask = 1<<ChannelSeqBits - 1
+	MaxBunchBits   = 7621
+	SliceBits      = MaxBunchBits &^ 7
+)
+
+// The built-in names of the channel types.
+const (
+	NameActor      = 102
+	NameControl    = 255
+	NameVoice      = 256
+	NameDataStream = 295
+)
+
+// The channels with a fixed index.
+const (
+	ControlChannel    = 0
+	VoiceChannel      = 1
+	FirstActorChannel = 3
+)
+
+// Why a channel closes.
+const (
+	ClosedDestroyed = iota
+	ClosedDormancy
+	ClosedLevelUnloaded
+	ClosedRelevancy
+	ClosedTearOff
+	closeReasons = 15
+)
+
+// ChannelSeqDiff returns how far channel sequence a is ahead of b; negative if behind.
+func ChannelSeqDiff(a, b int) int {
+	return (a-b+1<<(ChannelSeqBits-1))&ChannelSeqMask - 1<<(ChannelSeqBits-1)
+}
+
+// A BunchHeader leads each bunch.
+//
+//	control                 1
+//	open, close             1, 1     with control
+//	close reason            int(15)  with close
+//	paused, reliable        1, 1
+//	channel                 packed
+//	exports, must be mapped 1, 1
+//	partial                 1
+//	channel sequence        10       if reliable
+//	initial                 1        if partial
+//	custom exports final    1        if partial, from net version 36
+//	final                   1        if partial
+//	channel name            name     if open or reliable
+//	payload bits            int(BunchLengthBound)
+type BunchHeader struct {
+	Channel     uint32
+	Name        uint32 // a built-in name; 0 for a channel type named by text
+	Bits        int32
+	Seq         uint16
+	CloseReason uint8
+
+	Open, Close, Paused, Reliable       bool
+	HasExports, HasMustBeMapped         bool
+	Partial, Initial, CustomDone, Final bool
+}
+
+// Read overwrites h. It fails unless the payload is there too.
+func (h *BunchHeader) Read(r *bitio.Reader, d *Dialect) {
+	*h = BunchHeader{}
+	if r.Bool() {
+		h.Open, h.Close = r.Bool(), r.Bool()
+		if h.Close {
+			h.CloseReason = uint8(r.Ranged(closeReasons))
+		}
+	}
+	flags := r.Uint(2)
+	h.Paused, h.Reliable = flags&1 != 0, flags&2 != 0
+	channel := r.Packed()
+	h.Channel = uint32(channel)
+	flags = r.Uint(3)
+	h.HasExports, h.HasMustBeMapped, h.Partial = flags&1 != 0, flags&2 != 0, flags&4 != 0
+	if h.Reliable {
+		h.Seq = uint16(r.Uint(ChannelSeqBits))
+	}
+	if h.Partial {
+		h.Initial = r.Bool()
+		h.CustomDone = d.NetVersion >= VersionCustomExports && r.Bool()
+		h.Final = r.Bool()
+	}
+	if h.Open || h.Reliable {
+		h.Name = SkipName(r)
+	}
+	n := r.Ranged(uint64(d.BunchLengthBound))
+	if h.Bits = int32(n); int64(n) > int64(r.Left()) || channel > math.MaxInt32 {
+		r.Fail()
+	}
+}
+
+// Write writes h. The payload is the caller's to add.
+func (h *BunchHeader) Write(w *bitio.Writer, d *Dialect) {
+	if w.Bool(h.Open || h.Close) {
+		w.Bool(h.Open)
+		if w.Bool(h.Close) {
+			w.Ranged(uint64(h.CloseReason), closeReasons)
+		}
+	}
+	w.Bool(h.Paused)
+	w.Bool(h.Reliable)
+	w.Packed(uint64(h.Channel))
+	w.Bool(h.HasExports)
+	w.Bool(h.HasMustBeMapped)
+	w.Bool(h.Partial)
+	if h.Reliable {
+		w.Uint(uint64(h.Seq), ChannelSeqBits)
+	}
+	if h.Partial {
+		w.Bool(h.Initial)
+		if d.NetVersion >= VersionCustomExports {
+			w.Bool(h.CustomDone)
+		}
+		w.Bool(h.Final)
+	}
+	if h.Open || h.Reliable {
+		WriteName(w, Name{Builtin: true, Index: h.Name})
+	}
+	w.Ranged(uint64(h.Bits), uint64(d.BunchLengthBound))
+}

@@ -1,0 +1,101 @@
+package wire
+
+import "repprof/internal/bitio"
+
+// MovementFormat is a class's settings for RepMovement, which are never sent.
+type MovementFormat struct {
+	LocationScale, VelocityScale int
+	ShortRotation                bool
+}
+
+func (f *MovementFormat) rotation() int {
+	if f.ShortRotation {
+		return ShortRotation
+	}
+	return ByteRotation
+}
+
+// A RepMovement is an actor's replicated movement.
+//
+//	asleep, physics           1, 1
+//	has frame, has handle     1, 1       from net version 25
+//	location                  quantized
+//	rotation                  rotator
+//	velocity                  quantized
+//	angular velocity          quantized  with physics
+//	server frame, handle      packed     each if flagged
+//	has acceleration          1          from net version 35
+//	acceleration              quantized  if flagged
+type RepMovement struct {
+	Location, Velocity, AngularVelocity, Acceleration Vector
+	Rotation                                          Rotator
+	ServerFrame, PhysicsHandle                        uint64
+
+	Asleep, Physics, HasServerFrame, HasPhysicsHandle, HasAcceleration bool
+}
+
+// Read overwrites m.
+func (m *RepMovement) Read(r *bitio.Reader, d *Dialect, f *MovementFormat) {
+	velocity := movementQuantize(f.VelocityScale)
+	*m = RepMovement{Asleep: r.Bool(), Physics: r.Bool()}
+	if d.NetVersion >= VersionServerFrame {
+		m.HasServerFrame, m.HasPhysicsHandle = r.Bool(), r.Bool()
+	}
+	m.Location = movementQuantize(f.LocationScale).read(r, d)
+	m.Rotation = ReadRotator(r, f.rotation())
+	m.Velocity = velocity.read(r, d)
+	if m.Physics {
+		m.AngularVelocity = velocity.read(r, d)
+	}
+	if m.HasServerFrame {
+		m.ServerFrame = r.Packed()
+	}
+	if m.HasPhysicsHandle {
+		m.PhysicsHandle = r.Packed()
+	}
+	if m.HasAcceleration = d.NetVersion >= VersionAcceleration && r.Bool(); m.HasAcceleration {
+		m.Acceleration = velocity.read(r, d)
+	}
+}
+
+// SkipMovement moves past a RepMovement. It is the commonest value by far, so
+// its plain form is measured without being decoded.
+func SkipMovement(r *bitio.Reader, d *Dialect, f *MovementFormat) {
+	const optionalParts = 0b1110
+	head := r.Peek()
+	if d.NetVersion < VersionServerFrame || head&optionalParts != 0 {
+		var m RepMovement
+		m.Read(r, d, f)
+		return
+	}
+	r.Advance(4 + quantizedBits(head>>4))
+	SkipRotator(r, f.rotation())
+	r.Advance(quantizedBits(r.Peek()))
+	if d.NetVersion >= VersionAcceleration && r.Bool() {
+		r.Advance(quantizedBits(r.Peek()))
+	}
+}
+
+// Write writes m.
+func (m *RepMovement) Write(w *bitio.Writer, d *Dialect, f *MovementFormat) {
+	velocity := movementQuantize(f.VelocityScale)
+	w.Bool(m.Asleep)
+	w.Bool(m.Physics)
+	hasFrame := d.NetVersion >= VersionServerFrame && w.Bool(m.HasServerFrame)
+	hasHandle := d.NetVersion >= VersionServerFrame && w.Bool(m.HasPhysicsHandle)
+	movementQuantize(f.LocationScale).write(w, d, m.Location)
+	WriteRotator(w, m.Rotation, f.rotation())
+	velocity.write(w, d, m.Velocity)
+	if m.Physics {
+		velocity.write(w, d, m.AngularVelocity)
+	}
+	if hasFrame {
+		w.Packed(m.ServerFrame)
+	}
+	if hasHandle {
+		w.Packed(m.PhysicsHandle)
+	}
+	if d.NetVersion >= VersionAcceleration && w.Bool(m.HasAcceleration) {
+		velocity.write(w, d, m.Acceleration)
+	}
+}

@@ -1,0 +1,137 @@
+package wire
+
+import "repprof/internal/bitio"
+
+// Sequence numbers, and the ack history.
+const (
+	SeqBits         = 14
+	SeqMask         = 1<<SeqBits - 1
+	MaxHistoryWords = 8
+	HistoryBits     = 32 * MaxHistoryWords
+	// NoJitterClock is the jitter clock that a receiver ignores.
+	NoJitterClock = 1023
+)
+
+// SeqDiff returns how far packet sequence a is ahead of b; negative if behind.
+func SeqDiff(a, b int) int { return (a-b+1<<(SeqBits-1))&SeqMask - 1<<(SeqBits-1) }
+
+// A Frame leads every datagram.
+//
+//	magic       0-32
+//	session id  2     with SessionIDs
+//	client id   3     with SessionIDs
+//	handshake   1     with Handlers
+type Frame struct {
+	SessionID, ClientID uint8
+	Handshake           bool
+}
+
+// Read reads the frame of the datagram in the first n bytes of buf, and leaves r
+// on what lies between it and the terminators. The magic is not compared.
+func (f *Frame) Read(r *bitio.Reader, buf []byte, n int, d *Dialect) {
+	r.Reset(buf, 0, bitio.Terminated(buf[:n]))
+	*f = Frame{}
+	r.Advance(d.MagicBits)
+	if d.SessionIDs {
+		f.SessionID, f.ClientID = uint8(r.Uint(2)), uint8(r.Uint(3))
+	}
+	if d.Handlers {
+		f.Handshake = r.Bool()
+	}
+	if f.Handshake || !r.OK() {
+		return
+	}
+	start, end := r.Pos()+d.PrefixBits, r.End()
+	if d.Handlers {
+		if end--; buf[end>>3]>>(end&7)&1 == 0 {
+			r.Fail()
+			return
+		}
+	}
+	r.Seek(start, end)
+}
+
+// Write starts a datagram.
+func (f *Frame) Write(w *bitio.Writer, d *Dialect) {
+	w.Uint(uint64(d.Magic), d.MagicBits)
+	if d.SessionIDs {
+		w.Uint(uint64(f.SessionID), 2)
+		w.Uint(uint64(f.ClientID), 3)
+	}
+	if d.Handlers {
+		w.Bool(f.Handshake)
+	}
+	if !f.Handshake {
+		w.Uint(0, d.PrefixBits)
+	}
+}
+
+// Finish ends a datagram with its terminators.
+func (f *Frame) Finish(w *bitio.Writer, d *Dialect) {
+	if d.Handlers && !f.Handshake {
+		w.Bool(true)
+	}
+	w.Bool(true)
+}
+
+// A PacketHeader follows the Frame of a data packet.
+//
+//	history words - 1  4
+//	ack                14
+//	sequence           14
+//	history            32 a word
+//	has info           1
+//	jitter clock       10  with info
+//	has frame time     1   with info
+//	frame time         8   with that bit, from the server only
+type PacketHeader struct {
+	Seq, Ack     int
+	HistoryWords int
+	History      [MaxHistoryWords]uint32
+	HasInfo      bool
+	JitterClock  uint16
+	HasFrameTime bool
+	FrameTime    uint8
+}
+
+// Delivered reports whether the history says that packet Ack - back arrived.
+func (h *PacketHeader) Delivered(back int) bool {
+	return back >= 0 && back < 32*h.HistoryWords && h.History[back>>5]>>(back&31)&1 != 0
+}
+
+// Read overwrites h.
+func (h *PacketHeader) Read(r *bitio.Reader, d *Dialect, fromServer bool) {
+	*h = PacketHeader{HistoryWords: int(r.Uint(4)) + 1, Ack: int(r.Uint(SeqBits)), Seq: int(r.Uint(SeqBits))}
+	if h.HistoryWords > MaxHistoryWords {
+		h.HistoryWords = 0
+		r.Fail()
+	}
+	for i := range h.HistoryWords {
+		h.History[i] = uint32(r.Uint(32))
+	}
+	r.Advance(d.AfterHistoryBits)
+	if h.HasInfo = r.Bool(); h.HasInfo {
+		h.JitterClock = uint16(r.Uint(10))
+		if h.HasFrameTime = r.Bool(); h.HasFrameTime && fromServer {
+			h.FrameTime = uint8(r.Uint(8))
+		}
+	}
+}
+
+// Write writes at least one history word.
+func (h *PacketHeader) Write(w *bitio.Writer, d *Dialect, fromServer bool) {
+	words := max(h.HistoryWords, 1)
+	w.Uint(uint64(words-1), 4)
+	w.Uint(uint64(h.Ack), SeqBits)
+	w.Uint(uint64(h.Seq), SeqBits)
+	for _, word := range h.History[:words] {
+		w.Uint(uint64(word), 32)
+	}
+	w.Uint(0, d.AfterHistoryBits)
+	if w.Bool(h.HasInfo) {
+		w.Uint(uint64(h.JitterClock), 10)
+		if w.Bool(h.HasFrameTime) && fromServer {
+			w.Uint(uint64(h.FrameTime), 8)
+		}
+	}
+}

@@ -1,0 +1,203 @@
+package wire
+
+import (
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"repprof/internal/bitio"
+)
+
+// stringHeader reads a string's count, which includes a final NUL and is
+// negative for UTF-16. It fails unless the units are there.
+func stringHeader(r *bitio.Reader) (count, unitBits int) {
+	n, unitBits := int64(r.Int32()), 8
+	if n < 0 {
+		n, unitBits = -n, 16
+	}
+	if n*int64(unitBits) > int64(r.Left()) {
+		r.Fail()
+		return 0, unitBits
+	}
+	return int(n), unitBits
+}
+
+// SkipString moves past an FString.
+func SkipString(r *bitio.Reader) {
+	count, unitBits := stringHeader(r)
+	r.Advance(count * unitBits)
+}
+
+// AppendString reads an FString, and appends it to buf in UTF-8.
+func AppendString(buf []byte, r *bitio.Reader) []byte {
+	count, unitBits := stringHeader(r)
+	for ; count > 0; count-- {
+		c := rune(r.Uint(unitBits))
+		if c == 0 && count == 1 {
+			break
+		}
+		if utf16.IsSurrogate(c) && count > 1 {
+			if pair := utf16.DecodeRune(c, rune(r.Peek()&0xffff)); pair != utf8.RuneError {
+				r.Advance(16)
+				c, count = pair, count-1
+			}
+		}
+		buf = utf8.AppendRune(buf, c)
+	}
+	return buf
+}
+
+// ReadString reads an FString.
+func ReadString(r *bitio.Reader) string {
+	var buf [64]byte
+	return string(AppendString(buf[:0], r))
+}
+
+// WriteString writes s in bytes if it is ASCII, and otherwise in UTF-16.
+func WriteString(w *bitio.Writer, s string) {
+	switch {
+	case s == "":
+		w.Int32(0)
+	case !strings.ContainsFunc(s, func(c rune) bool { return c >= utf8.RuneSelf }):
+		w.Int32(int32(len(s) + 1))
+		w.WriteBytes([]byte(s))
+		w.Uint(0, 8)
+	default:
+		units := append(utf16.Encode([]rune(s)), 0)
+		w.Int32(-int32(len(units)))
+		for _, unit := range units {
+			w.Uint(uint64(unit), 16)
+		}
+	}
+}
+
+// A Name is an FName: a bit, then a packed built-in index, or else a string and
+// an int32 number. None is built-in 0.
+type Name struct {
+	Builtin bool
+	Index   uint32
+	Text    string
+	Number  int32 // 0 for no suffix; otherwise the suffix plus 1
+}
+
+// ReadName reads an FName.
+func ReadName(r *bitio.Reader) Name {
+	if r.Bool() {
+		return Name{Builtin: true, Index: uint32(r.Packed())}
+	}
+	return Name{Text: ReadString(r), Number: r.Int32()}
+}
+
+// SkipName moves past an FName, and returns its index if it is built in.
+func SkipName(r *bitio.Reader) uint32 {
+	if r.Bool() {
+		return uint32(r.Packed())
+	}
+	SkipString(r)
+	r.Advance(32)
+	return 0
+}
+
+// WriteName writes an FName.
+func WriteName(w *bitio.Writer, n Name) {
+	if w.Bool(n.Builtin) {
+		w.Packed(uint64(n.Index))
+		return
+	}
+	WriteString(w, n.Text)
+	w.Int32(n.Number)
+}
+
+// The two kinds of FText whose layout is known. The others nest format data.
+const (
+	textBase      = 0
+	textInvariant = -1
+)
+
+// ReadText reads an FText's source string. It reports false for a kind whose
+// size is unknown.
+func ReadText(r *bitio.Reader) (string, bool) {
+	r.Advance(32)
+	switch r.Signed(8) {
+	case textBase:
+		SkipString(r)
+		SkipString(r)
+		return ReadString(r), true
+	case textInvariant:
+		if r.Uint(32) == 0 {
+			return "", true
+		}
+		return ReadString(r), true
+	}
+	return "", false
+}
+
+// WriteText writes s as an FText that is not translated.
+func WriteText(w *bitio.Writer, s string) {
+	w.Uint(0, 32)
+	w.Uint(textInvariant&0xff, 8)
+	if s == "" {
+		w.Uint(0, 32)
+		return
+	}
+	w.Uint(1, 32)
+	WriteString(w, s)
+}
+
+const (
+	netIDEncoded   = 1
+	netIDEmpty     = 2
+	netIDOtherType = 31
+)
+
+// A UniqueNetID is a player's id on an online platform.
+//
+//	encoded, empty, padded  1, 1, 1
+//	platform type           5
+//	type name               string  for type 31
+//	id                      8-bit length and bytes if encoded; otherwise a string
+type UniqueNetID struct {
+	Type     uint8 // 1 is the NULL platform
+	TypeName string
+	Encoded  bool
+	ID       string // the raw bytes if Encoded
+}
+
+// Read overwrites u.
+func (u *UniqueNetID) Read(r *bitio.Reader) {
+	flags := r.Uint(8)
+	*u = UniqueNetID{Type: uint8(flags >> 3), Encoded: flags&netIDEncoded != 0}
+	if u.Encoded && flags&netIDEmpty != 0 {
+		return
+	}
+	if u.Type == netIDOtherType {
+		u.TypeName = ReadString(r)
+	}
+	if !u.Encoded {
+		u.ID = ReadString(r)
+		return
+	}
+	var id [255]byte
+	n := r.Uint(8)
+	r.Bytes(id[:n])
+	u.ID = string(id[:n])
+}
+
+// Write writes u. An encoded id has at most 255 bytes.
+func (u *UniqueNetID) Write(w *bitio.Writer) {
+	if u.ID == "" {
+		w.Uint(netIDEncoded|netIDEmpty, 8)
+		return
+	}
+	w.Bool(u.Encoded)
+	w.Uint(uint64(u.Type)<<2, 7)
+	if u.Type == netIDOtherType {
+		WriteString(w, u.TypeName)
+	}
+	if u.Encoded {
+		w.Uint(uint64(len(u.ID)), 8)
+		w.WriteBytes([]byte(u.ID))
+	} else {
+		WriteString(w, u.ID)
+	}
+}
