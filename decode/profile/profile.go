@@ -1,0 +1,233 @@
+// Package profile sums decoded traffic into a Profile: what each property, fast
+// array and RPC costs, and the evidence for findings. Reports, budgets and diffs
+// read a Profile and nothing else, so a saved one serves as well as its capture.
+//
+// Sizes are whole bits and rates are bits a second, unless a name says otherwise.
+// Times are seconds from the game's first packet. Names come from the wire and
+// from schemas, and may hold any text.
+package profile
+
+// The format and version that a profile file states.
+const (
+	Format  = "repprof.profile"
+	Version = 1
+)
+
+// Other names whatever was summed together because a list was full.
+const Other = "other"
+
+// A Direction is the way that traffic travels.
+type Direction string
+
+// Down is from the server to the client.
+const (
+	Down Direction = "down"
+	Up   Direction = "up"
+)
+
+// A Profile is everything that was measured of one capture or replay. Its size
+// does not grow with the capture's length.
+type Profile struct {
+	Format          string  `json:"format"`
+	Version         int     `json:"version"`
+	DurationSeconds float64 `json:"duration_seconds"`
+	WarmupSeconds   float64 `json:"warmup_seconds"`
+	// ClientSeconds is the time connected, summed over connections. SteadySeconds
+	// leaves out each one's warm-up, and those that have no mean.
+	ClientSeconds float64 `json:"client_seconds"`
+	SteadySeconds float64 `json:"steady_seconds"`
+
+	Source Source `json:"source"`
+	Engine Engine `json:"engine"`
+	Limits Limits `json:"limits"`
+	Totals Totals `json:"totals"`
+	Gaps   Gaps   `json:"gaps"`
+
+	// Connections are in order of appearance. Past a cap, those that have ended
+	// are summed in a last one named Other.
+	Connections []Connection `json:"connections"`
+	// Costs, Properties, Classes and Structs each have the most bits first.
+	Costs []Cost `json:"costs"`
+	// Properties sums the Costs of each flattened struct or static array, under
+	// the property's own name. One count is one update of any of its members.
+	Properties []Cost   `json:"properties,omitempty"`
+	Classes    []Class  `json:"classes,omitempty"`
+	Structs    []Struct `json:"structs"`
+	// Declared has the sizes that the schema allows, sent or not.
+	Declared   []Declared `json:"declared,omitempty"`
+	Mismatches []Mismatch `json:"mismatches,omitempty"`
+
+	Timeline Timeline `json:"timeline"`
+	// Buffers has, deepest first, the fullest reliable buffer of each culprit.
+	Buffers []Buffer `json:"reliable_buffers,omitempty"`
+	// Bunches has, largest first, the largest joined bunch of each culprit.
+	Bunches  []Bunch  `json:"largest_bunches,omitempty"`
+	Samples  []Sample `json:"samples,omitempty"`
+	Evidence Evidence `json:"evidence,omitzero"`
+
+	// Findings is output only, and empty in a Profile that was just made or read.
+	// Set it from budget.Findings.
+	Findings []Finding `json:"findings"`
+}
+
+// The kinds of Source.
+const (
+	SourceCapture = "capture"
+	SourceReplay  = "replay" // it has its own update rate and framing, and no acks
+)
+
+// Source says what a profile was made from.
+type Source struct {
+	Kind  string   `json:"kind"`
+	Files []string `json:"files"` // base names
+	// Identified is set if the profile holds addresses and close messages.
+	Identified bool     `json:"identified,omitempty"`
+	Servers    []string `json:"servers,omitempty"` // addresses, if Identified
+	// These are set if only a part was profiled. Connection is an id, or "one"
+	// where the filter was an address that must stay private.
+	FromSeconds  float64 `json:"from_seconds,omitempty"`
+	UntilSeconds float64 `json:"until_seconds,omitempty"`
+	Connection   string  `json:"connection,omitempty"`
+	// Ignored counts the frames that were not the game's, by what they are: "TCP".
+	Ignored map[string]int64 `json:"ignored,omitempty"`
+}
+
+// Engine is the dialect of the busiest server.
+type Engine struct {
+	Release    string `json:"release,omitempty"` // "5.7"; empty if unknown
+	NetVersion int    `json:"net_version"`
+	// Oldest and Newest are the range of net versions that fit the traffic.
+	Oldest     int  `json:"oldest_net_version"`
+	Newest     int  `json:"newest_net_version"`
+	Detected   bool `json:"detected"` // false if a schema gave the version
+	MagicBits  int  `json:"magic_bits,omitempty"`
+	PrefixBits int  `json:"prefix_bits,omitempty"`
+	SessionIDs bool `json:"session_ids"`
+	Handlers   bool `json:"handlers"`
+}
+
+// Limits are the engine's settings, as the schema has them.
+type Limits struct {
+	ReliableBuffer           int `json:"reliable_buffer"`
+	MaxBunchBytes            int `json:"max_bunch_bytes"`
+	PartialReliableThreshold int `json:"partial_reliable_threshold"`
+	FastArrayChanges         int `json:"fast_array_changes"`
+	ClientRate               int `json:"client_rate"` // bytes a second
+	// Assumed lists, by the keys above, the limits that are guesses.
+	Assumed []string `json:"assumed,omitempty"`
+}
+
+// Totals are sums over all connections and both directions.
+type Totals struct {
+	Packets       int64      `json:"packets"`
+	Bunches       int64      `json:"bunches"`
+	Bits          int64      `json:"bits"`           // UDP payload
+	TransportBits int64      `json:"transport_bits"` // IP and UDP headers
+	Categories    Categories `json:"categories"`     // they add up to Bits
+	// BlockPayloadBits is the payload of all content blocks: the game's data.
+	BlockPayloadBits int64 `json:"block_payload_bits"`
+	// Connections counts all of them, and MostConnections the most at once.
+	Connections     int     `json:"connections"`
+	MostConnections int     `json:"most_connections"`
+	Down            Traffic `json:"down"`
+	Up              Traffic `json:"up"`
+}
+
+// Traffic is one direction of all connections. One count is one packet.
+type Traffic struct {
+	Usage
+	Categories Categories `json:"categories"`
+	// JoinCategories is the part of Categories that was sent during warm-ups.
+	JoinCategories Categories `json:"join_categories"`
+}
+
+// Categories are the parts that a UDP payload divides into, in bits.
+type Categories struct {
+	Handshake    int64 `json:"handshake"`
+	PacketHeader int64 `json:"packet_header"`
+	BunchHeader  int64 `json:"bunch_header"`
+	Resent       int64 `json:"resent"`
+	Control      int64 `json:"control"`
+	Export       int64 `json:"export"`
+	Spawn        int64 `json:"spawn"`
+	BlockHeader  int64 `json:"block_header"`
+	Property     int64 `json:"property"`
+	FastArray    int64 `json:"fast_array"`
+	RPC          int64 `json:"rpc"`
+	Unattributed int64 `json:"unattributed"`
+}
+
+// A Share is a named number of bits.
+type Share struct {
+	Name string `json:"name"`
+	Bits int64  `json:"bits"`
+}
+
+// Overhead lists, by key, the categories that have no rows in Costs.
+func (c Categories) Overhead() []Share {
+	return []Share{{"handshake", c.Handshake}, {"packet_header", c.PacketHeader}, {"bunch_header", c.BunchHeader},
+		{"resent", c.Resent}, {"control", c.Control}, {"export", c.Export}, {"spawn", c.Spawn}, {"block_header", c.BlockHeader}}
+}
+
+// Sum adds up all categories.
+func (c Categories) Sum() int64 {
+	sum := c.Property + c.FastArray + c.RPC + c.Unattributed
+	for _, s := range c.Overhead() {
+		sum += s.Bits
+	}
+	return sum
+}
+
+// Gaps is what the capture lacks, or holds and could not be read.
+type Gaps struct {
+	LateConnections   int      `json:"late_connections,omitempty"` // the capture starts after their handshake
+	OneWayConnections int      `json:"one_way_connections,omitempty"`
+	MissedPackets     int64    `json:"missed_packets,omitempty"`    // acked, yet not in the capture
+	DroppedPackets    int64    `json:"dropped_packets,omitempty"`   // the capture tool says that it lost them
+	CutPackets        int64    `json:"cut_packets,omitempty"`       // by a short snap length
+	BrokenPackets     int64    `json:"broken_packets,omitempty"`    // they did not parse
+	OversizedPackets  int64    `json:"oversized_packets,omitempty"` // above the MTU: a sign of UDP offload
+	CutFiles          []string `json:"cut_files,omitempty"`         // they end inside a record
+	// First is the first packet that shows one of the gaps above, if any does.
+	First Place `json:"first,omitzero"`
+	// UnreadableConnections have a good handshake, then data that mostly does not
+	// parse. Cause is "encryption", "compression", "iris" or "dialect".
+	UnreadableConnections int    `json:"unreadable_connections,omitempty"`
+	UnreadableCause       string `json:"unreadable_cause,omitempty"`
+	FirstUnreadable       Place  `json:"first_unreadable,omitzero"`
+}
+
+// A Place is one packet.
+type Place struct {
+	Connection string  `json:"connection"`
+	Packet     int64   `json:"packet"`         // Wireshark's frame number
+	File       string  `json:"file,omitempty"` // only where the source has several
+	Seconds    float64 `json:"seconds"`
+}
+
+// Traffic returns the totals of one direction.
+func (p *Profile) Traffic(d Direction) *Traffic {
+	if d == Up {
+		return &p.Totals.Up
+	}
+	return &p.Totals.Down
+}
+
+// PerClient turns a sum over the whole profile, of bits or of sends, into an
+// amount per client and per second. Warm-ups are included.
+func (p *Profile) PerClient(sum int64) float64 { return ratio(float64(sum), p.ClientSeconds) }
+
+// UnattributedShare is the part of the game's data, from 0 to 1, that has no
+// name. Packets and bunches that could not be read count as game data.
+func (p *Profile) UnattributedShare() float64 {
+	c := p.Totals.Categories
+	whole := max(p.Totals.BlockPayloadBits, c.Property+c.FastArray+c.RPC+c.Unattributed)
+	return ratio(float64(c.Unattributed), float64(whole))
+}
+
+func ratio(a, b float64) float64 {
+	if b <= 0 {
+		return 0
+	}
+	return a / b
+}
