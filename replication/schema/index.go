@@ -1,13 +1,54 @@
 package schema
 
-// index finds a schema's declarations by name.
+import (
+	"strings"
+
+	"repprof/internal/names"
+)
+
+// index finds a schema's declarations by name, as spelt and in lower case.
 type index struct {
-	classes map[string]*Class
-	structs map[string]*Struct
+	classes   map[string]*Class
+	structs   map[string]*Struct
+	instances []instance // the one that wins comes first
 }
 
-// Class returns the class with that name, or nil.
-func (s *Schema) Class(name string) *Class { return s.index.classes[name] }
+type instance struct {
+	pattern string
+	class   *Class
+}
+
+func lookUp[T any](byName map[string]*T, name string) *T {
+	if found := byName[name]; found != nil {
+		return found
+	}
+	return byName[strings.ToLower(name)]
+}
+
+// Class returns the class with that name, or nil. Names ignore case.
+func (s *Schema) Class(name string) *Class { return lookUp(s.index.classes, name) }
 
 // Struct returns the struct with that name, or nil.
-func (s *Schema) Struct(name string) *Struct { return s.index.structs[name] }
+func (s *Schema) Struct(name string) *Struct { return lookUp(s.index.structs, name) }
+
+// Instance returns the class of a stably named object, or nil. The last
+// instances pattern that matches wins.
+func (s *Schema) Instance(objectName string) *Class {
+	objectName = strings.ToLower(objectName)
+	for _, i := range s.index.instances {
+		if names.Match(i.pattern, objectName) {
+			return i.class
+		}
+	}
+	return nil
+}
+
+// Is reports whether the class, or one of its ancestors, has that name.
+func (c *Class) Is(name string) bool {
+	for ; c != nil; c = c.Parent {
+		if strings.EqualFold(c.Name, name) {
+			return true
+		}
+	}
+	return false
+}

@@ -90,7 +90,7 @@ type Type struct {
 	Struct *Struct
 	Elem   *Type
 	// Handles numbers one element of an Array, or one item of a FastArray.
-	// Handles[0] is handle 1.
+	// Handles[0] is handle 1. It is empty for a struct with no members.
 	Handles []Handle
 }
 
@@ -186,4 +186,9 @@ type Class struct {
 	// handle that a FastArray or Delta reserves has that type, and is never sent.
 	Handles []Handle
 	Fields  []Field
+
+	// FieldsAssumed says that the class or an ancestor is a stock class whose
+	// fields are not known for this engine, and are those of a newer one. Field
+	// indices are then a guess. HandlesAssumed says the same of the handles.
+	FieldsAssumed, HandlesAssumed bool
 }

@@ -1,0 +1,235 @@
+package schema
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"repprof/internal/names"
+)
+
+// A compiler makes one Schema.
+type compiler struct {
+	*Schema
+	release Release
+	enums   table[enumDecl]
+	structs table[structDraft]
+	classes table[classDraft]
+	types   map[string]*Type
+	shapes  map[*Type]shape
+	ranks   int
+	open    []string // the structs or classes being resolved, outermost first
+	room    int      // bytes left of maxTableBytes
+}
+
+// A state says how far a draft is resolved. Meeting one in progress is a cycle.
+type state uint8
+
+const (
+	untouched state = iota
+	inProgress
+	resolved
+)
+
+// Compile lays the files over the stock classes of the release nearest to
+// netVersion, and numbers the handles and fields. A netVersion of 0 is the one
+// that the files give, or else the newest.
+func (s *Set) Compile(netVersion int) (*Schema, error) {
+	oldest, newest := releases[0].NetVersion, releases[len(releases)-1].NetVersion
+	given := newest
+	overlay(&given, s.Wire().NetVersion)
+	netVersion = cmp.Or(netVersion, given)
+	if netVersion < oldest || netVersion > newest {
+		return nil, fmt.Errorf("net version %d is not supported: it should be from %d to %d", netVersion, oldest, newest)
+	}
+	release := Release{nearestRelease(netVersion).Engine, netVersion}
+	if netVersion == given {
+		overlay(&release, s.release())
+	}
+	c := &compiler{
+		Schema: &Schema{
+			Engine: release.Engine, NetVersion: netVersion, Limits: release.limits(),
+			Tags:  Tags{FirstSegment: 16, ContainerCountBits: 6},
+			index: index{classes: map[string]*Class{}, structs: map[string]*Struct{}},
+		},
+		release: release, types: map[string]*Type{}, shapes: map[*Type]shape{}, room: maxTableBytes,
+	}
+	if err := c.layAll(s); err != nil {
+		return nil, err
+	}
+	if err := c.resolveAll(); err != nil {
+		return nil, err
+	}
+	return c.Schema, nil
+}
+
+func (c *compiler) layAll(s *Set) error {
+	for _, step := range stockSteps {
+		if !step.applies(c.release) {
+			continue
+		}
+		f, err := step.file()
+		if err == nil {
+			err = c.lay(f, true)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, f := range s.layers() {
+		if err := c.lay(f, false); err != nil {
+			return err
+		}
+	}
+	c.Tags.Names = slices.Clone(c.Tags.Names)
+	c.Tags.Bits = cmp.Or(c.Tags.Bits, bits.Len(uint(len(c.Tags.Names))))
+	return nil
+}
+
+func (c *compiler) resolveAll() error {
+	for _, s := range c.structs.order {
+		if err := c.resolveStruct(s, s.at); err != nil {
+			return err
+		}
+		c.Structs = append(c.Structs, &s.Struct)
+		c.index.structs[s.Name], c.index.structs[s.at.id()] = &s.Struct, &s.Struct
+	}
+	for _, k := range c.classes.order {
+		if err := c.resolveClass(k, k.at); err != nil {
+			return err
+		}
+	}
+	slices.SortStableFunc(c.classes.order, func(a, b *classDraft) int { return b.rank - a.rank })
+	for _, k := range c.classes.order {
+		for _, pattern := range k.instances {
+			c.index.instances = append(c.index.instances, instance{strings.ToLower(pattern), &k.Class})
+		}
+	}
+	return nil
+}
+
+func (c *compiler) cycle(name string) string {
+	return strings.Join(c.open[slices.Index(c.open, name):], " > ") + " > " + name
+}
+
+// resolveStruct refuses a struct that holds itself even through an array, as
+// the engine's header tool does.
+func (c *compiler) resolveStruct(s *structDraft, from ref) (err error) {
+	switch {
+	case s.state == resolved:
+		return nil
+	case s.state == inProgress:
+		return from.Errorf("struct %s contains itself (%s), which the engine cannot replicate; give that member the type opaque", s.Name, c.cycle(s.Name))
+	case len(c.open) > maxNesting:
+		return tooDeep(from)
+	}
+	s.state, c.open = inProgress, append(c.open, s.Name)
+	if s.Members, err = c.resolveMembers(&s.members, false, s.NetSerialize); err != nil {
+		return err
+	}
+	s.state, c.open = resolved, c.open[:len(c.open)-1]
+	s.shape, err = c.shapeOf(s.at, s.Members)
+	return err
+}
+
+func (c *compiler) resolveMembers(drafts *table[memberDraft], properties, serialized bool) ([]*Member, error) {
+	members := make([]*Member, len(drafts.order))
+	for i, m := range drafts.order {
+		var err error
+		if m.Type, err = c.resolveType(m.typ, properties, 0); err != nil {
+			return nil, err
+		}
+		if !m.Type.custom() {
+			m.Reserved = 0
+		}
+		if !serialized && (m.PresenceBit || m.When != "" || m.Unless != "") {
+			return nil, m.at.Errorf("%q has presence_bit, when or unless, which need a struct with net_serialize: true", m.Name)
+		}
+		for _, flag := range []*string{&m.When, &m.Unless} {
+			if *flag == "" {
+				continue
+			}
+			// Only earlier members have their type yet.
+			on := drafts.byID[strings.ToLower(*flag)]
+			if on == nil || on == m || on.Type == nil || on.Type.Kind != Bool || on.Count != 1 {
+				return nil, m.at.Errorf("%q depends on %q, which is not an earlier bool of this struct%s", m.Name, *flag, names.Hint(*flag, boolNames(members[:i])))
+			}
+			*flag = on.Name
+		}
+		members[i] = &m.Member
+	}
+	return members, nil
+}
+
+func boolNames(members []*Member) (list []string) {
+	for _, m := range members {
+		if m.Type.Kind == Bool && m.Count == 1 {
+			list = append(list, m.Name)
+		}
+	}
+	return list
+}
+
+func (c *compiler) resolveClass(k *classDraft, from ref) (err error) {
+	switch k.state {
+	case resolved:
+		return nil
+	case inProgress:
+		return from.Errorf("class %s is its own ancestor (%s)", k.Name, c.cycle(k.Name))
+	}
+	k.state, k.Movement = inProgress, Movement{LocationScale: 1, VelocityScale: 1}
+	if k.parent != nil {
+		if err := c.inherit(k); err != nil {
+			return err
+		}
+	}
+	k.state = resolved
+	overlay(&k.Movement.LocationScale, k.movement.location)
+	overlay(&k.Movement.VelocityScale, k.movement.velocity)
+	overlay(&k.Movement.ShortRotation, k.movement.shortRotation)
+	if k.Properties, err = c.resolveMembers(&k.properties, true, false); err != nil {
+		return err
+	}
+	for _, r := range k.rpcs.order {
+		if r.Params, err = c.resolveMembers(&r.params, false, false); err != nil {
+			return err
+		}
+		if _, err = c.shapeOf(ref{r.Name, k.at.Pos}, r.Params); err != nil {
+			return err
+		}
+		k.RPCs = append(k.RPCs, &r.RPC)
+	}
+	c.Classes = append(c.Classes, &k.Class)
+	c.index.classes[k.Name], c.index.classes[k.at.id()] = &k.Class, &k.Class
+	return c.number(k)
+}
+
+func (c *compiler) inherit(k *classDraft) error {
+	parent := c.classes.byID[k.parent.id()]
+	if parent == nil {
+		return k.parent.Errorf("unknown parent %q%s", k.parent.name, hint(k.parent.name, c.classes.names))
+	}
+	if c.open = append(c.open, k.Name); len(c.open) <= maxAncestors {
+		if err := c.resolveClass(parent, *k.parent); err != nil {
+			return err
+		}
+	}
+	if k.ancestors = parent.ancestors + 1; max(k.ancestors, len(c.open)) > maxAncestors {
+		return k.parent.Errorf("the chain of parents through %s is longer than the limit of %d", k.Name, maxAncestors)
+	}
+	c.open = c.open[:len(c.open)-1]
+	k.Parent, k.Movement = &parent.Class, parent.Movement
+	k.HandlesAssumed = k.HandlesAssumed || parent.HandlesAssumed
+	k.FieldsAssumed = k.FieldsAssumed || parent.FieldsAssumed
+	return nil
+}
+
+// hint also knows the commonest slip, a name that keeps its C++ prefix.
+func hint(name string, known []string) string {
+	if len(name) > 1 && strings.IndexByte("AUF", name[0]) >= 0 && slices.Contains(known, name[1:]) {
+		return fmt.Sprintf("; did you mean %q? Names have no A, U or F prefix", name[1:])
+	}
+	return names.Hint(name, known)
+}

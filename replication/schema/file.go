@@ -1,0 +1,315 @@
+package schema
+
+import (
+	"math"
+	"strings"
+
+	"repprof/internal/yamlfile"
+)
+
+// The limits on what schema files may declare.
+const (
+	fileVersion   = 1
+	maxNameLength = 1024  // the engine's own limit
+	maxHandles    = 65535 // in one class or struct; the engine counts them in 16 bits
+	maxNesting    = 32    // of structs and arrays
+	maxAncestors  = 128
+	maxTableBytes = 64 << 20 // for the handle and field tables of all classes
+)
+
+// A file is one schema file as written. A nil pointer is a key that it leaves out.
+type file struct {
+	engine  *Release
+	wire    Wire
+	limits  map[string]int
+	tags    tagsDecl
+	enums   []enumDecl
+	structs []structDecl
+	classes []classDecl
+}
+
+type tagsDecl struct {
+	fast                                   *bool
+	bits, firstSegment, containerCountBits *int
+	names                                  *[]string
+}
+
+// A ref is a name, and where a file wrote it.
+type ref struct {
+	name string
+	yamlfile.Pos
+}
+
+type enumDecl struct {
+	ref
+	max int
+}
+
+type structDecl struct {
+	ref
+	replace      bool
+	netSerialize *bool
+	source       *string
+	members      []memberDecl
+}
+
+type classDecl struct {
+	ref
+	replace    bool
+	parent     *ref
+	source     *string
+	instances  *[]string
+	movement   movementDecl
+	properties []memberDecl
+	rpcs       []rpcDecl
+}
+
+type movementDecl struct {
+	location, velocity *int
+	shortRotation      *bool
+}
+
+type rpcDecl struct {
+	ref
+	remove   bool
+	to       *Target
+	reliable *bool
+	source   *string
+	params   *[]memberDecl
+}
+
+type memberDecl struct {
+	ref
+	remove                              bool
+	typ, after                          *ref
+	count, handles, maxItems, maxLength *int
+	deltaStruct, presenceBit            *bool
+	condition, source, when, unless     *string
+}
+
+type value = yamlfile.Value
+
+func optionalText(v value) *string { return yamlfile.Optional(v, value.Text) }
+func optionalBool(v value) *bool   { return yamlfile.Optional(v, value.Bool) }
+func isSet(v value) bool           { return v.Given() && v.Bool() }
+
+func optionalInt(v value, least, most int) *int {
+	return yamlfile.Optional(v, yamlfile.Between(least, most))
+}
+
+func parseFile(name string, data []byte) (*file, error) {
+	return yamlfile.Decode(name, data, func(v value) *file {
+		v.Version(fileVersion)
+		r := v.Record("version", "engine", "wire", "limits", "tags", "enums", "structs", "classes")
+		return &file{
+			engine:  yamlfile.Optional(r.Get("engine"), readEngine),
+			wire:    readWire(r.Get("wire")),
+			limits:  readLimits(r.Get("limits")),
+			tags:    readTags(r.Get("tags")),
+			enums:   readNamed(r.Get("enums"), func(name ref, v value) enumDecl { return enumDecl{name, v.Int(0, math.MaxInt)} }),
+			structs: readNamed(r.Get("structs"), readStruct),
+			classes: readNamed(r.Get("classes"), readClass),
+		}
+	})
+}
+
+func readEngine(v value) Release {
+	text := strings.TrimSpace(strings.TrimPrefix(strings.ToLower(v.Text()), "ue"))
+	var known []string
+	for _, r := range releases {
+		if text == r.Engine || strings.HasPrefix(text, r.Engine+".") {
+			return r
+		}
+		known = append(known, r.Engine)
+	}
+	v.Failf("unknown engine %s; it should be one of: %s", yamlfile.Quote(v.Text()), strings.Join(known, ", "))
+	return Release{}
+}
+
+func readWire(v value) Wire {
+	r := v.Record("net_version", "magic_bits", "session_ids", "handlers", "prefix_bits", "after_history_bits", "bunch_length_bound")
+	return Wire{
+		NetVersion:       optionalInt(r.Get("net_version"), releases[0].NetVersion, releases[len(releases)-1].NetVersion),
+		MagicBits:        optionalInt(r.Get("magic_bits"), 0, 32),
+		SessionIDs:       optionalBool(r.Get("session_ids")),
+		Handlers:         optionalBool(r.Get("handlers")),
+		PrefixBits:       optionalInt(r.Get("prefix_bits"), 0, 4096),
+		AfterHistoryBits: optionalInt(r.Get("after_history_bits"), 0, 4096),
+		BunchLengthBound: optionalInt(r.Get("bunch_length_bound"), 2, 1<<30),
+	}
+}
+
+var limitKeys = []struct {
+	key         string
+	least, most int
+	field       func(*Limits) *int
+}{
+	{"reliable_buffer", 2, 1 << 16, func(l *Limits) *int { return &l.ReliableBuffer }},
+	{"max_bunch_bytes", 1, 1 << 28, func(l *Limits) *int { return &l.MaxBunchBytes }},
+	{"partial_reliable_threshold", 0, 1 << 16, func(l *Limits) *int { return &l.PartialReliableThreshold }},
+	{"fast_array_changes", 1, 1 << 24, func(l *Limits) *int { return &l.FastArrayChanges }},
+	{"client_rate", 1, math.MaxInt32, func(l *Limits) *int { return &l.ClientRate }},
+}
+
+func readLimits(v value) map[string]int {
+	var keys []string
+	for _, l := range limitKeys {
+		keys = append(keys, l.key)
+	}
+	r, limits := v.Record(keys...), map[string]int{}
+	for _, l := range limitKeys {
+		if v := r.Get(l.key); v.Given() {
+			limits[l.key] = v.Int(l.least, l.most)
+		}
+	}
+	return limits
+}
+
+func readTags(v value) tagsDecl {
+	r := v.Record("fast", "bits", "first_segment", "container_count_bits", "names")
+	return tagsDecl{
+		fast:               optionalBool(r.Get("fast")),
+		bits:               optionalInt(r.Get("bits"), 0, 32),
+		firstSegment:       optionalInt(r.Get("first_segment"), 0, 32),
+		containerCountBits: optionalInt(r.Get("container_count_bits"), 1, 16),
+		names:              yamlfile.Optional(r.Get("names"), readNames),
+	}
+}
+
+func readRef(v value) ref {
+	name := v.Text()
+	if len(name) > maxNameLength {
+		v.Failf("%s is longer than the limit of %d bytes", yamlfile.Quote(name), maxNameLength)
+		name = ""
+	}
+	return ref{name, v.Pos}
+}
+
+func readNames(v value) (list []string) {
+	for _, item := range v.OneOrMore() {
+		list = append(list, readRef(item).name)
+	}
+	return list
+}
+
+func readNamed[T any](v value, read func(ref, value) T) []T {
+	keys, values := v.Entries()
+	decls := make([]T, len(keys))
+	for i, key := range keys {
+		decls[i] = read(readRef(key), values[i])
+	}
+	return decls
+}
+
+func readStruct(name ref, v value) structDecl {
+	r := v.Record("members", "net_serialize", "replace", "source")
+	return structDecl{
+		ref:          name,
+		replace:      isSet(r.Get("replace")),
+		netSerialize: optionalBool(r.Get("net_serialize")),
+		source:       optionalText(r.Get("source")),
+		members:      readMembers(r.Get("members")),
+	}
+}
+
+func readClass(name ref, v value) classDecl {
+	r := v.Record("parent", "instances", "properties", "rpcs", "movement", "replace", "source")
+	movement := r.Get("movement").Record("location", "velocity", "rotation")
+	return classDecl{
+		ref:       name,
+		replace:   isSet(r.Get("replace")),
+		parent:    yamlfile.Optional(r.Get("parent"), readRef),
+		source:    optionalText(r.Get("source")),
+		instances: yamlfile.Optional(r.Get("instances"), readNames),
+		movement: movementDecl{
+			location: yamlfile.Optional(movement.Get("location"), readScale),
+			velocity: yamlfile.Optional(movement.Get("velocity"), readScale),
+			shortRotation: yamlfile.Optional(movement.Get("rotation"), func(v value) bool {
+				return v.OneOf("rotation", "byte", "short") == "short"
+			}),
+		},
+		properties: readMembers(r.Get("properties")),
+		rpcs:       readList(r.Get("rpcs"), readRPC),
+	}
+}
+
+func readScale(v value) int {
+	return map[string]int{"1": 1, "10": 10, "100": 100}[v.OneOf("scale", "1", "10", "100")]
+}
+
+func (r ref) id() string { return strings.ToLower(r.name) }
+
+// readList reads entries whose names must differ.
+func readList[T interface{ id() string }](v value, read func(value) T) []T {
+	items := v.List()
+	decls, lines := make([]T, len(items)), make(map[string]int, len(items))
+	for i, item := range items {
+		decls[i] = read(item)
+		id := decls[i].id()
+		if line, twice := lines[id]; twice {
+			item.Failf("this name is given twice; the first is on line %d", line)
+		}
+		lines[id] = item.Line
+	}
+	return decls
+}
+
+var targetNames = []string{ToUnknown: "", ToServer: "server", ToClient: "client", ToMulticast: "multicast"}
+
+// String returns the target as a schema file spells it, or "" if it is unknown.
+func (t Target) String() string { return targetNames[t] }
+
+func readRPC(v value) rpcDecl {
+	r := v.Record("name", "to", "reliable", "params", "source", "remove")
+	return rpcDecl{
+		ref:    readRef(r.Get("name")),
+		remove: isSet(r.Get("remove")),
+		to: yamlfile.Optional(r.Get("to"), func(v value) Target {
+			return map[string]Target{"server": ToServer, "client": ToClient, "multicast": ToMulticast}[v.OneOf("target", targetNames[1:]...)]
+		}),
+		reliable: optionalBool(r.Get("reliable")),
+		source:   optionalText(r.Get("source")),
+		params:   yamlfile.Optional(r.Get("params"), readMembers),
+	}
+}
+
+// conditions are the engine's ELifetimeCondition.
+var conditions = []string{
+	"none", "initial_only", "owner_only", "skip_owner", "simulated_only", "autonomous_only", "simulated_or_physics",
+	"initial_or_owner", "custom", "replay_or_owner", "replay_only", "simulated_only_no_replay",
+	"simulated_or_physics_no_replay", "skip_replay", "dynamic", "never", "net_group",
+}
+
+func readCondition(v value) string {
+	if c := v.OneOf("condition", conditions...); c != "none" {
+		return c
+	}
+	return ""
+}
+
+var memberKeys = []string{
+	"name", "type", "count", "condition", "handles", "delta_struct", "max_items", "max_length", "source",
+	"presence_bit", "when", "unless", "after", "remove",
+}
+
+func readMembers(v value) []memberDecl { return readList(v, readMember) }
+
+func readMember(v value) memberDecl {
+	r := v.Record(memberKeys...)
+	return memberDecl{
+		ref:         readRef(r.Get("name")),
+		remove:      isSet(r.Get("remove")),
+		typ:         yamlfile.Optional(r.Get("type"), readRef),
+		after:       yamlfile.Optional(r.Get("after"), readRef),
+		count:       optionalInt(r.Get("count"), 1, maxHandles),
+		handles:     optionalInt(r.Get("handles"), 0, maxHandles),
+		maxItems:    optionalInt(r.Get("max_items"), 1, 1<<24),
+		maxLength:   optionalInt(r.Get("max_length"), 1, 1<<24),
+		deltaStruct: optionalBool(r.Get("delta_struct")),
+		presenceBit: optionalBool(r.Get("presence_bit")),
+		condition:   yamlfile.Optional(r.Get("condition"), readCondition),
+		source:      optionalText(r.Get("source")),
+		when:        optionalText(r.Get("when")),
+		unless:      optionalText(r.Get("unless")),
+	}
+}
