@@ -36,6 +36,8 @@ type Profile struct {
 	// leaves out each one's warm-up, and those that have no mean.
 	ClientSeconds float64 `json:"client_seconds"`
 	SteadySeconds float64 `json:"steady_seconds"`
+	// JoinSeconds is the part of ClientSeconds that lies in warm-ups.
+	JoinSeconds float64 `json:"join_seconds"`
 
 	Source Source `json:"source"`
 	Engine Engine `json:"engine"`
@@ -90,6 +92,8 @@ type Source struct {
 	Connection   string  `json:"connection,omitempty"`
 	// Ignored counts the frames that were not the game's, by what they are: "TCP".
 	Ignored map[string]int64 `json:"ignored,omitempty"`
+	// Warnings say what a replay holds that could not be read.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Engine is the dialect of the busiest server.
