@@ -1,0 +1,127 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"repprof/decode/profile"
+	"repprof/internal/units"
+)
+
+// The names of what is not a property or an RPC.
+const (
+	UnattributedName = "unattributed"
+	OverheadName     = "headers, spawns, resends"
+)
+
+var categoryNames = map[string]string{
+	"handshake": "handshakes", "packet_header": "packet headers", "bunch_header": "bunch headers",
+	"resent": "resent bunches", "control": "control messages", "export": "GUID exports",
+	"spawn": "spawn headers", "block_header": "block headers",
+}
+
+// Category names a category of overhead in words.
+func Category(key string) string { return cmp.Or(categoryNames[key], key) }
+
+// Name is a row's name for people.
+func Name(k profile.Key) string {
+	switch k.Kind {
+	case profile.KindOverhead:
+		return Category(k.Name)
+	case profile.KindUnattributed:
+		return k.Class + " (" + k.Name + ")"
+	}
+	return k.Subject()
+}
+
+// Directions lists the directions that have traffic, and always one.
+func Directions(p *profile.Profile) []profile.Direction {
+	switch {
+	case p.Totals.Up.Bits == 0:
+		return []profile.Direction{profile.Down}
+	case p.Totals.Down.Bits == 0:
+		return []profile.Direction{profile.Up}
+	}
+	return []profile.Direction{profile.Down, profile.Up}
+}
+
+// Toward names a direction: "to client".
+func Toward(p *profile.Profile, d profile.Direction) string {
+	switch {
+	case IsReplay(p):
+		return "recorded"
+	case d == profile.Up:
+		return "to server"
+	}
+	return "to client"
+}
+
+// A Ranking is one direction's bits, in three parts that add up to Bits.
+type Ranking struct {
+	Bits         int64
+	Rows         []*profile.Cost // largest first
+	Unattributed []*profile.Cost
+	Overhead     []profile.Share // largest first, and none that is empty
+}
+
+// Rank sorts one direction's bits.
+func Rank(p *profile.Profile, d profile.Direction) Ranking {
+	var r Ranking
+	for i := range p.Costs {
+		switch c := &p.Costs[i]; {
+		case c.Direction != d:
+		case c.Kind == profile.KindUnattributed:
+			r.Unattributed = append(r.Unattributed, c)
+		default:
+			r.Rows = append(r.Rows, c)
+		}
+	}
+	r.Overhead = slices.DeleteFunc(p.Traffic(d).Categories.Overhead(), func(s profile.Share) bool { return s.Bits == 0 })
+	slices.SortStableFunc(r.Overhead, func(a, b profile.Share) int { return cmp.Compare(b.Bits, a.Bits) })
+	r.Bits = Sum(r.Rows) + Sum(r.Unattributed) + r.OverheadBits()
+	return r
+}
+
+// OverheadBits sums the overhead.
+func (r Ranking) OverheadBits() (bits int64) {
+	for _, s := range r.Overhead {
+		bits += s.Bits
+	}
+	return bits
+}
+
+// Sum adds up the bits of rows.
+func Sum(rows []*profile.Cost) (bits int64) {
+	for _, c := range rows {
+		bits += c.Bits
+	}
+	return bits
+}
+
+// Shares writes each part's share of their sum, rounded so that the column adds
+// up to exactly 100%: the largest remainders get the tenths that are left.
+func Shares(parts []int64) []string {
+	var sum int64
+	for _, part := range parts {
+		sum += part
+	}
+	tenths, order, remainders := make([]int, len(parts)), make([]int, len(parts)), make([]float64, len(parts))
+	left := 1000
+	for i, part := range parts {
+		exact := Ratio(part, sum) * 1000
+		tenths[i], order[i], remainders[i] = int(exact), i, exact-float64(int(exact))
+		left -= tenths[i]
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(remainders[b], remainders[a]) })
+	shares := make([]string, len(parts))
+	for rank, i := range order {
+		if rank < left && sum > 0 {
+			tenths[i]++
+		}
+		shares[i] = units.Fixed(float64(tenths[i])/10, 1) + "%"
+		if tenths[i] == 0 && parts[i] > 0 {
+			shares[i] = "<0.1%"
+		}
+	}
+	return shares
+}

@@ -1,0 +1,151 @@
+// Package view works out what every view of a profile says, so that the
+// terminal, Markdown and the page agree. Its strings are not yet escaped.
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"repprof/decode/profile"
+	"repprof/internal/units"
+)
+
+// ReplayNote is what every view of a replay says of it.
+const ReplayNote = "This is a replay: it has its own update rate and framing, so its rates are not a client's. " +
+	"Value bits carry over to the network; handles and lengths do not."
+
+// IsReplay reports whether a profile was made from an Unreal replay.
+func IsReplay(p *profile.Profile) bool { return p.Source.Kind == profile.SourceReplay }
+
+// Files names a source in a few words: "match.pcap +13 files".
+func Files(s profile.Source) string {
+	switch {
+	case len(s.Files) == 0:
+		return "live traffic"
+	case s.Files[0] == "-":
+		return "standard input"
+	case len(s.Files) == 1:
+		return Relative(s.Files[0])
+	}
+	return Relative(s.Files[0]) + " +" + units.Plural(len(s.Files)-1, "file")
+}
+
+// Relative cuts an absolute path of any system down to its last element, since
+// reports get mailed.
+func Relative(path string) string {
+	drive := len(path) > 2 && path[1] == ':' && (path[2] == '\\' || path[2] == '/')
+	if drive || strings.IndexAny(path, `/\`) == 0 {
+		return path[strings.LastIndexAny(path, `/\`)+1:]
+	}
+	return path
+}
+
+// Engine names the engine, and says how it is known.
+func Engine(p *profile.Profile) string {
+	e := p.Engine
+	name := "UE " + e.Release
+	switch {
+	case Unreadable(p) && e.Detected, e.Release == "" && e.NetVersion == 0:
+		return "engine version unknown"
+	case e.Release == "":
+		name = fmt.Sprintf("net version %d", e.NetVersion)
+	}
+	switch {
+	case IsReplay(p):
+		return name
+	case !e.Detected:
+		return name + " (from the schema)"
+	case e.Oldest < e.Newest:
+		return fmt.Sprintf("%s (detected; net versions %d to %d fit)", name, e.Oldest, e.Newest)
+	}
+	return name + " (detected)"
+}
+
+// Connections counts the connections: "74 connections, 60 at once".
+func Connections(p *profile.Profile) string {
+	text := units.Plural(p.Totals.Connections, "connection")
+	if most := p.Totals.MostConnections; most > 0 && most < p.Totals.Connections {
+		text += ", " + units.Count(most) + " at once"
+	}
+	return text
+}
+
+// Span writes a length of time that a profile holds in seconds.
+func Span(seconds float64) string { return units.Duration(units.Seconds(seconds)) }
+
+// Clock writes a time that a profile holds in seconds.
+func Clock(seconds float64) string { return units.Clock(units.Seconds(seconds)) }
+
+// Part says which part of the source was profiled, or is empty for all of it.
+func Part(s profile.Source) string {
+	var parts []string
+	if s.Connection == "one" {
+		parts = append(parts, "one connection")
+	} else if s.Connection != "" {
+		parts = append(parts, "connection "+s.Connection)
+	}
+	if s.FromSeconds > 0 {
+		parts = append(parts, "from "+Span(s.FromSeconds))
+	}
+	if s.UntilSeconds > 0 {
+		parts = append(parts, "until "+Span(s.UntilSeconds))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Unreadable reports whether there is traffic, but none that could be read.
+func Unreadable(p *profile.Profile) bool {
+	return p.Gaps.UnreadableConnections > 0 && p.UnattributedShare() > 0.99
+}
+
+// Named is the share of the game's data that has a name, or -1 if there is no data.
+func Named(p *profile.Profile) float64 {
+	if len(p.Costs) == 0 {
+		return -1
+	}
+	return 1 - p.UnattributedShare()
+}
+
+// Inferred is the share of the named bits whose class's parent was guessed.
+func Inferred(p *profile.Profile) float64 {
+	var inferred, named int64
+	for i := range p.Costs {
+		if c := &p.Costs[i]; c.Kind != profile.KindUnattributed {
+			named += c.Bits
+			if c.Inferred {
+				inferred += c.Bits
+			}
+		}
+	}
+	return Ratio(inferred, named)
+}
+
+// Unnamed lists the unattributed rows, largest first.
+func Unnamed(p *profile.Profile) []profile.Cost {
+	return slices.DeleteFunc(slices.Clone(p.Costs), func(c profile.Cost) bool { return c.Kind != profile.KindUnattributed })
+}
+
+// Place says where a packet is: "c17 at 14:32, match.pcap8 frame 88412".
+func Place(p *profile.Profile, at profile.Place) string {
+	if at.Packet == 0 {
+		return at.Connection
+	}
+	noun := "frame"
+	if p != nil && IsReplay(p) {
+		noun = "packet"
+	}
+	where := strings.TrimSpace(fmt.Sprintf("%s %s %d", Relative(at.File), noun, at.Packet))
+	if at.Connection == "" {
+		return where
+	}
+	return fmt.Sprintf("%s at %s, %s", at.Connection, Clock(at.Seconds), where)
+}
+
+// Ratio is a over b, or 0 where there is no b.
+func Ratio[A, B units.Number](a A, b B) float64 {
+	if b <= 0 {
+		return 0
+	}
+	return float64(a) / float64(b)
+}
