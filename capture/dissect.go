@@ -24,6 +24,7 @@ const (
 	snapped   outcome = "cut short by the snap length"
 	tooDeep   outcome = "tunnels nested too deep"
 	orphaned  outcome = "incomplete IP fragments"
+	otherPort outcome = "UDP on other ports"
 )
 
 const (
@@ -38,6 +39,9 @@ const (
 // A dissector takes frames apart down to their UDP datagram. It indexes the bytes
 // in place: gopacket's layers are slower, and lack many of these headers.
 type dissector struct {
+	// port, unless 0, finishes the work of a capture filter, which must let
+	// through the fragments whose ports it cannot see.
+	port      uint16
 	stats     Stats
 	fragments reassembler
 	recent    sightings
@@ -61,21 +65,31 @@ type packet struct {
 // dissect reports whether the frame completes a datagram, and if so fills in all
 // of d but its Frame and File.
 func (x *dissector) dissect(f *frames.Frame, d *Datagram) bool {
+	x.begin(f.Time, f.Length-len(f.Data), vantage{device: f.Interface})
+	return x.finish(x.link(f.Link, f.Data), d)
+}
+
+func (x *dissector) begin(now int64, uncaptured int, from vantage) {
 	x.stats.Frames++
-	x.now, x.uncaptured, x.tunnels = f.Time, f.Length-len(f.Data), 0
-	x.vantage = vantage{device: f.Interface}
-	result := x.link(f.Link, f.Data)
+	x.now, x.uncaptured, x.tunnels, x.vantage = now, uncaptured, 0, from
+}
+
+func (x *dissector) finish(result outcome, d *Datagram) bool {
 	if result != found {
 		x.leaveAside(result, 1)
 		return false
 	}
 	d.Src, d.Dst = netip.AddrPortFrom(x.src, be.Uint16(x.udp)), netip.AddrPortFrom(x.dst, be.Uint16(x.udp[2:]))
+	if x.port != 0 && d.Src.Port() != x.port && d.Dst.Port() != x.port {
+		x.leaveAside(otherPort, 1)
+		return false
+	}
 	d.Payload = x.udp[udpHeader:]
 	if x.vantage != (vantage{}) && x.recent.repeats(&x.packet, be.Uint32(x.udp), d.Payload) {
 		x.stats.Duplicates++
 		return false
 	}
-	d.Time, d.Missing, d.Transport = time.Unix(0, f.Time).UTC(), x.uncaptured, x.headers+udpHeader
+	d.Time, d.Missing, d.Transport = time.Unix(0, x.now).UTC(), x.uncaptured, x.headers+udpHeader
 	if !x.fragmented && d.Transport+len(d.Payload)+d.Missing > commonMTU {
 		x.stats.Oversized++
 	}
