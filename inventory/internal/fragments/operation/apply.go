@@ -150,8 +150,8 @@ func (t *Transaction) drop(item registry.Node) error {
 	switch {
 	case len(s) > snapshot.MaxItems:
 		return fmt.Errorf("a pickup holds at most %d items: %w", snapshot.MaxItems, registry.ErrNoRoom)
-	case len(t.world.Pickups) >= MaxPickups:
-		return fmt.Errorf("the ground holds at most %d pickups: %w", MaxPickups, registry.ErrNoRoom)
+	case len(s)+len(t.world.Contents(Ground)) > MaxGroundItems:
+		return fmt.Errorf("the ground holds at most %d items: %w", MaxGroundItems, registry.ErrNoRoom)
 	}
 	if err := t.take(item, item.Quantity); err != nil {
 		return err

@@ -13,8 +13,8 @@ import (
 // MaxOps bounds a client's transaction.
 const MaxOps = 8
 
-// MaxPickups bounds what lies on the ground, which every client is sent.
-const MaxPickups = 64
+// MaxGroundItems bounds what lies on the ground, which every client is sent.
+const MaxGroundItems = 256
 
 // Ground stands in an Op for the place where pickups lie.
 const Ground registry.InventoryID = 0
