@@ -11,7 +11,7 @@ import (
 // clean turns a file into UTF-8 with plain line ends, spaces and quotes. Lines
 // keep their numbers.
 func clean(name string, data []byte) (string, error) {
-	text, whole := decodeText(data)
+	text, whole := DecodeText(data)
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	if !whole {
 		return "", Pos{name, strings.Count(text, "\n") + 1}.Errorf("the file is UTF-16 and is cut in the middle of a character")
@@ -33,7 +33,9 @@ func clean(name string, data []byte) (string, error) {
 // invisibles are what text picks up when it is pasted from a page or a chat.
 var invisibles = strings.NewReplacer("\ufeff", "", "\u200b", "", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u3000", " ")
 
-func decodeText(data []byte) (text string, whole bool) {
+// DecodeText reads UTF-8, UTF-16 or Windows-1252. A byte order mark stays in the
+// text. Whole is false for UTF-16 that is cut in the middle of a character.
+func DecodeText(data []byte) (text string, whole bool) {
 	var order binary.ByteOrder
 	switch {
 	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), len(data) > 1 && data[0] != 0 && data[1] == 0:

@@ -39,6 +39,12 @@ func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag(
 // Given reports whether the file has this value.
 func (v Value) Given() bool { return v.node != nil }
 
+// Key is what messages call the value: its key, as the file spells it.
+func (v Value) Key() string { return v.key }
+
+// IsSet reports whether the file has this value, and it is true.
+func (v Value) IsSet() bool { return v.Given() && v.Bool() }
+
 // Failf records a fault at this value.
 func (v Value) Failf(format string, args ...any) {
 	if v.doc.err == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/bits"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -138,7 +139,7 @@ func (c *compiler) resolveMembers(drafts *table[memberDraft], properties, serial
 	members := make([]*Member, len(drafts.order))
 	for i, m := range drafts.order {
 		var err error
-		if m.Type, err = c.resolveType(m.typ, properties, 0); err != nil {
+		if m.Type, err = c.resolveType(c.described(m), properties, 0); err != nil {
 			return nil, err
 		}
 		if !m.Type.custom() {
@@ -162,6 +163,17 @@ func (c *compiler) resolveMembers(drafts *table[memberDraft], properties, serial
 	}
 	return members, nil
 }
+
+// described returns a member's type, with opaque replaced by what it stands for
+// if some file describes that.
+func (c *compiler) described(m *memberDraft) ref {
+	if id := m.standsFor.id(); c.structs.byID[id] == nil && c.enums.byID[id] == nil {
+		return m.typ
+	}
+	return ref{opaqueWord.ReplaceAllLiteralString(m.typ.name, m.standsFor.name), m.typ.Pos}
+}
+
+var opaqueWord = regexp.MustCompile(`\bopaque\b`)
 
 func boolNames(members []*Member) (list []string) {
 	for _, m := range members {

@@ -81,7 +81,7 @@ type rpcDecl struct {
 type memberDecl struct {
 	ref
 	remove                              bool
-	typ, after                          *ref
+	typ, after, standsFor               *ref
 	count, handles, maxItems, maxLength *int
 	deltaStruct, presenceBit            *bool
 	condition, source, when, unless     *string
@@ -91,7 +91,6 @@ type value = yamlfile.Value
 
 func optionalText(v value) *string { return yamlfile.Optional(v, value.Text) }
 func optionalBool(v value) *bool   { return yamlfile.Optional(v, value.Bool) }
-func isSet(v value) bool           { return v.Given() && v.Bool() }
 
 func optionalInt(v value, least, most int) *int {
 	return yamlfile.Optional(v, yamlfile.Between(least, most))
@@ -205,7 +204,7 @@ func readStruct(name ref, v value) structDecl {
 	r := v.Record("members", "net_serialize", "replace", "source")
 	return structDecl{
 		ref:          name,
-		replace:      isSet(r.Get("replace")),
+		replace:      r.Get("replace").IsSet(),
 		netSerialize: optionalBool(r.Get("net_serialize")),
 		source:       optionalText(r.Get("source")),
 		members:      readMembers(r.Get("members")),
@@ -217,7 +216,7 @@ func readClass(name ref, v value) classDecl {
 	movement := r.Get("movement").Record("location", "velocity", "rotation")
 	return classDecl{
 		ref:       name,
-		replace:   isSet(r.Get("replace")),
+		replace:   r.Get("replace").IsSet(),
 		parent:    yamlfile.Optional(r.Get("parent"), readRef),
 		source:    optionalText(r.Get("source")),
 		instances: yamlfile.Optional(r.Get("instances"), readNames),
@@ -263,7 +262,7 @@ func readRPC(v value) rpcDecl {
 	r := v.Record("name", "to", "reliable", "params", "source", "remove")
 	return rpcDecl{
 		ref:    readRef(r.Get("name")),
-		remove: isSet(r.Get("remove")),
+		remove: r.Get("remove").IsSet(),
 		to: yamlfile.Optional(r.Get("to"), func(v value) Target {
 			return map[string]Target{"server": ToServer, "client": ToClient, "multicast": ToMulticast}[v.OneOf("target", targetNames[1:]...)]
 		}),
@@ -289,7 +288,7 @@ func readCondition(v value) string {
 
 var memberKeys = []string{
 	"name", "type", "count", "condition", "handles", "delta_struct", "max_items", "max_length", "source",
-	"presence_bit", "when", "unless", "after", "remove",
+	"presence_bit", "when", "unless", "after", "remove", "stands_for",
 }
 
 func readMembers(v value) []memberDecl { return readList(v, readMember) }
@@ -298,9 +297,10 @@ func readMember(v value) memberDecl {
 	r := v.Record(memberKeys...)
 	return memberDecl{
 		ref:         readRef(r.Get("name")),
-		remove:      isSet(r.Get("remove")),
+		remove:      r.Get("remove").IsSet(),
 		typ:         yamlfile.Optional(r.Get("type"), readRef),
 		after:       yamlfile.Optional(r.Get("after"), readRef),
+		standsFor:   yamlfile.Optional(r.Get("stands_for"), readRef),
 		count:       optionalInt(r.Get("count"), 1, maxHandles),
 		handles:     optionalInt(r.Get("handles"), 0, maxHandles),
 		maxItems:    optionalInt(r.Get("max_items"), 1, 1<<24),

@@ -58,7 +58,7 @@ func (t *table[T]) move(draft *T, after ref) error {
 type (
 	memberDraft struct {
 		Member
-		at, typ ref
+		at, typ, standsFor ref
 	}
 	rpcDraft struct {
 		RPC
@@ -196,6 +196,7 @@ func layMember(members *table[memberDraft], d *memberDecl) error {
 	}
 	m.at = d.ref
 	overlay(&m.typ, d.typ)
+	overlay(&m.standsFor, d.standsFor)
 	overlay(&m.Count, d.count)
 	overlay(&m.Reserved, d.handles)
 	overlay(&m.MaxItems, d.maxItems)

@@ -154,7 +154,7 @@ func (z *sizer) parameters(k *Class, r *RPC) (sum extent, params []Size) {
 func (z *sizer) structSize(s *Struct) Size {
 	u := z.use(s)
 	var forms []extent
-	if u.first > 0 {
+	if u.bare {
 		// As the first element of an array its handles are at their narrowest.
 		forms = append(forms, u.run.update(1), u.run.update(u.first))
 	}

@@ -47,6 +47,7 @@ type use struct {
 	serialized *extent // nil unless it is ever written whole
 	run        *run
 	first      int64   // the first handle at which it costs most; 0 if it never has handles
+	bare       bool    // it has handles somewhere other than as an item
 	item       *extent // as an item of a fast array
 }
 
@@ -95,6 +96,7 @@ func (z *sizer) place(t *Type, first int64) {
 		return
 	}
 	u, handles := z.use(t.Struct), z.streamedStruct(t.Struct).handles
+	u.bare = true
 	if u.first > 0 && handleBits(first, handles).most <= handleBits(u.first, handles).most {
 		return
 	}
@@ -113,15 +115,17 @@ func (z *sizer) place(t *Type, first int64) {
 // sends as many new ones.
 func (z *sizer) fastArray(s slot, m *Member) extent {
 	var item, update extent
+	u := z.use(s.typ.Elem.Struct)
 	if m.Plain {
 		item = z.serialized(s.element()).flat().plus(exactly(itemIDBits))
 		update = item
 	} else {
 		item = z.streamed(s.element()).from(1).flat().plus(exactly(deltaItem))
 		update = item.either(exactly(emptyItem))
+		bare := u.bare
 		z.place(s.typ.Elem, 1)
+		u.bare = bare
 	}
-	u := z.use(s.typ.Elem.Struct)
 	if u.item != nil {
 		update = update.either(*u.item)
 	}
