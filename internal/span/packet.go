@@ -15,8 +15,7 @@ import (
 	"repprof/replication/schema"
 )
 
-// A Sink receives packets. Times never fall within one connection, but may
-// between connections.
+// A Sink receives packets, in the order of the capture. Times never fall.
 type Sink interface {
 	// Packet may keep the Conn, Object, Class and Row pointers that it meets,
 	// but not p or any of its slices.
@@ -123,6 +122,20 @@ type Packet struct {
 	// Data holds the datagram, then the payloads of bunches that were joined or
 	// held. Every Start is a bit offset into it. It suits bitio.Reader.Reset.
 	Data []byte
+
+	// Updates are the decoder's changes to a Server, Conn or Class that a sink
+	// may already hold. They are run just before the sink sees this packet, on
+	// its goroutine, so a sink needs no lock and can ignore them.
+	Updates []func()
+}
+
+// Reset empties p, and keeps its storage.
+func (p *Packet) Reset() {
+	clear(p.Updates)
+	*p = Packet{
+		Bunches: p.Bunches[:0], Blocks: p.Blocks[:0], Spans: p.Spans[:0],
+		Events: p.Events[:0], Data: p.Data[:0], Updates: p.Updates[:0],
+	}
 }
 
 // A Range is the part [From:To] of one of a packet's slices.

@@ -62,7 +62,7 @@ const (
 	// struct. Its Row lies below the row of the Top or Member that holds it.
 	Member
 	// Element is one element of a plain array. Value is its index. An element
-	// that is no flattened struct has no Member spans: Row.Type.Elem is its type.
+	// that is no struct has no Member spans: Row.Type.Elem is its type.
 	Element
 	// Header is a fast array's leading bit, keys and counts. Its last 128 bits
 	// are four int32: array key, base key, deletes and changes.

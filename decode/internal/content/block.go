@@ -1,0 +1,162 @@
+// Package content cuts the payload of content blocks into spans: properties,
+// fast-array items and RPC parameters. It infers the parent of a class that the
+// schema lacks.
+package content
+
+import (
+	"repprof/internal/bitio"
+	"repprof/internal/span"
+	"repprof/internal/wire"
+)
+
+// An outcome says how the reading of something ended.
+type outcome uint8
+
+const (
+	complete     outcome = iota
+	stopped              // at a value of unknown size
+	contradicted         // the bits cannot be what the schema says
+)
+
+// MaxSpans bounds the spans of one packet, since an empty struct costs no bits.
+const MaxSpans = 1 << 20
+
+// Handles and field totals above these are taken for noise in a class that may have more than it declares.
+const (
+	maxUnknownHandle = 4096
+	maxUnknownFields = 160
+)
+
+// A reader reads one block at a time.
+type reader struct {
+	r       bitio.Reader
+	l       *layout
+	dir     span.Direction
+	spans   []span.Span
+	holders []holder
+	flags   []bool // of the net_serialize structs being read
+
+	// unattributed gives the row for what a block leaves unnamed.
+	unattributed func(class *span.Class, reason string) *span.Row
+	// overhead is the block's checksum bit and final 0.
+	overhead int
+	// unproven is the bits of fields that were named without a check of their inside.
+	unproven int
+	fault    fault
+}
+
+// A fault is where and how a block contradicts its class.
+type fault struct {
+	at   int64 // a handle, or a field index
+	text string
+}
+
+// block appends the spans of b. After a contradiction they are the caller's to drop.
+func (d *reader) block(l *layout, data []byte, b *span.Block) outcome {
+	r := &d.r
+	r.Reset(data, int(b.Start), int(b.Start+b.Bits))
+	d.l, d.overhead, d.unproven = l, 0, 0
+	if b.HasProperties {
+		if o := d.properties(); o != complete {
+			return o
+		}
+	}
+	if r.Done() {
+		return complete
+	}
+	return d.fields()
+}
+
+func (d *reader) properties() outcome {
+	r, t := &d.r, &d.l.properties
+	start, first := r.Pos(), len(d.spans)
+	if r.Bool() && r.OK() {
+		return d.leave(start, span.ReasonPropertySums)
+	}
+	handle, o := d.run(t, 0, span.Top, 0)
+	reason := span.ReasonOpaque
+	switch {
+	case o == contradicted:
+		return d.contradict(handle, "the value of this handle does not fit its type, or the handle after it is out of order")
+	case o == complete && handle == 0:
+		r.Advance(8)
+		d.overhead = 1 + 8
+		return complete
+	case o == complete && (!d.l.extensible || handle > maxUnknownHandle):
+		return d.contradict(handle, "the class has no such handle")
+	case o == complete:
+		reason = span.ReasonUnknownHandle
+	}
+	if len(d.spans) > first {
+		d.overhead, start = 1, r.Pos()
+	}
+	return d.leave(start, reason)
+}
+
+// leave gives up on the rest of the block, from start.
+func (d *reader) leave(start int, reason string) outcome {
+	d.spans = append(d.spans, span.Span{Row: d.unattributed(d.l.owner, reason), Start: int32(start), Bits: int32(d.r.End() - start)})
+	return stopped
+}
+
+func (d *reader) contradict(at uint64, text string) outcome {
+	d.holders, d.flags = d.holders[:0], d.flags[:0]
+	d.fault = fault{int64(min(at, 1<<32)), text}
+	return contradicted
+}
+
+// fields reads the RPCs and custom deltas that fill the rest of a block.
+func (d *reader) fields() outcome {
+	r, l := &d.r, d.l
+	if (l.extensible || l.class.FieldsAssumed) && !d.findFieldTotal() {
+		if l.class.FieldsAssumed || !l.inferred {
+			return d.leave(r.Pos(), span.ReasonUnknownField)
+		}
+		return d.contradict(0, "its fields do not end with the block")
+	}
+	for end := r.End(); !r.Done(); {
+		start := r.Pos()
+		index, bits := wire.ReadField(r, l.fieldTotal)
+		if !r.OK() {
+			return d.contradict(uint64(index), "this field is longer than its block, so the class has another number of fields or properties")
+		}
+		next := r.Pos() + bits
+		r.Seek(r.Pos(), next)
+		if text := d.field(index, start); text != "" {
+			return d.contradict(uint64(index), text)
+		}
+		r.Seek(next, end)
+	}
+	return complete
+}
+
+// findFieldTotal looks for a number of fields under which the rest of the block
+// is whole fields. A subclass that adds some widens the index of all.
+func (d *reader) findFieldTotal() bool {
+	l := d.l
+	least := len(l.fields)
+	if fieldsFit(d.r, l.fieldTotal) {
+		return true
+	}
+	for more := range maxUnknownFields {
+		if fieldsFit(d.r, least+more) {
+			l.fieldTotal = least + more
+			return true
+		}
+		if fewer := least - more; l.class.FieldsAssumed && 2*fewer > least && fieldsFit(d.r, fewer) {
+			l.fieldTotal = fewer
+			return true
+		}
+	}
+	return false
+}
+
+func fieldsFit(r bitio.Reader, total int) bool {
+	for r.Left() > 0 {
+		index, bits := wire.ReadField(&r, total)
+		if r.Advance(bits); index >= total {
+			return false
+		}
+	}
+	return r.Done()
+}

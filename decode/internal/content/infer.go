@@ -1,0 +1,189 @@
+package content
+
+import (
+	"slices"
+	"strings"
+
+	"repprof/internal/span"
+	"repprof/replication/schema"
+)
+
+// A candidate is a known class that an unknown one may derive from.
+type candidate struct {
+	*layout
+	// root is Actor, or ActorComponent: what so many classes derive from that
+	// its properties tell nothing about which one this is.
+	root *schema.Class
+}
+
+// A tally is the evidence for one candidate as the parent of one class.
+type tally struct {
+	score int // in bits
+	// hinted is set if the class is named after the candidate.
+	hinted bool
+	// seen is a property or RPC that fitted, and is not the root's.
+	seen *span.Row
+	// telling is set once more has fitted than chance would explain: any class's
+	// first property of its own has handle 16, and often the same size.
+	telling bool
+}
+
+// The weights of evidence, in bits.
+const (
+	exactEndBonus = 16
+	nameBonus     = 32
+	// A contradiction also costs the size of its block.
+	contradictionCost = 64
+	// A class that is out of the running by this much is no longer tried.
+	hopeless = 1 << 14
+	// commonHandles is how many handles after the root's most subclasses have.
+	commonHandles = 8
+)
+
+// An inference weighs the candidates for one unknown class.
+type inference struct {
+	candidates []candidate
+	tallies    []tally
+	best       int // the highest score
+	blocks     int
+	// retries is how many more blocks that went unexplained are weighed out of turn.
+	retries int
+}
+
+// Every block of a class is weighed at first, and then one in so many.
+const (
+	weighAll = 128
+	weighOne = 256
+	retries  = 128
+)
+
+// trialRows makes rows that no sink will see.
+type trialRows struct{}
+
+func (trialRows) row(r span.Row) *span.Row           { return &r }
+func (trialRows) structRow(*schema.Struct) *span.Row { return &trialRow }
+
+var trialRow = span.Row{Kind: span.Unattributed}
+
+// candidatesIn lists the classes that read differently from their parents.
+func candidatesIn(in *schema.Schema, actor bool) (list []candidate) {
+	for _, class := range in.Classes {
+		parent, isActor := class.Parent, class.Is("Actor")
+		if isActor != actor || len(class.Fields) == 0 || parent != nil && len(parent.Fields) == len(class.Fields) && parent.Movement == class.Movement {
+			continue
+		}
+		c := candidate{newLayout(in, class, nil, trialRows{}), in.Class("ActorComponent")}
+		if c.inferred, c.extensible = true, true; actor {
+			c.root = in.Class("Actor")
+		}
+		list = append(list, c)
+		// The size of a rotation is a setting that any Blueprint can change.
+		if actor && class.Stock && (class == c.root || class.Name == "Pawn" || class.Name == "Character") {
+			c.layout = newLayout(in, class, nil, trialRows{})
+			c.inferred, c.extensible, c.movement.ShortRotation = true, true, !class.Movement.ShortRotation
+			list = append(list, c)
+		}
+	}
+	return list
+}
+
+func newInference(name string, candidates []candidate) *inference {
+	f := &inference{candidates: candidates, tallies: make([]tally, len(candidates)), retries: retries}
+	name = strings.ToLower(strings.TrimSuffix(name, "_C"))
+	for i, c := range candidates {
+		if strings.HasSuffix(name, strings.TrimSuffix(strings.ToLower(c.class.Name), "base")) {
+			f.tallies[i] = tally{hinted: true}
+		}
+	}
+	return f
+}
+
+// due counts a block, and reports whether it is one to weigh.
+func (f *inference) due() bool {
+	f.blocks++
+	return f.blocks <= weighAll || f.blocks%weighOne == 0
+}
+
+// weigh reads a block as each candidate would, with a reader kept for trials.
+func (f *inference) weigh(d *reader, p *span.Packet, b *span.Block) {
+	best := 0
+	for i, c := range f.candidates {
+		t := &f.tallies[i]
+		if t.score < f.best-hopeless && t.score < 0 {
+			continue
+		}
+		// What was learnt about another class's fields must not carry over.
+		d.spans, d.dir, c.fieldTotal = d.spans[:0], p.Dir, len(c.fields)
+		if o := d.block(c.layout, p.Data, b); o == contradicted {
+			t.score -= int(b.Bits) + contradictionCost
+		} else {
+			t.credit(c, d, o)
+		}
+		best = max(best, t.score)
+	}
+	f.best = best
+}
+
+func (t *tally) credit(c candidate, d *reader, o outcome) {
+	bits, last := -d.unproven, 0
+	for i := range d.spans {
+		s := &d.spans[i]
+		if s.Kind != span.Top || s.Row.Kind == span.Unattributed {
+			continue
+		}
+		bits, last = bits+int(s.Bits), int(s.Bits)
+		if !t.telling && d.unproven == 0 && !c.inRoot(s.Row) {
+			t.telling = t.seen != nil && t.seen != s.Row || c.uncommon(s.Row)
+			t.seen = s.Row
+		}
+	}
+	if o == stopped {
+		bits -= last / 2 // only what follows a value confirms its size
+	} else if bits > 0 {
+		bits += exactEndBonus
+	}
+	t.score += bits
+}
+
+func (c candidate) inRoot(row *span.Row) bool {
+	return c.root != nil && row.Property != nil && slices.Contains(c.root.Properties, row.Property)
+}
+
+// uncommon reports whether a row lies beyond the handles that most classes use.
+func (c candidate) uncommon(row *span.Row) bool {
+	common := commonHandles
+	if c.root != nil {
+		common += len(c.root.Handles)
+	}
+	return row.Kind != span.Property || !slices.ContainsFunc(c.class.Handles[:min(common, len(c.class.Handles))],
+		func(h schema.Handle) bool { return h.Path[0].Member == row.Property })
+}
+
+// verdict returns the class that explains most, and whether its rotation is the
+// short one. On a tie it is the nearest ancestor of all that tie, which may be nil.
+func (f *inference) verdict() (class *schema.Class, shortRotation bool) {
+	best, found := 0, false
+	for i, c := range f.candidates {
+		t := &f.tallies[i]
+		score := t.score
+		if t.hinted {
+			score += nameBonus
+		} else if c.class.Stock && c.class != c.root && !t.telling {
+			continue
+		}
+		switch {
+		case score > best:
+			best, found, class, shortRotation = score, true, c.class, c.movement.ShortRotation
+		case score == best && found:
+			class = commonAncestor(class, c.class)
+		}
+	}
+	return class, shortRotation
+}
+
+func commonAncestor(a, b *schema.Class) *schema.Class {
+	for a != nil && !b.Is(a.Name) {
+		a = a.Parent
+	}
+	return a
+}

@@ -1,0 +1,163 @@
+package content
+
+import (
+	"repprof/internal/span"
+	"repprof/internal/wire"
+	"repprof/replication/schema"
+)
+
+// A layout is one class compiled for reading. Its nodes are made on first use,
+// so rows exist only for what was sent.
+type layout struct {
+	class    *schema.Class
+	owner    *span.Class // what its rows are grouped under
+	inferred bool
+	// extensible allows handles and fields beyond those that the class declares.
+	extensible bool
+	rows       rowMaker
+
+	dialect  wire.Dialect
+	tags     wire.TagFormat
+	movement wire.MovementFormat
+
+	properties table
+	fields     []*node
+	fieldTotal int // the total under which its fields last parsed
+}
+
+// A rowMaker numbers rows. The rows of a trial are thrown away, and need no number.
+type rowMaker interface {
+	row(span.Row) *span.Row
+	structRow(*schema.Struct) *span.Row
+}
+
+// A table is the handles of a class, an array element or a fast-array item.
+type table struct {
+	handles []schema.Handle
+	nodes   []*node
+	parent  *span.Row // nil for a class
+}
+
+// A node says how to read one value, or one field.
+type node struct {
+	width int // of a value that is always the same size; otherwise 0
+	row   *span.Row
+	typ   *schema.Type
+	// holders are the flattened structs that a handle lies in, outermost first.
+	holders []holder
+
+	inner     *table  // an array's handles
+	element   *node   // an array's element, when it is sent whole
+	members   []*node // a struct's members, or an RPC's parameters
+	structRow *span.Row
+	// when and unless are 1 more than the index of a bool that this member depends on.
+	when, unless int
+}
+
+// A holder is one instance of a flattened struct.
+type holder struct {
+	step  schema.Step
+	row   *span.Row
+	start int // while it is being read
+}
+
+func newLayout(in *schema.Schema, class *schema.Class, owner *span.Class, rows rowMaker) *layout {
+	return &layout{
+		class: class, owner: owner, rows: rows,
+		dialect: wire.Dialect{NetVersion: in.NetVersion},
+		tags: wire.TagFormat{
+			Fast: in.Tags.Fast, Bits: in.Tags.Bits, FirstSegment: in.Tags.FirstSegment, ContainerCountBits: in.Tags.ContainerCountBits,
+		},
+		movement:   wire.MovementFormat(class.Movement),
+		properties: table{handles: class.Handles, nodes: make([]*node, len(class.Handles))},
+		fields:     make([]*node, len(class.Fields)),
+		fieldTotal: len(class.Fields),
+	}
+}
+
+func newNode(row *span.Row, t *schema.Type) *node { return &node{row: row, typ: t, width: t.Bits} }
+
+// below makes the row of a member or parameter.
+func (l *layout) below(parent *span.Row, name string, m *schema.Member) *span.Row {
+	return l.rows.row(span.Row{
+		Kind: parent.Kind, Class: l.owner, Name: name, Inferred: parent.Inferred, Parent: parent,
+		Type: m.Type, Member: m, Movement: schema.Movement(l.movement),
+	})
+}
+
+func (l *layout) compileHandle(t *table, i uint64) *node {
+	h := t.handles[i]
+	n := newNode(t.parent, h.Type)
+	if last := len(h.Path) - 1; last >= 0 {
+		for _, step := range h.Path[:last] {
+			n.holders = append(n.holders, holder{step: step, row: l.rows.structRow(step.Member.Type.Struct)})
+		}
+		if leaf := h.Path[last].Member; t.parent != nil {
+			n.row = l.below(t.parent, h.Name, leaf)
+		} else {
+			n.row = l.rows.row(span.Row{
+				Kind: span.Property, Class: l.owner, Name: h.Name, Inferred: l.inferred,
+				Type: h.Type, Member: leaf, Property: h.Path[0].Member, Movement: schema.Movement(l.movement),
+			})
+		}
+	}
+	t.nodes[i] = n
+	return n
+}
+
+// field returns nil for a property that is never sent as a field.
+func (l *layout) field(i int) *node {
+	if l.fields[i] != nil {
+		return l.fields[i]
+	}
+	row := span.Row{Class: l.owner, Inferred: l.inferred || l.class.FieldsAssumed}
+	switch f := l.class.Fields[i]; {
+	case f.RPC != nil:
+		row.Kind, row.Name, row.RPC = span.RPC, f.RPC.Name, f.RPC
+	case f.Property.Type.Kind == schema.FastArray:
+		row.Kind = span.FastArray
+	case f.Property.Type.Kind == schema.Delta || f.Property.Type.Kind == schema.Opaque:
+		row.Kind = span.Property
+	default:
+		return nil
+	}
+	if p := l.class.Fields[i].Property; p != nil {
+		row.Name, row.Type, row.Member, row.Property = p.Name, p.Type, p, p
+	}
+	n := &node{row: l.rows.row(row), typ: row.Type}
+	if row.RPC != nil {
+		n.members = l.compileMembers(n.row, row.RPC.Params)
+	}
+	l.fields[i] = n
+	return n
+}
+
+func (l *layout) compileMembers(parent *span.Row, members []*schema.Member) []*node {
+	nodes := make([]*node, len(members))
+	index := make(map[string]int, len(members))
+	for i, m := range members {
+		nodes[i] = newNode(l.below(parent, m.Name, m), m.Type)
+		nodes[i].when, nodes[i].unless = index[m.When], index[m.Unless]
+		index[m.Name] = i + 1
+	}
+	return nodes
+}
+
+func (l *layout) membersOf(n *node) []*node {
+	if n.structRow == nil {
+		n.structRow = l.rows.structRow(n.typ.Struct)
+		n.members = l.compileMembers(n.row, n.typ.Struct.Members)
+	}
+	return n.members
+}
+
+func (l *layout) compileArray(n *node) {
+	n.inner = &table{handles: n.typ.Handles, nodes: make([]*node, len(n.typ.Handles)), parent: n.row}
+	n.element = newNode(n.row, n.typ.Elem)
+	if n.typ.Elem.Kind == schema.Composite {
+		n.structRow = l.rows.structRow(n.typ.Elem.Struct)
+	}
+}
+
+// flattened reports whether each member of a type has handles of its own.
+func flattened(t *schema.Type) bool { return t.Kind == schema.Composite && !t.Struct.NetSerialize }

@@ -1,0 +1,147 @@
+package link
+
+import (
+	"repprof/internal/span"
+	"repprof/internal/wire"
+)
+
+// lowChannels is how many channel indices are looked up without hashing.
+const lowChannels = 4096
+
+// A channel is one channel index, through all the actors that use it in turn.
+type channel struct {
+	index uint32
+	// name is the built-in name of its type.
+	name uint32
+	// open is false until the bunch that opens it is delivered, and after a close.
+	open bool
+	// actor outlasts a close, since the client may not know of that yet.
+	actor   *span.Object
+	objects map[uint64]*span.Object
+	streams [2]*stream
+}
+
+// A stream is one direction of a channel.
+type stream struct {
+	channel *channel
+	dir     span.Direction
+
+	// Reliable sequences are unwrapped. started is false until one is known.
+	started      bool
+	next, newest int32
+	lastPacket   int64 // that carried the bunch before next
+	buffer       buffer
+
+	early    []heldBunch // reliable ones that wait for an earlier one, in order
+	unopened []heldBunch // unreliable ones that wait for the channel to open
+	listed   bool        // in Conn.waiting
+
+	// A packet out of order must not break up a group that is in order.
+	partial, stalePartial group
+}
+
+func (c *Conn) channel(index uint32) *channel {
+	if int(index) < len(c.low) && c.low[index] != nil {
+		return c.low[index]
+	}
+	return c.findChannel(index)
+}
+
+func (c *Conn) findChannel(index uint32) *channel {
+	if ch := c.high[index]; ch != nil {
+		return ch
+	}
+	ch := &channel{index: index, name: wire.NameActor}
+	switch index {
+	case wire.ControlChannel:
+		ch.name = wire.NameControl
+	case wire.VoiceChannel:
+		ch.name = wire.NameVoice
+	}
+	c.channels = append(c.channels, ch)
+	if c.shared.channels++; c.shared.channels > MaxChannels {
+		c.shared.refuse("channels", MaxChannels)
+	}
+	if index >= lowChannels {
+		if c.high == nil {
+			c.high = map[uint32]*channel{}
+		}
+		c.high[index] = ch
+		return ch
+	}
+	for int(index) >= len(c.low) {
+		c.low = append(c.low, nil)
+	}
+	c.low[index] = ch
+	return ch
+}
+
+func (c *Conn) stream(ch *channel) *stream {
+	dir := c.p.Dir
+	if ch.streams[dir] == nil {
+		ch.streams[dir] = &stream{channel: ch, dir: dir}
+	}
+	return ch.streams[dir]
+}
+
+// bunch takes one bunch of the packet being decoded, whose sequence is packet.
+func (c *Conn) bunch(b *bunchAt, packet int64) {
+	p, ch := c.p, c.channel(b.Channel)
+	p.Bunches = append(p.Bunches, span.Bunch{Flags: flagsOf(&b.BunchHeader) | span.OnWire, Channel: b.Channel, Start: b.start, HeaderBits: b.headerBits, Bits: b.Bits})
+	at := len(p.Bunches) - 1
+	// Nearly every bunch of a game is a small update of an actor.
+	if p.Bunches[at].Flags == span.OnWire && ch.open && ch.name == wire.NameActor {
+		p.Overhead[span.BunchHeader] += b.headerBits
+		p.Bunches[at].Pieces, p.Bunches[at].Slices = 1, 1
+		c.actorBunch(ch, &p.Bunches[at], b.HasMustBeMapped, b.start, b.start+b.Bits)
+		return
+	}
+	s, piece := c.stream(ch), piece{BunchHeader: b.BunchHeader, packet: packet, stale: p.Stale, start: b.start, onWire: at}
+	if b.Reliable && c.isRepeat(s, &piece) {
+		p.Bunches[at].Flags |= span.Repeated
+		p.Overhead[span.Resent] += b.headerBits + b.Bits
+		return
+	}
+	p.Overhead[span.BunchHeader] += b.headerBits
+	if b.HasExports {
+		c.exports(ch, &piece)
+	}
+	c.order(s, &piece)
+}
+
+func flagsOf(h *wire.BunchHeader) (f span.BunchFlags) {
+	if h.Reliable {
+		f |= span.Reliable
+	}
+	if h.Open {
+		f |= span.Open
+	}
+	if h.Close {
+		f |= span.Close
+	}
+	if h.Partial {
+		f |= span.Partial
+	}
+	if h.HasExports {
+		f |= span.Exports
+	}
+	return f
+}
+
+// isRepeat numbers a reliable bunch, and reports whether it was seen before.
+func (c *Conn) isRepeat(s *stream, b *piece) bool {
+	if side := &c.sides[s.dir]; !s.started {
+		s.next = int32(b.Seq)
+		if side.synced && side.firstSeq >= 0 {
+			s.next = int32(side.firstSeq+1) & wire.ChannelSeqMask
+		}
+		s.started, s.newest, s.buffer.head = true, s.next-1, s.next
+		s.lastPacket, s.buffer.packet = side.settled+1, side.settled+1
+	}
+	b.seq = s.newest + int32(wire.ChannelSeqDiff(int(b.Seq), int(s.newest&wire.ChannelSeqMask)))
+	s.newest = max(s.newest, b.seq)
+	told := &c.p.Bunches[b.onWire]
+	told.Seq, told.Depth = b.seq, c.sent(s, b.seq, b.packet)
+	_, waits := s.findEarly(b.seq)
+	return b.seq < s.next || waits
+}

@@ -1,0 +1,281 @@
+// Package link follows one connection as both of its ends would: sequences and
+// acks, reliable order, partial bunches, exports and spawns. It finds each
+// content block and its object, and leaves what is inside to package content.
+package link
+
+import (
+	"fmt"
+
+	"repprof/decode/internal/catalog"
+	"repprof/internal/bitio"
+	"repprof/internal/span"
+	"repprof/internal/wire"
+	"repprof/replication/schema"
+)
+
+// Limits on all connections together.
+const (
+	MaxChannels = 1 << 20
+	MaxObjects  = 1 << 20 // sub-objects on open channels
+	// MaxHeldBytes bounds unfinished partials and bunches that wait for their turn.
+	// What would pass it is unattributed.
+	MaxHeldBytes = 64 << 20
+)
+
+// Shared is what the connections of one run have in common.
+type Shared struct {
+	Catalog *catalog.Catalog
+	// Welcomed is told the map that a connection is sent to, and returns the
+	// schema to go on with. It may be nil.
+	Welcomed func(c *Conn, mapName string) *schema.Schema
+	// Err is set once the input has passed a limit.
+	Err error
+
+	paths                        catalog.Paths
+	channels, objects, heldBytes int
+	// spawnExtra is the size of the class-specific spawn data that each class last had.
+	spawnExtra map[*span.Class]int
+
+	headers []bunchAt
+	guids   []uint64
+	exports wire.ExportReader
+	current *Conn // whose exports are being read
+}
+
+// A bunchAt is a bunch header, and where its payload starts.
+type bunchAt struct {
+	wire.BunchHeader
+	start, headerBits int32
+}
+
+// Counts is how well a dialect has fitted a connection.
+type Counts struct {
+	Parsed, Broken int // data packets
+	// Headed are the broken packets whose sequence made sense, and Recovered the
+	// packets that parsed after one had not.
+	Headed, Recovered int
+	// Faults are bunches that do not parse, and spawns of a size that belongs to
+	// another net version.
+	Faults int
+	Spawns int
+	// Iris and Encrypted are what the connection has said of itself.
+	Iris, Encrypted bool
+}
+
+// Cause returns the likely reason why a connection is unreadable.
+func (c *Counts) Cause() string {
+	switch {
+	case c.Iris:
+		return "iris"
+	case c.Encrypted:
+		return "encryption"
+	case 2*c.Headed > c.Broken:
+		return "dialect"
+	case c.Recovered > 1:
+		return "compression" // which leaves small packets as they are
+	}
+	return "encryption"
+}
+
+// A Conn follows one connection.
+type Conn struct {
+	Info   *span.Conn
+	Server int // the number of its server
+	Counts
+	// Closed is set once either end has closed the control channel.
+	Closed bool
+	// Unreadable gives packets that do not parse that reason.
+	Unreadable bool
+
+	shared *Shared
+
+	dialect wire.Dialect
+	schema  *schema.Schema
+	late    bool
+	cookies []wire.Cookie // of the handshake, newest last
+	sides   [2]side
+
+	channels []*channel // in order of appearance
+	low      []*channel // by index
+	high     map[uint32]*channel
+	waiting  []*stream // those that hold bunches back
+
+	p *span.Packet // being decoded
+}
+
+// NewConn follows a connection of the server with that number. Without a schema
+// it still finds blocks, and names classes as the wire does.
+func (s *Shared) NewConn(info *span.Conn, server int, d wire.Dialect) *Conn {
+	if s.exports.Path == nil {
+		s.exports.Path = func(guid, _ uint64, name []byte) { s.current.exported(guid, name) }
+		s.spawnExtra = map[*span.Class]int{}
+	}
+	return &Conn{Info: info, shared: s, Server: server, dialect: d, schema: info.Schema, late: info.Late}
+}
+
+func (s *Shared) refuse(what string, limit int) {
+	if s.Err == nil {
+		s.Err = fmt.Errorf("more than the limit of %d %s are open at once; pick a part of the traffic with --port", limit, what)
+	}
+}
+
+// Started reports whether any data packet has followed the handshake.
+func (c *Conn) Started() bool { return c.Parsed+c.Broken > 0 }
+
+// Greeted reports whether the capture has the cookie that its sequences start from.
+func (c *Conn) Greeted() bool { return len(c.cookies) > 0 }
+
+// Knows reports whether a cookie was part of this connection's handshake.
+func (c *Conn) Knows(cookie wire.Cookie) bool {
+	for _, known := range c.cookies {
+		if known == cookie {
+			return true
+		}
+	}
+	return false
+}
+
+// Handshake accounts for p, which is that step of the handshake.
+func (c *Conn) Handshake(p *span.Packet, h *wire.Handshake) {
+	// A client that repeats itself is sent several challenges, and any may win.
+	const maxCookies = 8
+	p.Conn, p.Handshake, p.Overhead[span.Handshake] = c.Info, true, int32(p.Bits)
+	c.sides[p.Dir].present = true
+	c.Iris = c.Iris || h.Features&wire.FeatureIris != 0
+	if h.Restart || h.Type == wire.HandshakeInitial || h.Type > wire.HandshakeAck || c.Parsed > 0 || c.Knows(h.Cookie) {
+		return
+	}
+	if len(c.cookies) == maxCookies {
+		c.cookies = append(c.cookies[:0], c.cookies[1:]...)
+	}
+	c.cookies = append(c.cookies, h.Cookie)
+}
+
+// readHeader reads up to the first bunch of the datagram in the first n bytes of data.
+func (c *Conn) readHeader(r *bitio.Reader, h *wire.PacketHeader, data []byte, n int, dir span.Direction) bool {
+	var f wire.Frame
+	f.Read(r, data, n, &c.dialect)
+	h.Read(r, &c.dialect, dir == span.Down)
+	return r.OK() && !f.Handshake
+}
+
+// Expects reports whether p carries on this connection's sequence numbers.
+func (c *Conn) Expects(p *span.Packet) bool {
+	var r bitio.Reader
+	var h wire.PacketHeader
+	return c.readHeader(&r, &h, p.Data, len(p.Data)-bitio.Slack, p.Dir) && c.plausible(p.Dir, &h)
+}
+
+// Receive decodes a data packet. Its Data must be the payload and bitio.Slack
+// more bytes; for a packet that was cut short, what was captured of it.
+func (c *Conn) Receive(p *span.Packet) {
+	p.Conn, c.p = c.Info, p
+	var r bitio.Reader
+	var h wire.PacketHeader
+	n := len(p.Data) - bitio.Slack
+	if p.Cut {
+		// Stand in for the terminators, so that the header can still be read.
+		p.Data = append(p.Data, 0)
+		p.Data[n], n = 0b11, n+1
+	}
+	hasHeader := c.readHeader(&r, &h, p.Data, n, p.Dir)
+	plausible := hasHeader && c.plausible(p.Dir, &h)
+	// Noise can parse by chance, so a sequence far from the last is believed
+	// only on a connection that has mostly made sense.
+	trusted := c.Parsed >= c.Broken && !c.Unreadable
+	parsed := hasHeader && !p.Cut && (plausible || trusted) && c.readBunches(&r)
+	var seq int64
+	if parsed || plausible && trusted {
+		seq = c.sequence(&h, plausible)
+	}
+	if parsed {
+		c.Parsed++
+		c.Recovered += min(c.Broken, 1)
+		c.bunches(seq)
+	} else {
+		c.unparsed(seq, plausible)
+	}
+	if len(c.waiting) > 0 {
+		c.expire(false)
+	}
+	c.p = nil
+}
+
+// readBunches reads the header of every bunch, so that nothing is believed of a
+// packet until it is known to end on its last bit.
+func (c *Conn) readBunches(r *bitio.Reader) bool {
+	headers := c.shared.headers[:0]
+	for r.Left() > 0 {
+		headers = append(headers, bunchAt{})
+		b, start := &headers[len(headers)-1], r.Pos()
+		b.Read(r, &c.dialect)
+		b.start, b.headerBits = int32(r.Pos()), int32(r.Pos()-start)
+		r.Advance(int(b.Bits))
+	}
+	c.shared.headers = headers
+	return r.Done()
+}
+
+func (c *Conn) bunches(packet int64) {
+	p := c.p
+	rest := int32(p.Bits)
+	for i := range c.shared.headers {
+		b := &c.shared.headers[i]
+		rest -= b.headerBits + b.Bits
+		c.bunch(b, packet)
+	}
+	p.Overhead[span.PacketHeader] = rest
+}
+
+// unparsed accounts for a packet whose bunches cannot be read.
+func (c *Conn) unparsed(seq int64, headed bool) {
+	p, reason := c.p, span.ReasonBadPacket
+	switch {
+	case p.Cut:
+		reason = span.ReasonCut
+	case c.Unreadable:
+		reason = span.ReasonUnreadable
+	}
+	if p.Broken = !p.Cut; p.Broken {
+		c.Broken++
+		if headed {
+			c.Headed++
+		}
+	}
+	s := &c.sides[p.Dir]
+	s.unseen = max(s.unseen, seq)
+	c.loose(c.shared.Catalog.None(), reason, 0, int32(p.Bits))
+}
+
+// loose accounts for bits that lie in no block.
+func (c *Conn) loose(class *span.Class, reason string, start, bits int32) {
+	if p := c.p; bits > 0 {
+		p.Spans = append(p.Spans, span.Span{Row: c.shared.Catalog.Unattributed(class, reason), Start: start, Bits: bits})
+		p.Loose.To++
+	}
+}
+
+func (c *Conn) event(e span.Event) { c.p.Events = append(c.p.Events, e) }
+
+// Flush tells in p, which is empty, all that the connection still holds of p's
+// direction. The connection is over once both directions are flushed.
+func (c *Conn) Flush(p *span.Packet) {
+	p.Conn, c.p = c.Info, p
+	p.Data = append(p.Data[:0], make([]byte, bitio.Slack)...)
+	c.expire(true)
+	for _, ch := range c.channels {
+		if s := ch.streams[p.Dir]; s != nil {
+			c.abandon(s, &s.partial)
+			c.abandon(s, &s.stalePartial)
+		}
+	}
+	c.p = nil
+}
+
+// Release gives back the connection's share of the limits.
+func (c *Conn) Release() {
+	c.shared.channels -= len(c.channels)
+	for _, ch := range c.channels {
+		c.shared.objects -= len(ch.objects)
+	}
+}

@@ -1,0 +1,141 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"repprof/internal/bitio"
+	"repprof/internal/span"
+	"repprof/internal/wire"
+)
+
+// A bunch waits for a missing one for this long, or until this many wait with it.
+const (
+	maxWait    = 10 * time.Second
+	maxWaiters = 1024
+)
+
+// A piece is a bunch as it came in a packet, less its exports.
+type piece struct {
+	wire.BunchHeader
+	seq    int32
+	packet int64
+	stale  bool
+	start  int32 // of the payload, in the packet being decoded
+	onWire int   // its index in that packet's Bunches; -1 if it was held
+}
+
+type heldBunch struct {
+	piece
+	time time.Duration
+	data []byte
+}
+
+// heldCost is roughly what a heldBunch takes besides its data.
+const heldCost = 96
+
+func (s *stream) findEarly(seq int32) (int, bool) {
+	return slices.BinarySearchFunc(s.early, seq, func(b heldBunch, seq int32) int { return cmp.Compare(b.seq, seq) })
+}
+
+// order passes a new bunch on when its turn has come.
+func (c *Conn) order(s *stream, b *piece) {
+	switch {
+	case b.Reliable && b.seq > s.next:
+		i, _ := s.findEarly(b.seq)
+		s.early = slices.Insert(s.early, i, c.hold(s, b))
+	case b.Reliable:
+		s.next, s.lastPacket = b.seq+1, b.packet
+		c.join(s, b)
+		c.drain(s)
+	case c.awaitsOpen(s, b):
+		s.unopened = append(s.unopened, c.hold(s, b))
+	default:
+		c.join(s, b)
+	}
+}
+
+// awaitsOpen reports whether an unreliable bunch has overtaken the one that opens its channel.
+func (c *Conn) awaitsOpen(s *stream, b *piece) bool {
+	ch := s.channel
+	if ch.open || b.Open || s.dir == span.Up || ch.name != wire.NameActor || s.partial.Open {
+		return false
+	}
+	if ch.actor == nil {
+		return !c.late
+	}
+	return !b.stale
+}
+
+func (c *Conn) hold(s *stream, b *piece) heldBunch {
+	var w bitio.Writer
+	w.Copy(c.p.Data, int(b.start), int(b.Bits))
+	held := heldBunch{*b, c.p.Time, w.Bytes()}
+	held.onWire = -1
+	c.shared.heldBytes += heldCost + len(held.data)
+	if !s.listed {
+		s.listed, c.waiting = true, append(c.waiting, s)
+	}
+	return held
+}
+
+// resume passes on a bunch that was held.
+func (c *Conn) resume(s *stream, b heldBunch) {
+	c.shared.heldBytes -= heldCost + len(b.data)
+	b.start = c.appendData(b.data)
+	c.join(s, &b.piece)
+}
+
+// appendData adds bytes to the packet being decoded, and returns their bit offset.
+func (c *Conn) appendData(data []byte) int32 {
+	p := c.p
+	at := len(p.Data) - bitio.Slack
+	p.Data = append(append(p.Data[:at], data...), make([]byte, bitio.Slack)...)
+	return int32(8 * at)
+}
+
+// drain passes on the held bunches whose turn has come.
+func (c *Conn) drain(s *stream) {
+	n := 0
+	for ; n < len(s.early) && s.early[n].seq == s.next; n++ {
+		s.next, s.lastPacket = s.next+1, s.early[n].packet
+		c.resume(s, s.early[n])
+	}
+	s.early = slices.Delete(s.early, 0, n)
+	if s.channel.open {
+		c.resumeUnopened(s)
+	}
+}
+
+func (c *Conn) resumeUnopened(s *stream) {
+	for _, b := range s.unopened {
+		c.resume(s, b)
+	}
+	s.unopened = nil
+}
+
+// expire stops waiting for bunches that the capture is not going to show.
+func (c *Conn) expire(all bool) {
+	p, side := c.p, &c.sides[c.p.Dir]
+	all = all || c.shared.heldBytes > MaxHeldBytes
+	overdue := func(held []heldBunch) bool {
+		return all || p.Time-held[0].time > maxWait || len(held) > maxWaiters
+	}
+	c.waiting = slices.DeleteFunc(c.waiting, func(s *stream) bool {
+		if s.dir != p.Dir {
+			return false
+		}
+		for len(s.early) > 0 && (side.unseen >= s.lastPacket || overdue(s.early)) {
+			c.abandon(s, &s.partial)
+			s.next = s.early[0].seq
+			c.drain(s)
+		}
+		if len(s.unopened) > 0 && overdue(s.unopened) {
+			c.openBlind(s.channel)
+			c.resumeUnopened(s)
+		}
+		s.listed = len(s.early)+len(s.unopened) > 0
+		return !s.listed
+	})
+}

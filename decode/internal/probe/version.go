@@ -1,0 +1,118 @@
+package probe
+
+import (
+	"slices"
+
+	"repprof/decode/internal/catalog"
+	"repprof/decode/internal/content"
+	"repprof/decode/internal/link"
+	"repprof/internal/bitio"
+	"repprof/internal/span"
+	"repprof/internal/wire"
+	"repprof/replication/schema"
+)
+
+// A Trial is what following a flow's samples under one net version showed.
+type Trial struct {
+	link.Counts
+	Map string // from Welcome
+	// named is the bits that the schema explained.
+	named int
+}
+
+// Try follows the samples as one connection. With a schema it also reads the blocks.
+func Try(samples []Sample, f *Framing, netVersion int, in *schema.Schema) Trial {
+	var t Trial
+	d := f.Dialect
+	d.NetVersion = netVersion
+	shared := link.Shared{Catalog: new(catalog.Catalog), Welcomed: func(_ *link.Conn, mapName string) *schema.Schema {
+		t.Map = mapName
+		return in
+	}}
+	conn := shared.NewConn(&span.Conn{Late: true, Schema: in}, 0, d)
+	blocks := content.New(shared.Catalog, t.count)
+	p := new(span.Packet)
+	for _, s := range samples {
+		p.Reset()
+		if p.Data, p.Bits = append(p.Data, s.Data...), 8*(len(s.Data)-bitio.Slack); s.End != f.Server {
+			p.Dir = span.Up
+		}
+		if h := new(wire.Handshake); ReadHandshake(h, p.Data, &d) {
+			conn.Handshake(p, h)
+			continue
+		}
+		if conn.Receive(p); in != nil {
+			blocks.Packet(p)
+			p = new(span.Packet)
+		}
+	}
+	blocks.Flush()
+	t.Counts = conn.Counts
+	return t
+}
+
+func (t *Trial) count(p *span.Packet) {
+	for i := range p.Spans {
+		if s := &p.Spans[i]; s.Kind == span.Top && s.Row.Kind == span.Property {
+			t.named += int(s.Bits)
+		}
+	}
+}
+
+// Versions is the net versions that fit a flow.
+type Versions struct{ Best, Oldest, Newest int }
+
+// candidates lists the versions of the releases, and those between at which the
+// layout changes, oldest first.
+func candidates(greeting *Greeting) []int {
+	list := []int{
+		wire.VersionOuter, wire.VersionDoubleVector, wire.VersionServerFrame, wire.VersionFeatures,
+		wire.VersionAcceleration, wire.VersionHandshakeID,
+	}
+	for _, r := range schema.Releases() {
+		list = append(list, r.NetVersion)
+	}
+	slices.Sort(list)
+	return slices.DeleteFunc(slices.Compact(list), func(v int) bool {
+		// Session ids came after 5.0, and had come by 5.1.
+		return greeting != nil && (greeting.Version == 0 && v >= wire.VersionDestroy || greeting.Version >= firstSessionVersion && v <= wire.VersionNewQuantize)
+	})
+}
+
+// FindVersions narrows the net version: first by the headers, which is cheap,
+// and then by how much of the blocks the schema explains under each that is left.
+func FindVersions(samples []Sample, f *Framing, greeting *Greeting, compile func(netVersion int) (*schema.Schema, error)) (Versions, error) {
+	fit := candidates(greeting)
+	faults, spawns := map[int]int{}, 0
+	for _, v := range fit {
+		t := Try(samples, f, v, nil)
+		faults[v], spawns = t.Broken+t.Faults, max(spawns, t.Spawns)
+	}
+	fewest := faults[slices.MinFunc(fit, func(a, b int) int { return faults[a] - faults[b] })]
+	fit = slices.DeleteFunc(fit, func(v int) bool { return faults[v] > fewest })
+
+	named, most := map[int]int{}, 0
+	if len(fit) > 1 && spawns > 0 {
+		for _, v := range fit {
+			in, err := compile(v)
+			if err != nil {
+				return Versions{}, err
+			}
+			named[v] = Try(samples, f, v, in).named
+			most = max(most, named[v])
+		}
+	}
+	// A wrong layout can explain a few bits more by chance.
+	fit = slices.DeleteFunc(fit, func(v int) bool { return named[v] < most-most/100-64 })
+	best := fit[0]
+	for _, v := range fit {
+		if isRelease(v) != isRelease(best) && isRelease(v) || isRelease(v) == isRelease(best) && named[v] >= named[best] {
+			best = v
+		}
+	}
+	return Versions{best, fit[0], fit[len(fit)-1]}, nil
+}
+
+func isRelease(netVersion int) bool {
+	return slices.ContainsFunc(schema.Releases(), func(r schema.Release) bool { return r.NetVersion == netVersion })
+}
