@@ -55,6 +55,7 @@ type packet struct {
 	uncaptured int
 	tunnels    int
 	vantage    vantage
+	alone      bool // the file has no other interface
 	src, dst   netip.Addr
 	id         uint16 // IPv4's
 	headers    int    // the size of the IP headers
@@ -65,9 +66,38 @@ type packet struct {
 // dissect reports whether the frame completes a datagram, and if so fills in all
 // of d but its Frame and File.
 func (x *dissector) dissect(f *frames.Frame, d *Datagram) bool {
+	if f.Link == linkEthernet && f.Alone && x.ordinary(f, d) {
+		return true
+	}
 	x.begin(f.Time, f.Length-len(f.Data), vantage{device: f.Interface})
+	x.alone = f.Alone
 	return x.finish(x.link(f.Link, f.Data), d)
 }
+
+// ordinary is a short cut for nearly every frame of nearly every capture: a whole
+// UDP datagram, in IPv4 without options, in Ethernet. It halves the time.
+func (x *dissector) ordinary(f *frames.Frame, d *Datagram) bool {
+	const headers, fragmentBits = ipv4Header + udpHeader, 0x3fff
+	if len(f.Data) < ethernetHeader+headers || be.Uint16(f.Data[12:]) != etherIPv4 || x.port != 0 {
+		return false
+	}
+	ip := f.Data[ethernetHeader:]
+	udp := ip[ipv4Header:headers]
+	length, port := int(be.Uint16(ip[2:])), be.Uint16(udp[2:])
+	if ip[0] != 0x45 || ip[9] != protoUDP || be.Uint16(ip[6:])&fragmentBits != 0 || isTunnelPort(port) ||
+		length < headers || length > min(len(ip), commonMTU) || int(be.Uint16(udp[4:])) != length-ipv4Header {
+		return false
+	}
+	d.Src = netip.AddrPortFrom(netip.AddrFrom4([4]byte(ip[12:])), be.Uint16(udp))
+	d.Dst = netip.AddrPortFrom(netip.AddrFrom4([4]byte(ip[16:])), port)
+	d.Time, d.Payload, d.Missing, d.Transport = time.Unix(0, f.Time).UTC(), ip[headers:length], 0, headers
+	x.stats.Frames++
+	x.stats.Datagrams++
+	return true
+}
+
+// mayRepeat reports whether the capture can hold the packet a second time.
+func (p *packet) mayRepeat() bool { return !p.alone || p.vantage.index != 0 || p.vantage.way != 0 }
 
 func (x *dissector) begin(now int64, uncaptured int, from vantage) {
 	x.stats.Frames++
@@ -85,7 +115,7 @@ func (x *dissector) finish(result outcome, d *Datagram) bool {
 		return false
 	}
 	d.Payload = x.udp[udpHeader:]
-	if x.vantage != (vantage{}) && x.recent.repeats(&x.packet, be.Uint32(x.udp), d.Payload) {
+	if x.mayRepeat() && x.recent.repeats(&x.packet, be.Uint32(x.udp), d.Payload) {
 		x.stats.Duplicates++
 		return false
 	}

@@ -22,8 +22,7 @@ const (
 	maxVantages = 4096
 )
 
-// A vantage is the place where a frame was captured. The zero value means that
-// the capture has only one.
+// A vantage is the place where a frame was captured.
 type vantage struct {
 	device uint32 // the file's interface
 	index  uint32 // the interface that the link header names
@@ -59,7 +58,7 @@ func checksum32(b []byte) uint32 { return crc32.Checksum(b, castagnoli) }
 // repeats records a packet, and reports whether another vantage has seen it.
 // Forwarding changes the TTL and checksums, so they are left out.
 func (s *sightings) repeats(p *packet, ports uint32, payload []byte) bool {
-	if p.vantage != s.last {
+	if p.vantage != s.last || s.ring == nil {
 		s.moveTo(p.vantage)
 	}
 	hash := mix(uint64(checksum32(payload))<<32|uint64(ports), uint64(p.id)<<32|uint64(len(payload)))

@@ -60,7 +60,7 @@ func (x *dissector) fragment(f fragment, b []byte) outcome {
 		return protocolName(f.proto)
 	case end > maxAssembled, f.more && end%fragmentUnit != 0:
 		return malformed
-	case x.vantage != (vantage{}) && x.recent.repeats(&x.packet, f.id<<16^uint32(f.offset), b):
+	case x.mayRepeat() && x.recent.repeats(&x.packet, f.id<<16^uint32(f.offset), b):
 		if f.offset == 0 {
 			x.stats.Duplicates++
 		}

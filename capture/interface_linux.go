@@ -37,7 +37,7 @@ func openNative(ctx context.Context, opts InterfaceOptions) (Source, error) {
 		return nil, fmt.Errorf("cannot capture on %s: %w\n%s", opts.Name, err, relayAdvice)
 	}
 	s := &ringSource{name: opts.Name, ring: r}
-	s.port, s.stats.Files = uint16(opts.Port), []string{opts.Name}
+	s.port, s.alone, s.stats.Files = uint16(opts.Port), index != 0, []string{opts.Name}
 	return s, nil
 }
 
@@ -70,7 +70,11 @@ func (s *ringSource) Read(d *Datagram) error {
 		} else if err != nil {
 			return fmt.Errorf("cannot capture on %s: %w", s.name, err)
 		}
-		s.begin(f.Time, f.Length-len(f.Data), vantage{index: f.Interface, way: f.Way + 1})
+		var from vantage
+		if !s.alone {
+			from = vantage{index: f.Interface, way: f.Way + 1}
+		}
+		s.begin(f.Time, f.Length-len(f.Data), from)
 		if s.finish(s.etherType(f.Protocol, f.Data), d) {
 			d.Frame, d.File = s.stats.Frames, s.name
 			return nil

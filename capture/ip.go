@@ -3,6 +3,7 @@ package capture
 import (
 	"fmt"
 	"net/netip"
+	"sync"
 )
 
 // The IP protocol numbers.
@@ -136,8 +137,16 @@ func protocolName(proto byte) outcome {
 	case protoSCTP:
 		return "SCTP"
 	}
-	return outcome(fmt.Sprint("IP protocol ", proto))
+	return numberedProtocols()[proto]
 }
+
+var numberedProtocols = sync.OnceValue(func() (names *[256]outcome) {
+	names = new([256]outcome)
+	for proto := range names {
+		names[proto] = outcome(fmt.Sprint("IP protocol ", proto))
+	}
+	return names
+})
 
 // readUDP reads: source port 2, destination port 2, length 2, checksum 2. The
 // checksum is not checked: a sender's capture sees it before the card fills it in.

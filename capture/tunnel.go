@@ -8,6 +8,10 @@ const (
 	portVXLANLinux = 8472
 )
 
+func isTunnelPort(port uint16) bool {
+	return port == portVXLAN || port == portVXLANGPE || port == portGeneve || port == portVXLANLinux
+}
+
 func (x *dissector) enterTunnel() bool {
 	x.tunnels++
 	return x.tunnels <= maxTunnels

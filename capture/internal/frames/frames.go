@@ -48,6 +48,8 @@ type Frame struct {
 	// Interface tells a file's interfaces apart, from 1. It is 0 where the
 	// format has no interfaces.
 	Interface uint32
+	// Alone is set where the file has shown that it has only one interface.
+	Alone bool
 }
 
 // A Reader yields the frames of one file or stream.

@@ -36,7 +36,7 @@ func (r *Reader) readPcapHeader(magic []byte) error {
 	case magicModified:
 		h.recordHeader = pcapModifiedHeader
 	default:
-		return ErrNotCapture
+		return notCapture(magic)
 	}
 	b, err := r.in.peek(pcapFileHeader)
 	if err != nil {
@@ -78,9 +78,9 @@ func (r *Reader) nextRecord(f *Frame) error {
 	}
 	r.in.skip(size)
 	f.Data, f.Length = b[h.recordHeader:], int(max(length, captured))
-	f.Time, f.Link, f.Interface = seconds*1e9+fraction, h.link, 0
+	f.Time, f.Link, f.Interface, f.Alone = seconds*1e9+fraction, h.link, 0, true
 	if h.recordHeader == pcapModifiedHeader {
-		f.Interface = r.order.uint32(b[16:]) + 1
+		f.Interface, f.Alone = r.order.uint32(b[16:])+1, false
 	}
 	return nil
 }

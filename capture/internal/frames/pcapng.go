@@ -216,6 +216,10 @@ func (r *Reader) device(id uint32) (*device, error) {
 	return &r.pcapng.interfaces[id], nil
 }
 
+// settledAfter is the number of frames by which a file has described its second
+// interface, if it has one. Some writers wait for an interface's first packet.
+const settledAfter = 4096
+
 // readPacket reads: interface 4, time 4+4, captured length 4, original length 4,
 // data, options. The obsolete form has 2 bytes for the interface.
 func (r *Reader) readPacket(f *Frame, kind uint32, b []byte) error {
@@ -238,6 +242,7 @@ func (r *Reader) readPacket(f *Frame, kind uint32, b []byte) error {
 	f.Data, f.Length = b[header:end], int(max(min(r.order.uint32(b[16:]), maxLength), captured))
 	f.Time = d.time(uint64(r.order.uint32(b[4:]))<<32 | uint64(r.order.uint32(b[8:])))
 	f.Link, f.Interface = d.link, id+1
+	f.Alone = len(r.pcapng.interfaces) == 1 && r.Number >= settledAfter
 	r.pcapng.lastTime = f.Time
 	if pad(end) < len(b) {
 		r.readPacketOptions(d, b[pad(end):])
