@@ -1,0 +1,140 @@
+package cpp
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Version is the engine release that version checks in #if are judged by.
+type Version struct{ Major, Minor int64 }
+
+// A Macro is a #define with parameters that registers properties or declares traits.
+type Macro struct {
+	params []string
+	body   tokens
+}
+
+// A branch is the state of one #if.
+type branch struct{ active, taken bool }
+
+// preprocess returns the tokens that a packaged game compiles. Of an #if that
+// it cannot judge it takes the first branch, so that braces still pair up.
+func (f *File) preprocess(src string, engine Version) tokens {
+	l := lexer{src: src, line: 1}
+	out := make(tokens, 0, len(src)/8)
+	var line tokens
+	stack := []branch{{active: true}}
+	for {
+		t, ok := l.next(false)
+		if !ok {
+			return out
+		}
+		top := &stack[len(stack)-1]
+		if !t.is("#") {
+			if top.active {
+				out = append(out, t)
+			}
+			continue
+		}
+		line = line[:0]
+		for t, ok = l.next(true); ok; t, ok = l.next(true) {
+			line = append(line, t)
+		}
+		switch line.at(0).text {
+		case "if", "ifdef", "ifndef":
+			holds := top.active && f.holds(line, engine)
+			stack = append(stack, branch{active: holds, taken: holds || !top.active})
+		case "elif", "else":
+			if len(stack) > 1 {
+				top.active = !top.taken && f.holds(line, engine)
+				top.taken = top.taken || top.active
+			}
+		case "endif":
+			stack = stack[:max(len(stack)-1, 1)]
+		case "define":
+			if top.active && len(line) > 2 {
+				f.define(line[1].text, slices.Clone(line[2:]))
+			}
+		}
+	}
+}
+
+func (f *File) define(name string, body tokens) {
+	if !body.mentions("DOREPLIFETIME") && !body.mentions("TStructOpsTypeTraits") {
+		f.Constants[name] = Expr{ts: body}
+		return
+	}
+	var m Macro
+	params, next, _ := body.group(0)
+	for _, p := range params.split(false) {
+		m.params = append(m.params, p.last(ident))
+	}
+	m.body = body[next:]
+	f.Macros[name] = m
+}
+
+func (f *File) holds(line tokens, engine Version) bool {
+	lookup := func(name string) (int64, bool) {
+		switch name {
+		case "WITH_EDITOR", "WITH_EDITORONLY_DATA", "UE_EDITOR":
+			return 0, true
+		case "CPP", "WITH_ENGINE":
+			return 1, true
+		case "ENGINE_MAJOR_VERSION":
+			return engine.Major, true
+		case "ENGINE_MINOR_VERSION":
+			return engine.Minor, true
+		}
+		if e, ok := f.Constants[name]; ok {
+			return e.Value(func(string) (int64, bool) { return 0, false })
+		}
+		return 0, false
+	}
+	if !line[0].is("if") && !line[0].is("elif") {
+		// The editor's switches are always defined, but "#ifdef" of one means the editor.
+		return !line[0].is("ifdef") || line.at(1).text != "WITH_EDITOR" && line.at(1).text != "WITH_EDITORONLY_DATA"
+	}
+	e := evaluator{ts: line[1:], lookup: lookup, engine: engine}
+	v := e.all()
+	return !v.known || v.n != 0
+}
+
+// check evaluates the engine's version macros, as of the release's first patch.
+func (v Version) check(name string, args []value) value {
+	if len(args) != 3 || !args[0].known || !args[1].known || !args[2].known {
+		return value{}
+	}
+	order := cmp.Or(cmp.Compare(v.Major, args[0].n), cmp.Compare(v.Minor, args[1].n), cmp.Compare(0, args[2].n))
+	switch name {
+	case "UE_VERSION_OLDER_THAN":
+		return truth(order < 0)
+	case "UE_VERSION_NEWER_THAN":
+		return truth(order > 0)
+	case "UE_VERSION_NEWER_THAN_OR_EQUAL":
+		return truth(order >= 0)
+	}
+	return value{}
+}
+
+// expand returns the macro's body with these arguments, all on one line.
+func (m Macro) expand(args []tokens, line int32) tokens {
+	var out tokens
+	for i, t := range m.body {
+		with := m.body[i : i+1]
+		if p := slices.Index(m.params, t.text); p >= 0 && p < len(args) && t.kind == ident {
+			with = args[p]
+		}
+		if t.is("##") || len(with) == 0 || len(out) > maxDeclarationTokens {
+			continue
+		}
+		if m.body.at(i-1).is("##") && len(out) > 0 {
+			out[len(out)-1].text += with[0].text
+			with = with[1:]
+		}
+		out = append(out, with...)
+	}
+	for i := range out {
+		out[i].line = line
+	}
+	return out
+}

@@ -1,0 +1,120 @@
+package headers
+
+import "strings"
+
+// What is known of the engine's own types, beyond the stock schema.
+
+var simpleTypes = map[string]string{
+	"bool": "bool", "float": "float", "double": "double", "int": "int32",
+	"int8": "int8", "int16": "int16", "int32": "int32", "int64": "int64",
+	"uint8": "uint8", "uint16": "uint16", "uint32": "uint32", "uint64": "uint64",
+	"FString": "string", "FName": "name", "FText": "text",
+	"FVector": "Vector", "FRotator": "Rotator", "FRepMovement": "RepMovement",
+	"FVector_NetQuantize": "Vector_NetQuantize", "FVector_NetQuantize10": "Vector_NetQuantize10",
+	"FVector_NetQuantize100": "Vector_NetQuantize100", "FVector_NetQuantizeNormal": "Vector_NetQuantizeNormal",
+	"FGameplayTag": "GameplayTag", "FGameplayTagContainer": "GameplayTagContainer", "FUniqueNetIdRepl": "UniqueNetId",
+	"FDateTime": "int64", "FTimespan": "int64",
+	"TObjectPtr": "object", "TWeakObjectPtr": "object", "TSubclassOf": "object", "TNonNullSubclassOf": "object",
+}
+
+// The net versions from which these are sent differently.
+const (
+	versionInterfaces   = 23 // as an object; the oldest engines send nothing
+	versionSoftPointers = 29 // no longer always as a path
+)
+
+// engineSerializers are the types that take one handle, and whose layout is not described.
+var engineSerializers = words(`FHitResult FQuat FVector2D FPlane FInstancedStruct TInstancedStruct FSoftObjectPath FSoftClassPath
+	TSoftObjectPtr TSoftClassPtr TLazyObjectPtr TScriptInterface TFieldPath FGameplayAbilityTargetDataHandle
+	FGameplayAbilityTargetingLocationInfo FRootMotionSourceGroup FMinimalReplicationTagCountMap
+	FCharacterNetworkSerializationPackedBits FCharacterServerMovePackedBits FCharacterMoveResponsePackedBits`)
+
+// engineStructs are flattened like a game's own. Members are in the order of memory.
+var engineStructs = map[string]string{
+	"FTransform":           "FQuat Rotation; FVector Translation; FVector Scale3D",
+	"FLinearColor":         "float R; float G; float B; float A",
+	"FColor":               "uint8 B; uint8 G; uint8 R; uint8 A",
+	"FIntPoint":            "int32 X; int32 Y",
+	"FIntVector":           "int32 X; int32 Y; int32 Z",
+	"FGenericTeamId":       "uint8 TeamID",
+	"FDataTableRowHandle":  "TObjectPtr DataTable; FName RowName",
+	"FCurveTableRowHandle": "TObjectPtr CurveTable; FName RowName",
+	"FPrimaryAssetType":    "FName Name",
+	"FPrimaryAssetId":      "FPrimaryAssetType PrimaryAssetType; FName PrimaryAssetName",
+}
+
+const fastArrayItem = "FFastArraySerializerItem"
+
+var (
+	fastArrayBases = words("FFastArraySerializer FIrisFastArraySerializer")
+	// emptyStructs have no replicated members.
+	emptyStructs = words("FFastArraySerializer FIrisFastArraySerializer FFastArraySerializerItem FTableRowBase FGameplayAbilityTargetData")
+	// rootClasses replicate nothing, and nor do their ancestors.
+	rootClasses = words("UObject UDataAsset UPrimaryDataAsset UGameplayTask UAbilityTask UBlueprintAsyncActionBase USaveGame")
+)
+
+// stockEnums are those that the stock schema declares.
+var stockEnums = words(`EAbilityGenericReplicatedEvent ECameraShakePlaySpace EComponentMobility EDataLayerRuntimeState
+	EGameplayAbilityActivationMode ENetRole EPhysicsStateAction ETravelType EViewTargetBlendFunction`)
+
+// engineEnums gives the largest values of others that games often send.
+var engineEnums = map[string]int64{"EMovementMode": 7, "ECollisionChannel": 33, "EPhysicalSurface": 64, "EAttachmentRule": 3}
+
+// engineParents maps each engine class that adds no property and no RPC to its nearest stock ancestor.
+var engineParents = invert(map[string]string{
+	"Actor":                 "AHUD ACameraActor ABrush AVolume ATriggerVolume ATriggerBase ATriggerBox ATriggerSphere ATriggerCapsule APlayerStart ATargetPoint ADecalActor",
+	"Info":                  "AGameModeBase AGameMode AGameSession AModularGameModeBase AModularGameMode",
+	"Pawn":                  "AModularPawn AWheeledVehiclePawn AWheeledVehicle",
+	"Character":             "AModularCharacter APaperCharacter",
+	"AIController":          "AModularAIController ADetourCrowdAIController",
+	"PlayerController":      "AModularPlayerController",
+	"PlayerState":           "AModularPlayerState",
+	"GameStateBase":         "AModularGameStateBase",
+	"GameState":             "AModularGameState",
+	"ActorComponent":        "UGameFrameworkComponent UPlayerStateComponent UInputComponent UEnhancedInputComponent",
+	"SceneComponent":        "UCameraComponent USpringArmComponent UAudioComponent UDecalComponent",
+	"PrimitiveComponent":    "UShapeComponent UBoxComponent USphereComponent UCapsuleComponent UMeshComponent UWidgetComponent UArrowComponent USkinnedMeshComponent UPoseableMeshComponent",
+	"StaticMeshComponent":   "UInstancedStaticMeshComponent UHierarchicalInstancedStaticMeshComponent",
+	"MovementComponent":     "UNavMovementComponent URotatingMovementComponent UInterpToMovementComponent",
+	"PawnMovementComponent": "UFloatingPawnMovement",
+})
+
+// engineObjectNames are the constants by which ACharacter names its sub-objects.
+var engineObjectNames = map[string]string{
+	"CharacterMovementComponentName": "CharMoveComp", "MeshComponentName": "CharacterMesh0", "CapsuleComponentName": "CollisionCylinder",
+}
+
+// conditions maps ELifetimeCondition to the schema's words.
+var conditions = map[string]string{
+	"COND_None": "", "COND_InitialOnly": "initial_only", "COND_OwnerOnly": "owner_only", "COND_SkipOwner": "skip_owner",
+	"COND_SimulatedOnly": "simulated_only", "COND_AutonomousOnly": "autonomous_only", "COND_SimulatedOrPhysics": "simulated_or_physics",
+	"COND_InitialOrOwner": "initial_or_owner", "COND_Custom": "custom", "COND_ReplayOrOwner": "replay_or_owner",
+	"COND_ReplayOnly": "replay_only", "COND_SimulatedOnlyNoReplay": "simulated_only_no_replay",
+	"COND_SimulatedOrPhysicsNoReplay": "simulated_or_physics_no_replay", "COND_SkipReplay": "skip_replay",
+	"COND_Dynamic": "dynamic", "COND_Never": "never", "COND_NetGroup": "net_group",
+}
+
+// movementSettings maps the settings of FRepMovement, and their levels, to the schema's words.
+var movementSettings = map[string]map[string]string{
+	"LocationQuantizationLevel": {"RoundWholeNumber": "location: 1", "RoundOneDecimal": "location: 10", "RoundTwoDecimals": "location: 100"},
+	"VelocityQuantizationLevel": {"RoundWholeNumber": "velocity: 1", "RoundOneDecimal": "velocity: 10", "RoundTwoDecimals": "velocity: 100"},
+	"RotationQuantizationLevel": {"ByteComponents": "rotation: byte", "ShortComponents": "rotation: short"},
+}
+
+func words(list string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(list) {
+		set[word] = true
+	}
+	return set
+}
+
+func invert(lists map[string]string) map[string]string {
+	keys := map[string]string{}
+	for key, list := range lists {
+		for word := range words(list) {
+			keys[word] = key
+		}
+	}
+	return keys
+}

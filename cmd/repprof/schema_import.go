@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"repprof/cmd/repprof/internal/headers"
+	"repprof/internal/plain"
+	"repprof/replication/schema"
+)
+
+func init() { register("schema", (*app).schemaImportCommand) }
+
+func (a *app) schemaImportCommand() *cobra.Command {
+	var engine, out string
+	cmd := &cobra.Command{
+		Use:   "import DIR...",
+		Short: "Write a schema from a game's C++ sources",
+		Long: `Write a schema from the .h, .cpp and Config/*.ini files of a project and its plugins.
+
+Each entry names its source line. A type whose size the sources do not give is
+written as opaque. Warnings go to standard error, and do not change the exit code.`,
+		Example: "  repprof schema import testdata/InventoryGame --out schema.yaml",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, dirs []string) error {
+			view, err := a.view(out)
+			if err != nil {
+				return err
+			}
+			result, err := headers.Import(cmd.Context(), dirs, engine)
+			if err != nil {
+				return err
+			}
+			for _, w := range result.Warnings {
+				fmt.Fprintln(a.stderr, plain.Line(w.String()))
+			}
+			if err := a.writeOutput(out, func(w io.Writer) error {
+				_, err := w.Write(result.YAML)
+				return err
+			}); err != nil {
+				return err
+			}
+			printImported(view, out, result)
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&engine, "engine", "", "the engine `release`, such as 5.4 (default: that of the .uproject, or else detected from the traffic)")
+	cmd.Flags().StringVar(&out, "out", standardStream, "write the schema to this `file`")
+	var engines []string
+	for _, r := range schema.Releases() {
+		engines = append(engines, r.Engine)
+	}
+	cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions(engines, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func printImported(w io.Writer, out string, r *headers.Result) {
+	fmt.Fprintf(w, "Wrote %s. Files read: %d, classes: %d, properties: %d, RPCs: %d, warnings: %d.\n",
+		plain.Line(out), r.Files, r.Classes, r.Properties, r.RPCs, len(r.Warnings))
+	if len(r.Opaque) > 0 {
+		fmt.Fprintf(w, "Opaque until a second schema file describes them: %s.\n", plain.Line(strings.Join(r.Opaque, ", ")))
+	}
+}
