@@ -145,11 +145,11 @@ func (c *compiler) typeHint(name string) string {
 	if right := map[string]string{"int": "int32", "byte": "uint8", "FString": "string", "FName": "name", "FText": "text"}[name]; right != "" {
 		return fmt.Sprintf("; did you mean %q?", right)
 	}
-	if h := hint(name, known); h != "" {
-		return h
-	}
 	if c.classes.byID[strings.ToLower(name)] != nil {
 		return "; a pointer to an object of any class has the type object"
+	}
+	if h := hint(name, known); h != "" {
+		return h
 	}
 	return "; declare it under structs or enums, or use opaque"
 }

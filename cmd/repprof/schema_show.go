@@ -1,0 +1,86 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"repprof/cmd/repprof/internal/schemaview"
+	"repprof/replication/schema"
+)
+
+func init() {
+	register("schema", (*app).schemaShowCommand)
+	register("schema", (*app).schemaSizesCommand)
+}
+
+func (a *app) schemaShowCommand() *cobra.Command {
+	return a.schemaViewCommand(&cobra.Command{
+		Use:   "show [NAME...]",
+		Short: "List handles and field indices, as the engine numbers them",
+		Long: "List the handles and field indices that each class adds to its parent's.\n" +
+			"A class that is named is listed whole. A NAME may hold the wildcard *.",
+		Example: "  repprof schema show Character\n  repprof schema show --engine 4.27 Pawn --json -",
+	}, (*schemaview.View).WriteNumbering, (*schemaview.View).WriteNumberingJSON)
+}
+
+func (a *app) schemaSizesCommand() *cobra.Command {
+	return a.schemaViewCommand(&cobra.Command{
+		Use:   "sizes [NAME...]",
+		Short: "List declared sizes, and the item count at which a limit breaks",
+		Long: "List the least and the most that each struct, property and RPC can cost, framing included,\n" +
+			"and the item count at which an array passes one packet and the bunch limit. The engine does\n" +
+			"not send what passes that limit, so no capture shows it. A NAME is a class or a struct.",
+		Example: "  repprof schema sizes AbilitySystemComponent",
+	}, (*schemaview.View).WriteSizes, (*schemaview.View).WriteSizesJSON)
+}
+
+func (a *app) schemaViewCommand(cmd *cobra.Command, text, json func(*schemaview.View, io.Writer) error) *cobra.Command {
+	var (
+		files            []string
+		engine, jsonPath string
+		stock            bool
+	)
+	cmd.Flags().StringArrayVar(&files, "schema", nil, "a schema `FILE`; repeat it to lay one over another")
+	cmd.Flags().StringVar(&engine, "engine", "", "use the stock classes of this `VERSION`, such as 5.4 (default: the schema's, or the newest)")
+	cmd.Flags().BoolVar(&stock, "stock", false, "list all of the engine's own classes too")
+	cmd.Flags().StringVar(&jsonPath, "json", "", "write JSON to this `FILE`, or - for standard output")
+	cmd.RunE = func(_ *cobra.Command, patterns []string) error {
+		terminal, err := a.view(jsonPath)
+		if err != nil {
+			return err
+		}
+		s, err := compileSchema(files, engine)
+		if err != nil {
+			return err
+		}
+		view, err := schemaview.New(s, patterns, stock)
+		if err != nil {
+			return err
+		}
+		if err := a.writeOutput(jsonPath, func(w io.Writer) error { return json(view, w) }); err != nil {
+			return err
+		}
+		return text(view, terminal)
+	}
+	return cmd
+}
+
+// compileSchema loads schema files, for the engine that they name unless one is given.
+func compileSchema(files []string, engine string) (*schema.Schema, error) {
+	set, err := schema.Load(files...)
+	if err != nil {
+		return nil, err
+	}
+	if engine != "" {
+		last, err := schema.Parse("--engine", []byte("engine: "+strconv.Quote(engine)))
+		if err != nil {
+			return nil, errors.New(strings.Replace(err.Error(), ":1:", ":", 1))
+		}
+		set = set.Then(last)
+	}
+	return set.Compile(0)
+}
