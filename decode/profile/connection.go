@@ -79,6 +79,8 @@ type Buffer struct {
 	Channel   uint32    `json:"channel"`
 	Class     string    `json:"class,omitempty"` // of the channel's actor
 	Depth     int       `json:"depth"`
+	// Subject is the row with most bunches in it, or else the class or the channel.
+	Subject string `json:"subject"`
 	// Contents counts each bunch toward the largest row in it, most bunches first.
 	Contents []Content `json:"contents"`
 }

@@ -166,22 +166,6 @@ func (s *Struct) Usage(d Direction) *Usage {
 	return &s.Down
 }
 
-// Declared is the least and the most that the schema lets something cost,
-// framing included.
-type Declared struct {
-	Kind    string `json:"kind"`            // "struct", or the Kind of a row
-	Class   string `json:"class,omitempty"` // the class that declares it
-	Name    string `json:"name"`
-	MinBits int64  `json:"min_bits"`
-	MaxBits int64  `json:"max_bits"` // 0 if Unbounded
-	// Unbounded says why there is no most.
-	Unbounded string `json:"unbounded,omitempty"`
-	// For an array: its max_items, and the count at which it passes the bunch limit.
-	MaxItems int64  `json:"max_items,omitempty"`
-	BreaksAt int64  `json:"breaks_at,omitempty"`
-	Source   string `json:"source,omitempty"`
-}
-
 // A Mismatch is a known class whose blocks contradict the schema.
 type Mismatch struct {
 	Class  string `json:"class"`

@@ -7,6 +7,8 @@
 // from schemas, and may hold any text.
 package profile
 
+import "repprof/replication/schema"
+
 // The format and version that a profile file states.
 const (
 	Format  = "repprof.profile"
@@ -55,8 +57,11 @@ type Profile struct {
 	Properties []Cost   `json:"properties,omitempty"`
 	Classes    []Class  `json:"classes,omitempty"`
 	Structs    []Struct `json:"structs"`
-	// Declared has the sizes that the schema allows, sent or not.
-	Declared   []Declared `json:"declared,omitempty"`
+	// Declared has the sizes that the schema allows: all of the game's, sent or
+	// not, and those of the engine's that were sent.
+	Declared []schema.Size `json:"declared,omitempty"`
+	// Parents gives the parent of the game's classes and of their ancestors.
+	Parents map[string]string `json:"parents,omitempty"`
 	Mismatches []Mismatch `json:"mismatches,omitempty"`
 
 	Timeline Timeline `json:"timeline"`

@@ -14,7 +14,7 @@ import (
 const (
 	maxFileBytes = 256 << 20
 	maxNesting   = 160
-	maxObjects   = 2 << 20
+	maxEntries   = 2 << 20
 	maxValues    = 32 << 20
 	maxListed    = 1 << 17 // entries in one top-level list
 )
@@ -119,7 +119,7 @@ func checkShape(data []byte) error {
 				listed++
 			}
 		}
-		if depth > maxNesting || objects > maxObjects || values > maxValues || listed > maxListed {
+		if depth > maxNesting || objects > maxEntries || values > maxValues || listed > maxListed {
 			return fmt.Errorf("line %d: more entries, or deeper nesting, than any profile has", lineAt(data, int64(i)))
 		}
 	}

@@ -1,0 +1,285 @@
+package profile
+
+import (
+	"slices"
+	"time"
+
+	"repprof/decode/profile/internal/shadow"
+	"repprof/decode/profile/internal/tally"
+	"repprof/internal/span"
+)
+
+// The limits on a builder's tables. Rows, classes, structs and connections past
+// theirs are summed under Other; past the rest, evidence is not gathered.
+const (
+	maxLines       = 4096
+	maxFields      = 16384 // members and parameters, over all rows
+	maxClasses     = 2048
+	maxStructs     = 2048
+	maxConnections = 1024 // that have ended, and are listed
+	maxFiles       = 1 << 16
+	maxMarks       = 2048
+	maxNameBytes   = 256
+	maxChannels    = 1 << 15 // of one connection
+	maxObjects     = 1 << 16 // of one connection
+	maxShadowWords = 8 << 20 // what all clients' arrays hold
+)
+
+// A builder is the span.Sink that makes a Profile.
+type builder struct {
+	opts    Options
+	counted bool // whether opts.From has been reached
+	catalog
+	sums
+	live    []*conn // in no order
+	files   []string
+	shadows shadow.Budget
+	sizes declaredSizes
+
+	// These describe the packet in hand.
+	packet  *span.Packet
+	conn    *conn
+	dir     span.Direction
+	here    spot
+	joining bool
+	sample  *Sample // made on demand
+
+	touched  []*meter
+	weighed  []*line
+	elements []int32
+}
+
+// sums is all that is counted but not kept with a row or a connection.
+type sums struct {
+	clock     tally.Clock
+	last      time.Duration // the time of the latest packet
+	traffic   [2]traffic
+	bunches   int64
+	blockBits int64
+	open      int // connections
+	mostOpen  int
+
+	marks      []mark
+	largest    []proof // packets, largest first
+	mismatches map[*class]*mismatch
+	stalls map[stallKey]stall
+	ledger     ledger
+}
+
+// traffic is one direction of all connections.
+type traffic struct {
+	meter
+	overhead, joinOverhead [span.Property]int64
+	overheadSeries, depth  tally.Series
+}
+
+// A spot is a Place in the form that is cheap to copy.
+type spot struct {
+	at         time.Duration
+	frame      int64
+	conn, file int32
+}
+
+func newBuilder(opts Options) *builder {
+	return &builder{opts: opts, counted: opts.From <= 0, shadows: maxShadowWords}
+}
+
+// Packet implements span.Sink.
+func (b *builder) Packet(p *span.Packet) {
+	if b.opts.Until > 0 && p.Time > b.opts.Until {
+		return
+	}
+	if !b.counted && p.Time >= b.opts.From {
+		b.restart()
+	}
+	b.begin(p)
+	c := b.conn
+	f := &c.flows[p.Dir]
+	if c.references.Len() > 0 {
+		b.expireReferences()
+	}
+	b.countPacket(f)
+	for i := range p.Bunches {
+		b.bunch(f, &p.Bunches[i])
+	}
+	for i := p.Loose.From; i < p.Loose.To; i++ {
+		b.loose(f, &p.Spans[i])
+	}
+	b.flush(f)
+	if p.Bits > 0 && !b.joining && !p.Conn.Server.Replay {
+		b.watchRate(f)
+	}
+	for i := range p.Events {
+		b.event(&p.Events[i])
+	}
+	if c.ended {
+		b.end(c)
+	}
+}
+
+func (b *builder) begin(p *span.Packet) {
+	if n := len(b.files); n == 0 || b.files[n-1] != p.File && n < maxFiles {
+		b.files = append(b.files, p.File)
+	}
+	b.packet, b.dir, b.sample = p, p.Dir, nil
+	b.here = spot{at: max(p.Time, b.here.at), frame: p.Frame, conn: int32(p.Conn.Index), file: int32(len(b.files) - 1)}
+	b.clock.Advance(max(b.here.at-b.opts.From, 0))
+	c, known := p.Conn.State.(*conn)
+	if !known {
+		c = b.join(p.Conn)
+	}
+	b.conn, b.joining = c, b.here.at < c.steadyFrom
+}
+
+// restart forgets all that was counted before opts.From, but not what each client has.
+func (b *builder) restart() {
+	b.counted, b.sums = true, sums{open: b.open}
+	b.catalog.restart()
+	for _, c := range b.live {
+		c.restart(b.opts.From)
+	}
+}
+
+func (b *builder) countPacket(f *flow) {
+	p, t := b.packet, &b.traffic[b.dir]
+	var overhead int64
+	for category, bits := range p.Overhead {
+		overhead += int64(bits)
+		t.overhead[category] += int64(bits)
+	}
+	if b.joining {
+		for category, bits := range p.Overhead {
+			t.joinOverhead[category] += int64(bits)
+		}
+	}
+	t.overheadSeries.Add(&b.clock, overhead)
+	f.toldBits += overhead
+	if p.Bits == 0 {
+		return
+	}
+	b.last = b.here.at
+	b.add(&t.meter, int64(p.Bits))
+	b.countOnConnection(f)
+	if n := len(b.largest); n < largestSamples || int64(p.Bits) > b.largest[n-1].sample.Bits {
+		b.keepLargest()
+	}
+}
+
+func (b *builder) bunch(f *flow, u *span.Bunch) {
+	switch {
+	case !u.Flags.Has(span.OnWire):
+	case u.Flags.Has(span.Repeated):
+		b.bunches++
+		f.resent++
+	default:
+		b.bunches++
+		if u.Flags.Has(span.Reliable) {
+			b.buffer(f, u)
+		}
+	}
+	if !u.Flags.Has(span.Delivered) {
+		return
+	}
+	if u.Flags.Has(span.Open) && u.Actor != nil {
+		b.openChannel(u)
+	}
+	var heaviest heaviest
+	for i := u.Blocks.From; i < u.Blocks.To; i++ {
+		b.block(f, u, &b.packet.Blocks[i], &heaviest)
+	}
+	if l := heaviest.line; u.Flags.Has(span.Reliable) || u.Slices > 1 || l != nil && u.Bits > l.sides[b.dir].weighedBunch {
+		b.weighBunch(u, l)
+	}
+	// A client's close only answers the server's.
+	if u.Flags.Has(span.Close) && b.dir == span.Down && u.Actor != nil {
+		b.release(b.object(u.Actor))
+	}
+}
+
+// heaviest is the largest single send of a bunch.
+type heaviest struct {
+	line *line
+	bits int32
+}
+
+func (b *builder) block(f *flow, u *span.Bunch, k *span.Block, heaviest *heaviest) {
+	if k.Object.State == nil || b.dir == span.Up || k.Deleted {
+		b.meet(k)
+	}
+	b.blockBits += int64(k.Bits)
+	spans := b.packet.Spans[k.Spans.From:k.Spans.To]
+	var top *line
+	var total, groupBits int64
+	var group *line
+	for i := range spans {
+		s := &spans[i]
+		r := b.bound(s.Row)
+		switch s.Kind {
+		case span.Top:
+			top = r.line
+			total += int64(s.Bits)
+			b.countTop(r, s)
+			if s.Bits > heaviest.bits {
+				heaviest.line, heaviest.bits = top, s.Bits
+			}
+			if r.group != group {
+				b.countGroup(group, groupBits)
+				group, groupBits = r.group, 0
+			}
+			groupBits += int64(s.Bits)
+			if r.watch != watchNothing {
+				b.watchTop(r, u, k, spans[i:])
+			}
+			if top.kind != span.RPC {
+				f.replicated = true
+				if b.conn.racing {
+					b.watchChange(top, k)
+				}
+			}
+		case span.Member:
+			r.field.sums[b.dir].add(int64(s.Bits), b.joining)
+			if r.watch != watchNothing {
+				b.watchValue(r, r.watch, s.Row.Type, s)
+			}
+		case span.Element:
+			if r.element != watchNothing {
+				b.watchValue(r, r.element, s.Row.Type.Elem, s)
+			}
+		case span.Struct:
+			b.add(&r.structure.sides[b.dir], int64(s.Bits))
+			if st := r.structure; top != nil && st.latest != top.class {
+				if st.latest = top.class; !slices.Contains(st.classes, top.class) {
+					st.classes = append(st.classes, top.class)
+				}
+			}
+		}
+	}
+	b.countGroup(group, groupBits)
+	if top != nil {
+		b.add(&top.class.sides[b.dir], total)
+		f.toldBits += total
+	}
+}
+
+func (b *builder) countTop(r *binding, s *span.Span) {
+	side := &r.line.sides[b.dir]
+	b.add(&side.meter, int64(s.Bits))
+	side.headBits += int64(s.Head)
+	if r.inferred {
+		side.inferred = true
+	}
+}
+
+func (b *builder) countGroup(group *line, bits int64) {
+	if group != nil {
+		b.add(&group.sides[b.dir].meter, bits)
+	}
+}
+
+// loose counts a span that lies in no block.
+func (b *builder) loose(f *flow, s *span.Span) {
+	r := b.bound(s.Row)
+	b.countTop(r, s)
+	b.add(&r.line.class.sides[b.dir], int64(s.Bits))
+	f.toldBits += int64(s.Bits)
+}
