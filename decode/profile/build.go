@@ -34,7 +34,7 @@ type builder struct {
 	live    []*conn // in no order
 	files   []string
 	shadows shadow.Budget
-	sizes declaredSizes
+	sizes   declaredSizes
 
 	// These describe the packet in hand.
 	packet  *span.Packet
@@ -62,7 +62,7 @@ type sums struct {
 	marks      []mark
 	largest    []proof // packets, largest first
 	mismatches map[*class]*mismatch
-	stalls map[stallKey]stall
+	stalls     map[stallKey]stall
 	ledger     ledger
 }
 

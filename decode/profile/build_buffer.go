@@ -17,7 +17,7 @@ const (
 	// nearlyFullPercent is the depth from which a close is taken for an overflow.
 	nearlyFullPercent = 90
 	// leastStall is the shortest wait behind a lost bunch that is kept.
-	leastStall = 250 * time.Millisecond
+	leastStall  = 250 * time.Millisecond
 	maxContents = 8 // of a large bunch
 )
 

@@ -68,8 +68,8 @@ type flow struct {
 	replicated bool // whether the packet in hand holds more than RPCs
 	pace       pace
 
-	deepest     *buffer
-	nearlyFull  time.Duration // when a buffer last was, if ever
+	deepest    *buffer
+	nearlyFull time.Duration // when a buffer last was, if ever
 }
 
 type mark struct {

@@ -57,7 +57,7 @@ type lineKey struct {
 
 // A line is a row of Costs, in both directions.
 type line struct {
-	sides [2]side
+	sides   [2]side
 	kind    span.Category
 	name    string
 	id      int

@@ -13,7 +13,7 @@ import (
 // Findings as they stand, so set those first.
 func Compare(before, after *Profile) *Diff {
 	d := &Diff{
-		Format: DiffFormat, Version: Version, Old: side(before), New: side(after),
+		Format: DiffFormat, Version: Version, Old: sideOf(before), New: sideOf(after),
 		Steady: before.SteadySeconds > 0 && after.SteadySeconds > 0,
 		Down:   Change{Key: Key{Name: "total", Direction: Down}},
 		Up:     Change{Key: Key{Name: "total", Direction: Up}},
@@ -39,7 +39,7 @@ func Compare(before, after *Profile) *Diff {
 	return d
 }
 
-func side(p *Profile) Side {
+func sideOf(p *Profile) Side {
 	return Side{Source: p.Source, DurationSeconds: p.DurationSeconds, Connections: p.Totals.Connections}
 }
 

@@ -62,7 +62,7 @@ type setup struct {
 type account struct {
 	Connection // without its flows
 	index      int32
-	closed spot
+	closed     spot
 	flows      [2]flowAccount
 }
 

@@ -61,8 +61,8 @@ type Profile struct {
 	// not, and those of the engine's that were sent.
 	Declared []schema.Size `json:"declared,omitempty"`
 	// Parents gives the parent of the game's classes and of their ancestors.
-	Parents map[string]string `json:"parents,omitempty"`
-	Mismatches []Mismatch `json:"mismatches,omitempty"`
+	Parents    map[string]string `json:"parents,omitempty"`
+	Mismatches []Mismatch        `json:"mismatches,omitempty"`
 
 	Timeline Timeline `json:"timeline"`
 	// Buffers has, deepest first, the fullest reliable buffer of each culprit.

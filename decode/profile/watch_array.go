@@ -84,10 +84,10 @@ func (b *builder) digest(s *span.Span) uint32 {
 
 // fastUpdate is what one update of a fast array held.
 type fastUpdate struct {
-	header                   wire.FastArrayHeader
-	items, unchanged         int64
-	itemBits, unchangedBits  int64
-	deleteBits, headerBits   int64
+	header                  wire.FastArrayHeader
+	items, unchanged        int64
+	itemBits, unchangedBits int64
+	deleteBits, headerBits  int64
 }
 
 func (b *builder) watchFastArray(l *line, u *span.Bunch, k *span.Block, spans []span.Span) {
