@@ -30,6 +30,8 @@ func (m *markdown) heading(text string) { m.paragraph("### " + text) }
 
 func (m *markdown) item(text string) { m.text.WriteString("- " + text + "\n") }
 
+func (m *markdown) subItem(text string) { m.text.WriteString("  - " + text + "\n") }
+
 // more ends a list that was cut short by n items, if n is above 0.
 func (m *markdown) more(n int) {
 	if n > 0 {

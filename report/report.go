@@ -9,6 +9,7 @@ package report
 import (
 	"io"
 
+	"repprof/budget"
 	"repprof/decode/profile"
 	"repprof/report/internal/page"
 )
@@ -21,11 +22,20 @@ type TextOptions struct {
 	// Files are the arguments that name the capture in a suggested command. By
 	// default they are the names that the profile holds.
 	Files []string
+	// Flags follow them: whatever else it takes to decode the capture, such as
+	// "--schema", "game.yaml".
+	Flags []string
 }
 
 // WriteHTML writes a profile's page.
 func WriteHTML(w io.Writer, p *profile.Profile) error {
 	return page.Write(w, page.Input{Profile: p})
+}
+
+// WriteCheckHTML writes a profile's page, led by a budget's verdict on it. The
+// profile is nil if a schema was checked alone.
+func WriteCheckHTML(w io.Writer, p *profile.Profile, v *budget.Verdict) error {
+	return page.Write(w, page.Input{Profile: p, Verdict: v})
 }
 
 // WriteDiffHTML writes the page of the newer profile, led by what changed.

@@ -33,7 +33,7 @@ func WriteText(w io.Writer, p *profile.Profile, o TextOptions) error {
 		s.Say(screen.Faint, "~ inferred: the class is not in the schema, and is read as the known class that fits it best.")
 		s.Gap()
 	}
-	if next := nextCommand(p, o.Files); next != "" {
+	if next := nextCommand(p, o); next != "" {
 		s.Command("Next:", next)
 	}
 	return s.Flush(w)
@@ -182,16 +182,18 @@ func costsText(s *screen.Screen, p *profile.Profile, d profile.Direction, top in
 }
 
 // nextCommand suggests what to look at next, or nothing.
-func nextCommand(p *profile.Profile, files []string) string {
-	if f := view.First(p); f != nil && len(f.Dump) > 0 {
-		return view.Command(p, files, "dump", f.Dump...)
+func nextCommand(p *profile.Profile, o TextOptions) string {
+	command := func(verb string, args ...string) string {
+		return view.Command(p, o.Files, verb, slices.Concat(o.Flags, args)...)
 	}
-	const worthNaming = 0.05
-	if p.UnattributedShare() >= worthNaming && !view.Unreadable(p) && !view.IsReplay(p) {
-		return view.Command(p, files, "schema check")
+	if f := view.First(p); f != nil && len(f.Dump) > 0 {
+		return command("dump", f.Dump...)
+	}
+	if view.WorthNaming(p) {
+		return command("schema check")
 	}
 	if rows := view.Rank(p, view.Directions(p)[0]).Rows; len(rows) > 0 {
-		return view.Command(p, files, "dump", "--class", rows[0].Class, "--field", rows[0].Name)
+		return command("dump", "--class", rows[0].Class, "--field", rows[0].Name)
 	}
 	return ""
 }

@@ -79,6 +79,11 @@ func (s *Screen) paint(tone Tone, text string) string {
 }
 
 func (s *Screen) line(text string) {
+	// A CI runner obeys a line of its log that starts with "::", or holds "##[".
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		text = strings.Replace(text, ":", `\x3a`, 1)
+	}
+	text = strings.ReplaceAll(text, "##[", `##\x5b`)
 	s.text.WriteString(strings.TrimRight(text, " "))
 	s.text.WriteByte('\n')
 }

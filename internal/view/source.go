@@ -107,6 +107,12 @@ func Named(p *profile.Profile) float64 {
 	return 1 - p.UnattributedShare()
 }
 
+// WorthNaming reports whether so much has no name that a better schema should come first.
+func WorthNaming(p *profile.Profile) bool {
+	const share = 0.05
+	return p.UnattributedShare() >= share && !Unreadable(p) && !IsReplay(p)
+}
+
 // Inferred is the share of the named bits whose class's parent was guessed.
 func Inferred(p *profile.Profile) float64 {
 	var inferred, named int64

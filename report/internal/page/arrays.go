@@ -1,0 +1,71 @@
+package page
+
+import (
+	"fmt"
+
+	"repprof/decode/profile"
+	"repprof/internal/units"
+	"repprof/internal/view"
+)
+
+const (
+	maxArrays       = 100
+	openArrays      = 4
+	maxArrayMembers = 8
+)
+
+type array struct {
+	Name, Colour, Rate, Note string
+	Counts                   []fact
+	Split, Members           []gauge
+	Whole                    string
+	Folded                   bool
+}
+
+func (b *builder) arrays() (arrays []array, more int) {
+	for i := range b.Costs {
+		switch c := &b.Costs[i]; {
+		case c.Kind != profile.KindFastArray:
+		case len(arrays) == maxArrays:
+			more++
+		default:
+			a := b.array(c)
+			a.Folded = len(arrays) >= openArrays
+			arrays = append(arrays, a)
+		}
+	}
+	return arrays, more
+}
+
+func (b *builder) array(c *profile.Cost) array {
+	a := array{Name: c.Subject(), Colour: b.colours.row(c.Key), Rate: units.Rate(b.PerClient(c.Bits)), Note: view.Relative(c.Source),
+		Counts: []fact{{Name: "Updates", Value: units.Count(c.Count)}}}
+	part := func(name string, bits, whole int64) gauge {
+		return gauge{Name: name, Figure: units.Size(bits), Share: view.Ratio(bits, whole), Colour: a.Colour}
+	}
+	f := c.FastArray
+	if f == nil {
+		return a
+	}
+	a.Counts = append(a.Counts, fact{Name: "Adds", Value: units.Count(f.Adds)}, fact{Name: "Changes", Value: units.Count(f.Changes)},
+		fact{Name: "Deletes", Value: units.Count(f.Deletes)}, fact{Name: "Most items", Value: units.Count(f.MaxItems)})
+	// Opaque items are whatever the header and the deletes leave.
+	payload := max(c.Bits-f.HeaderBits-f.DeleteBits, 0)
+	a.Split = []gauge{part("Headers", f.HeaderBits, c.Bits), part("Deleted ids", f.DeleteBits, c.Bits), part("Item payload", payload, c.Bits)}
+	left := payload
+	for _, m := range first(c.Members, maxArrayMembers) {
+		a.Members = append(a.Members, part(m.Name, m.Bits, payload))
+		left -= m.Bits
+	}
+	if name := "(item ids and framing)"; left > 0 && len(a.Members) > 0 {
+		if len(c.Members) > maxArrayMembers {
+			name = "(other members, ids and framing)"
+		}
+		a.Members = append(a.Members, part(name, left, payload))
+	}
+	if f.WholeBits > 0 {
+		a.Whole = fmt.Sprintf("Resending the whole array in each update would have cost about %s, or %s times as much.",
+			units.Rate(b.PerClient(f.WholeBits)), units.Decimal(view.Ratio(f.WholeBits, c.Bits)))
+	}
+	return a
+}

@@ -1,0 +1,120 @@
+// Puts the options that go-echarts built on the page.
+
+/** Charts keep their size in step with their elements'. */
+const chartSizes = new ResizeObserver(entries => {
+  for (const { target } of entries) {
+    const drawn = redraws.get(target);
+    if (drawn && target.clientWidth > 0 && target.clientWidth !== drawn.width) drawn.redraw();
+  }
+});
+
+/** @type {Map<Element, {width: number, redraw: () => void}>} */
+const redraws = new Map();
+
+/**
+ * Draws a chart, and again whenever its width or the theme changes.
+ * @param {HTMLElement} host
+ * @param {ChartOption} built
+ * @param {(option: ChartOption, chart: EChart) => void} complete adds data, formatters and listeners
+ */
+function drawChart(host, built, complete) {
+  const redraw = () => {
+    echarts.getInstanceByDom(host)?.dispose();
+    const chart = echarts.init(host, chartTheme(), { renderer: "svg" });
+    const option = withColours(built);
+    complete(option, chart);
+    chart.setOption(option);
+    // With a view box the drawing can be scaled to paper.
+    host.querySelector("svg")?.setAttribute("viewBox", `0 0 ${chart.getWidth()} ${chart.getHeight()}`);
+    redraws.set(host, { width: host.clientWidth, redraw });
+  };
+  redraw();
+  chartSizes.observe(host);
+}
+
+addEventListener("retheme", () => {
+  for (const [host, { redraw }] of redraws) if (host.clientWidth > 0) redraw();
+});
+
+/**
+ * A copy of an option, with the style sheet's colours in place of their names.
+ * @param {ChartOption} built
+ * @returns {ChartOption}
+ */
+function withColours(built) {
+  return JSON.parse(JSON.stringify(built), (key, value) =>
+    (/color$/i.test(key) && String(value).startsWith("var(--") ? themed(value.slice("var(--".length, -1)) : value));
+}
+
+/**
+ * Gives a chart over time its clock, and a tooltip that lists each series.
+ * @param {ChartOption} option
+ * @param {EChart} chart
+ * @param {TimeAxis} time
+ * @param {(value: number) => string} format
+ */
+function completeTimeChart(option, chart, time, format) {
+  const roomForLabel = 70;
+  const least = (time.end - time.start) / Math.max((chart.getWidth() - 60) / roomForLabel, 1);
+  const steps = [0.01, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
+  const step = steps.find(s => s >= least) ?? Math.ceil(least / 3600) * 3600;
+  const ticks = [];
+  for (let n = Math.ceil(time.start / step); n * step <= time.end; n++) ticks.push(n * step);
+  const decimals = step < 0.1 ? 2 : Number(step < 1);
+  Object.assign(option.xAxis[0], {
+    min: time.start, max: time.end, axisTick: { customValues: ticks },
+    axisLabel: { customValues: ticks, formatter: (/** @type {number} */ seconds) => clock(seconds, decimals) },
+  });
+  option.yAxis[0].nameTextStyle = { align: "left", padding: [0, 0, 0, -Number(option.grid[0].left)] };
+  for (const series of option.series) Object.assign(series, { silent: true, emphasis: { disabled: true } });
+
+  const colourNames = new Map(["rest", "overhead", "unattributed", "soft", "ink", ...[0, 1, 2, 3, 4, 5, 6, 7].map(i => "row" + i)]
+    .map(name => [themed(name), name]));
+  /** @param {{seriesName: string, color: string, value: [number, number]}[]} points */
+  option.tooltip.formatter = points => tooltipBody(clock(points[0].value[0], Number(time.step < 1)), points
+    .filter(point => point.value[1] > 0).reverse()
+    .map(point => ({ name: point.seriesName, value: format(point.value[1]), colour: colourNames.get(point.color) })));
+}
+
+/** @param {number} rate in kB/s */
+const rateText = rate => byteSize(rate * 8000) + "/s";
+
+const ruler = document.createElement("canvas").getContext("2d");
+
+/**
+ * @param {string} text
+ * @param {string} font weight and size
+ */
+function textWidth(text, font) {
+  if (!ruler) return text.length * 7;
+  ruler.font = `${font} ${getComputedStyle(document.body).fontFamily}`;
+  return ruler.measureText(text).width;
+}
+
+/**
+ * Cuts the middle out of a name until it fits, since class and field both matter.
+ * @param {string} name
+ * @param {number} width in pixels
+ * @param {string} font
+ */
+function fitName(name, width, font) {
+  const letters = [...name];
+  let text = name;
+  for (let keep = Math.min(letters.length - 1, Math.floor(width / 4)); keep > 0 && textWidth(text, font) > width; keep--) {
+    const head = Math.floor(keep * 0.4);
+    text = letters.slice(0, head).join("") + "…" + letters.slice(head - keep).join("");
+  }
+  return text;
+}
+
+/**
+ * @param {CostNode} node
+ * @param {Costs} costs
+ */
+function costTooltip(node, costs) {
+  const known = costColumns().flatMap(column => {
+    const value = column.value(node, costs);
+    return value === undefined ? [] : [{ name: column.title, value: column.format(value) }];
+  });
+  return tooltipBody(node.name, known);
+}

@@ -1,0 +1,57 @@
+// A packet as nested bars, and as a list of its parts.
+
+/**
+ * @param {Part[]} parts
+ * @param {number} packetBits
+ * @returns {HTMLElement}
+ */
+function partBars(parts, packetBits) {
+  return element("div", "parts", ...parts.map(part => {
+    const roomForName = 48;
+    const named = part.bits / packetBits * byId("packets").clientWidth >= roomForName;
+    const bar = element("div", ["sunk", "overhead"].includes(part.colour) ? "part plain" : "part", named ? element("span", "", part.name) : "");
+    bar.style.setProperty("--fill", `var(--${part.colour})`);
+    bar.title = `${part.name}: ${fixed(part.bits, 0)} bits`;
+    const column = element("div", "", bar, part.parts ? partBars(part.parts, packetBits) : "");
+    column.style.flexGrow = String(part.bits);
+    return column;
+  }));
+}
+
+/**
+ * @param {Part[]} parts
+ * @returns {HTMLElement[]}
+ */
+function partLines(parts, offset = 0, depth = 0) {
+  return parts.flatMap(part => {
+    const name = element("div", "branch", swatch(part.colour), nameOf(part));
+    name.style.setProperty("--depth", String(depth));
+    const line = element("tr", "", element("td", "name", name), element("td", "", fixed(offset, 0)), element("td", "", fixed(part.bits, 0)));
+    const inside = partLines(part.parts ?? [], offset, depth + 1);
+    offset += part.bits;
+    return [line, ...inside];
+  });
+}
+
+/** @param {Part[]} parts */
+function partsView(parts) {
+  const head = element("thead", "", element("tr", "", ...["Part", "At bit", "Bits"].map(title => element("th", "", title))));
+  return [partBars(parts, sum(parts.map(part => part.bits))),
+    element("div", "listing", element("table", "", head, element("tbody", "", ...partLines(parts))))];
+}
+
+/** Each packet is drawn when it is first opened. */
+function listenToPackets() {
+  for (const details of /** @type {HTMLDetailsElement[]} */ (all("[data-packet]"))) {
+    const draw = () => {
+      if (!details.open || details.children.length > 1) return;
+      const packet = data.packets[Number(details.dataset.packet)];
+      details.append(...partsView(packet.parts));
+      for (const bunch of packet.joined ?? []) {
+        details.append(element("h4", "", "A bunch that this packet completes, joined from its pieces"), ...partsView([bunch]));
+      }
+    };
+    details.ontoggle = draw;
+    draw();
+  }
+}

@@ -1,0 +1,64 @@
+package page
+
+import (
+	"repprof/budget"
+	"repprof/internal/view"
+)
+
+const (
+	maxResults = 2000
+	openPasses = 12
+)
+
+type budgets struct {
+	Checked        string
+	Lead           []result
+	Faults, Passes []result
+	More           int
+}
+
+type result struct {
+	budget.Result
+	Tone                     tone
+	Name, Declared, Headroom string
+	Details                  []string
+	Used                     float64 // below 0 where there is no figure
+	Folded                   bool
+}
+
+var statuses = map[budget.Status]struct {
+	tone tone
+	text string
+}{
+	budget.Failed: {toneError, "Over budget"}, budget.Unsure: {toneWarning, "Cannot vouch"},
+	budget.Warned: {toneWarning, "Within budget, with warnings"}, budget.Passed: {toneOK, "Within budget"},
+	budget.Skipped: {toneInfo, "Skipped"},
+}
+
+// addVerdict adds the budgets, and makes them the page's verdict.
+func (s *sections) addVerdict(v *budget.Verdict) {
+	convert := func(list []budget.Result) (results []result) {
+		for i, r := range first(list, maxResults) {
+			results = append(results, result{Result: r, Tone: statuses[r.Status].tone, Name: view.Judged(r), Declared: view.Relative(r.Source),
+				Headroom: view.Headroom(r), Details: view.Details(v, r), Used: view.Used(r), Folded: i >= openPasses})
+		}
+		return results
+	}
+	faults, passes := view.Results(v)
+	b := &budgets{Checked: view.Checked(v), Faults: convert(faults), Passes: convert(passes)}
+	b.More = len(v.Results) - len(b.Faults) - len(b.Passes)
+	s.Budgets = b
+
+	top := &s.Verdict
+	if s.Profile != nil {
+		b.Lead = first(b.Faults, leadItems)
+	} else {
+		top.Facts = []string{capital(b.Checked)}
+	}
+	// A budget that passes must not hide a fault that it has no rule for.
+	if v.Status == budget.Passed && (top.Tone == toneError || top.Tone == toneWarning) {
+		top.Budget = v.Summary
+		return
+	}
+	top.Tone, top.Status, top.Sentence = statuses[v.Status].tone, statuses[v.Status].text, v.Summary
+}

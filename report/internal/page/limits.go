@@ -1,0 +1,76 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+
+	"repprof/decode/profile"
+	"repprof/internal/units"
+	"repprof/internal/view"
+)
+
+const (
+	maxContents = 8
+	maxBunches  = 8
+)
+
+type limits struct {
+	Peak       *gauge // nil where no buffer was measured
+	NoPeak     string // why not
+	ToScale    bool
+	Contents   []gauge
+	Bunches    []gauge
+	BunchLimit string
+}
+
+func (b *builder) limits() limits {
+	l := limits{ToScale: b.depthToScale(), BunchLimit: units.Bytes(b.Limits.MaxBunchBytes)}
+	if n := b.Limits.MaxBunchBytes; n > 0 && n%1024 == 0 {
+		l.BunchLimit = fmt.Sprintf("%d KiB (%s)", n/1024, l.BunchLimit)
+	}
+	switch {
+	case len(b.Buffers) > 0:
+		l.Peak, l.Contents = b.bufferGauges(&b.Buffers[0])
+	case b.replay():
+		l.NoPeak = "A replay has no acknowledgements, and so no reliable buffer."
+	case view.Unreadable(b.Profile):
+		l.NoPeak = "The packets could not be read, so the buffer's depth is not known."
+	default:
+		l.NoPeak = "Its depth is not known: that takes reliable bunches, and both directions of their connection."
+	}
+	for _, bunch := range first(b.Bunches, maxBunches) {
+		culprit := profile.Content{Subject: "(no game data)"}
+		if len(bunch.Contents) > 0 {
+			culprit = bunch.Contents[0]
+		}
+		note := bunch.Connection + " at " + view.Clock(bunch.Seconds)
+		if bunch.Pieces > 1 {
+			note += ", in " + units.Plural(bunch.Pieces, "piece")
+		}
+		if bunch.Items > 0 {
+			note += ", " + units.Plural(bunch.Items, "item")
+		}
+		g := b.bunchGauge(culprit.Subject, note, bunch.Bits)
+		g.Figure, g.Colour = units.Size(bunch.Bits), b.colours.of(bunch.Direction, culprit.Kind, culprit.Subject)
+		l.Bunches = append(l.Bunches, g)
+	}
+	return l
+}
+
+func (b *builder) bufferGauges(buffer *profile.Buffer) (*gauge, []gauge) {
+	channel := cmp.Or(buffer.Class, fmt.Sprintf("channel %d", buffer.Channel))
+	peak := newGauge("", fmt.Sprintf("%s, %s: %s", channel, view.Toward(b.Profile, buffer.Direction), view.Place(b.Profile, buffer.Place)),
+		units.Count(buffer.Depth)+" of "+units.Count(b.Limits.ReliableBuffer), view.Ratio(buffer.Depth, b.Limits.ReliableBuffer))
+	var contents []gauge
+	left := int64(buffer.Depth)
+	for _, c := range first(buffer.Contents, maxContents) {
+		contents = append(contents, gauge{Name: c.Subject, Note: units.Size(c.Bits), Figure: units.Plural(c.Count, "bunch"),
+			Share: view.Ratio(c.Count, buffer.Depth), Colour: b.colours.of(buffer.Direction, c.Kind, c.Subject)})
+		left -= c.Count
+	}
+	if left > 0 {
+		contents = append(contents, gauge{Name: "(others)", Figure: units.Plural(left, "bunch"),
+			Share: view.Ratio(left, buffer.Depth), Colour: restColour})
+	}
+	return &peak, contents
+}

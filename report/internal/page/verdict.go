@@ -1,0 +1,273 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"repprof/decode/profile"
+	"repprof/internal/units"
+	"repprof/internal/view"
+)
+
+// A tone is a class of the style sheet, which has a sign as well as a colour.
+type tone string
+
+const (
+	toneOK      tone = "ok"
+	toneInfo    tone = "info"
+	toneWarning tone = "warning"
+	toneError   tone = "error"
+)
+
+// The shares of a limit at which findings are raised, and gauges change tone.
+const (
+	nearShare     = 0.5
+	criticalShare = 0.9
+)
+
+type verdict struct {
+	Tone     tone
+	Status   string
+	Sentence string
+	Facts    []string
+	Notice   string
+	Budget   string // its summary, where that is not the sentence
+	Answers  []answer
+	Rates    []gauge
+	Limits   []gauge
+}
+
+// An answer is one of the three things that a reader wants first.
+type answer struct {
+	Question, Subject, Text string
+	Colour                  string
+	Tone                    tone
+	Badge                   string
+	Link, LinkText          string
+}
+
+// A gauge is a figure against its limit.
+type gauge struct {
+	Name, Note, Figure string
+	Share              float64
+	Tone               tone
+	Colour             string
+}
+
+func newGauge(name, note, figure string, share float64) gauge {
+	g := gauge{Name: name, Note: note, Figure: figure, Share: share, Tone: toneOK}
+	switch {
+	case share >= criticalShare:
+		g.Tone = toneError
+	case share >= nearShare:
+		g.Tone = toneWarning
+	}
+	return g
+}
+
+func (b *builder) verdict() verdict {
+	v := verdict{Facts: []string{view.Files(b.Source), view.Span(b.DurationSeconds), view.Connections(b.Profile)},
+		Rates: b.rateGauges(), Limits: b.limitGauges()}
+	if b.replay() {
+		v.Facts[2], v.Notice = "replay", view.ReplayNote
+	}
+	if part := view.Part(b.Source); part != "" {
+		v.Facts = append(v.Facts, "only "+part)
+	}
+	v.Answers = []answer{b.costsMost(), b.aboutToBreak(v.Limits), b.doFirst()}
+	v.Tone, v.Status, v.Sentence = b.headline(v.Answers[1].Tone == toneOK)
+	return v
+}
+
+// gameFault returns the gravest warning or error about the game, or nil.
+func (b *builder) gameFault() *profile.Finding {
+	for i, f := range b.findings {
+		if !f.Capture && f.Severity != profile.Info {
+			return &b.findings[i]
+		}
+	}
+	return nil
+}
+
+func (b *builder) headline(safe bool) (t tone, status, sentence string) {
+	d := view.Directions(b.Profile)[0]
+	r := view.RatesOf(b.Profile, d)
+	traffic := "each client receives " + units.Rate(r.Mean)
+	switch {
+	case b.replay():
+		traffic = "the replay records " + units.Rate(r.Mean)
+	case d == profile.Up:
+		traffic = "each client sends " + units.Rate(r.Mean)
+	case r.Limit > 0:
+		traffic += ", " + units.Percent(r.Mean/r.Limit) + " of its limit"
+	}
+	switch f := b.gameFault(); {
+	case view.Unreadable(b.Profile):
+		return toneError, "Unreadable", "This traffic cannot be read, so only its total is known: " + traffic + "."
+	case f != nil && f.Severity == profile.Error:
+		return toneError, "Fix now", faultSentence(f)
+	case f != nil:
+		return toneWarning, "Needs attention", faultSentence(f)
+	case view.Named(b.Profile) < 0:
+		return toneInfo, "No game data", "No actor was replicated here, so there is nothing to rank."
+	case len(b.findings) > 0 && b.findings[0].Capture:
+		return toneWarning, "Partly seen", "No fault shows in what could be read: " + traffic + "."
+	case !safe || b.replay():
+		return toneOK, "No faults found", "No fault was found: " + traffic + "."
+	}
+	return toneOK, "Healthy", "Nothing is about to break: " + traffic + "."
+}
+
+// faultSentence says what a finding means for the players.
+func faultSentence(f *profile.Finding) string {
+	format := map[string]string{
+		"reliable-overflow":  "Players are being disconnected, because %s overflows the reliable buffer.",
+		"reliable-pressure":  "Players risk being disconnected, because %s is filling the reliable buffer.",
+		"reliable-spam":      "Players on a poor connection risk being disconnected, because %s is called so often.",
+		"reliable-stall":     "Players see updates late, because %s waits behind lost packets.",
+		"oversize":           "Players risk losing updates, because %s is nearing the most that the engine will send.",
+		"saturation":         "Players see updates late, because %s uses up their bandwidth.",
+		"array-shift":        "Bandwidth is being wasted, because %s resends elements that only moved.",
+		"unchanged":          "Bandwidth is being wasted, because %s resends items that have not changed.",
+		"unmapped-reference": "Players may see things missing, because %s refers to objects that they do not have.",
+	}[f.ID]
+	if f.ID == "oversize" && f.Value > f.Limit {
+		format = "Players will lose updates, because %s can outgrow the most that the engine will send."
+	}
+	return fmt.Sprintf(cmp.Or(format, "%s needs attention."), f.Subject)
+}
+
+func (b *builder) costsMost() answer {
+	a := answer{Question: "What costs most?", Link: "#costs", LinkText: "All costs"}
+	d := view.Directions(b.Profile)[0]
+	r := view.Rank(b.Profile, d)
+	if len(r.Rows) == 0 {
+		a.Subject, a.Text = "Not known", "No property or RPC could be named."
+		return a
+	}
+	c := r.Rows[0]
+	a.Subject, a.Colour = c.Subject(), b.colours.row(c.Key)
+	whole := "of what a client receives"
+	if b.replay() {
+		whole = "of the replay"
+	} else if d == profile.Up {
+		whole = "of what a client sends"
+	}
+	a.Text = fmt.Sprintf("%s, or %s %s.", units.Rate(b.PerClient(c.Bits)), units.Percent(view.Ratio(c.Bits, r.Bits)), whole)
+	if b.replay() {
+		a.Text += fmt.Sprintf(" Values are %s of it; the rest is handles and lengths.", units.Percent(view.Ratio(c.ValueBits, c.Bits)))
+	}
+	if unnamed := view.Sum(r.Unattributed); unnamed > c.Bits {
+		a.Text += fmt.Sprintf(" More than that, %s, has no name.", units.Percent(view.Ratio(unnamed, r.Bits)))
+	}
+	return a
+}
+
+// breaking lists the findings about a limit of the engine, as against waste.
+var breaking = []string{"reliable-overflow", "reliable-pressure", "oversize", "saturation"}
+
+func (b *builder) aboutToBreak(gauges []gauge) answer {
+	a := answer{Question: "Is anything about to break?", Link: "#limits", LinkText: "Limits"}
+	for _, f := range b.findings {
+		if slices.Contains(breaking, f.ID) {
+			a.Tone, a.Badge, a.Subject, a.Text = tone(f.Severity), "At risk", f.Subject, f.Message
+			if f.Severity == profile.Error {
+				a.Badge = "Yes"
+			}
+			return a
+		}
+	}
+	if len(gauges) == 0 || view.Unreadable(b.Profile) {
+		a.Subject, a.Text = "Not known", "Neither the reliable buffer nor the size of an update could be measured."
+		return a
+	}
+	g := slices.MaxFunc(gauges, func(x, y gauge) int { return cmp.Compare(x.Share, y.Share) })
+	a.Tone, a.Badge, a.Subject = toneOK, "No", "No limit of the engine is near"
+	if g.Tone != toneOK {
+		a.Tone, a.Badge, a.Subject = toneWarning, "At risk", g.Name
+	}
+	a.Text = fmt.Sprintf("%s: %s, or %s.", g.Name, g.Figure, units.Percent(g.Share))
+	if len(b.Buffers) == 0 && b.replay() {
+		a.Subject = "No size limit is near"
+		a.Text += " A replay cannot show the reliable buffer."
+	}
+	return a
+}
+
+func (b *builder) doFirst() answer {
+	a := answer{Question: "What should be done first?"}
+	f := view.First(b.Profile)
+	if f == nil {
+		a.Subject, a.Text = "Nothing needs fixing", "To keep it so, make a budget with repprof budget init, and check it in CI."
+		if view.WorthNaming(b.Profile) {
+			a.Subject, a.Link, a.LinkText = "Name the rest of the traffic", "#trust", "What has no name"
+			a.Text = units.Percent(b.UnattributedShare()) + " of the game's data has no name. repprof schema check says what the schema lacks."
+		}
+		return a
+	}
+	index := slices.IndexFunc(b.findings, func(g profile.Finding) bool { return g.ID == f.ID && g.Subject == f.Subject })
+	a.Subject, a.Text, a.Link, a.LinkText = capitalSubject(f), f.Advice, findingLink(index), "The evidence"
+	if saving := view.Saving(b.Profile, f); saving != "" {
+		a.Text += " Saves about " + saving + " a client."
+	}
+	return a
+}
+
+func capitalSubject(f *profile.Finding) string {
+	if f.Capture && f.Subject == "capture" {
+		return "The capture"
+	}
+	return f.Subject
+}
+
+func (b *builder) rateGauges() []gauge {
+	r := view.RatesOf(b.Profile, profile.Down)
+	if r.Limit == 0 || b.Totals.Down.Bits == 0 {
+		return nil
+	}
+	against := func(name, note string, rate float64) gauge {
+		g := newGauge(name, note, units.Rate(rate)+" of "+units.Rate(r.Limit), rate/r.Limit)
+		if g.Tone == toneError {
+			g.Tone = toneWarning // the engine holds a client to its rate, and does not drop it
+		}
+		return g
+	}
+	if !r.Steady {
+		return []gauge{against("Mean client", "none stayed past the warm-up", r.Mean)}
+	}
+	second := r.WorstSecond
+	return []gauge{
+		against("Typical client", "the median, after joining", r.Typical),
+		against("Worst client", r.WorstClient.Connection, float64(r.WorstClient.Value)),
+		against("Worst second", second.Connection+" at "+view.Clock(second.Seconds), float64(second.Value)),
+	}
+}
+
+func (b *builder) limitGauges() (gauges []gauge) {
+	if limit := b.Limits.ReliableBuffer; len(b.Buffers) > 0 && limit > 0 {
+		deepest := b.Buffers[0]
+		gauges = append(gauges, newGauge("Fullest reliable buffer", deepest.Connection+" at "+view.Clock(deepest.Seconds),
+			units.Count(deepest.Depth)+" of "+units.Count(limit)+" bunches", view.Ratio(deepest.Depth, limit)))
+	}
+	if len(b.Bunches) > 0 && b.Limits.MaxBunchBytes > 0 {
+		largest := b.Bunches[0]
+		gauges = append(gauges, b.bunchGauge("Largest update", largest.Connection+" at "+view.Clock(largest.Seconds), largest.Bits))
+	}
+	var most profile.Figure
+	for _, c := range b.Costs {
+		if c.FastArray != nil && c.FastArray.MaxChanges.Value > most.Value {
+			most = c.FastArray.MaxChanges
+		}
+	}
+	if limit := b.Limits.FastArrayChanges; most.Value > 0 && limit > 0 {
+		gauges = append(gauges, newGauge("Most fast-array changes", most.Connection+" at "+view.Clock(most.Seconds),
+			units.Count(most.Value)+" of "+units.Count(limit)+" items", view.Ratio(most.Value, limit)))
+	}
+	return gauges
+}
+
+func (b *builder) bunchGauge(name, note string, bits int64) gauge {
+	limit := b.Limits.MaxBunchBytes
+	return newGauge(name, note, units.Size(bits)+" of "+units.Bytes(limit), view.Ratio(bits, limit)/8)
+}
