@@ -23,14 +23,19 @@ func (a *app) writeOutput(path string, write func(io.Writer) error) error {
 	case standardStream:
 		return buffered(a.stdout, write)
 	}
-	if err := replaceFile(path, write); err != nil {
-		var pathErr *fs.PathError
-		if errors.As(err, &pathErr) {
-			err = pathErr.Err // its path is that of the temporary file
-		}
+	var cause error
+	err := replaceFile(path, func(w io.Writer) error {
+		cause = write(w)
+		return cause
+	})
+	var pathErr *fs.PathError
+	switch {
+	case errors.As(err, &pathErr) && (cause == nil || pathErr.Op == "write"):
+		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err) // its own path is the temporary file's
+	case err != nil && cause == nil:
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return nil
+	return err
 }
 
 func replaceFile(path string, write func(io.Writer) error) error {

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"repprof/cmd/repprof/internal/dump"
+)
+
+func init() { register("", (*app).dumpCommand) }
+
+func (a *app) dumpCommand() *cobra.Command {
+	var in inputFlags
+	var filter dump.Filter
+	var unacked bool
+	var jsonPath string
+	cmd := &cobra.Command{
+		Use:   "dump FILE...",
+		Short: "Show packets, or one field's history, with their values",
+		Long: `Show packets down to each member, with sizes and values.
+
+With --class or --field, show only those fields: a history, with a fast array's
+keys and item ids. Both ignore case, and take * as a wildcard.
+
+This is the only command that shows values, which may include players' names.`,
+		Example: `  repprof dump repprof-demo/capture.pcapng --packet 200
+  repprof dump repprof-demo/capture.pcapng --connection c1 --field Inventory
+  repprof dump repprof-demo/capture.pcapng --unacked`,
+		Args: needFiles,
+		RunE: func(cmd *cobra.Command, files []string) error {
+			switch {
+			case cmd.Flags().Changed("packet") && filter.Packet < 1:
+				return errors.New("--packet is Wireshark's frame number, which counts from 1")
+			case unacked && filter != dump.Filter{}:
+				return errors.New("--unacked shows a whole buffer, so it cannot go with --packet, --class or --field")
+			}
+			if err := keepInputs(slices.Concat(files, in.schemas), jsonPath); err != nil {
+				return err
+			}
+			out := cmp.Or(jsonPath, standardStream)
+			if !unacked {
+				return a.dumpPackets(cmd.Context(), &in, files, out, dump.Options{Filter: filter, JSON: jsonPath != ""})
+			}
+			p, err := a.loadProfile(cmd.Context(), &in, files)
+			if err != nil {
+				return err
+			}
+			return a.writeOutput(out, func(w io.Writer) error { return dump.Unacked(w, p, jsonPath != "") })
+		},
+	}
+	in.add(cmd)
+	cmd.Flags().Int64Var(&filter.Packet, "packet", 0, "only the packet with this frame `number`, as in Wireshark")
+	cmd.Flags().StringVar(&filter.Class, "class", "", "only the fields of this `class`")
+	cmd.Flags().StringVar(&filter.Field, "field", "", "only the property, fast array or RPC of this `name`")
+	cmd.Flags().BoolVar(&unacked, "unacked", false, "show what was in the reliable buffer at its peak")
+	cmd.Flags().StringVar(&jsonPath, "json", "", "write JSON to this `file` instead")
+	return cmd
+}
+
+func (a *app) dumpPackets(ctx context.Context, f *inputFlags, files []string, out string, show dump.Options) error {
+	opts, err := f.options()
+	if err != nil {
+		return err
+	}
+	in, err := a.openPackets(files)
+	if err != nil {
+		return err
+	}
+	defer in.close()
+	show.From, show.Until, show.Identify, show.ManyFiles = opts.From, opts.Until, opts.Identify, in.count > 1
+	enough := errors.New("the rest is not needed")
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	return a.writeOutput(out, func(w io.Writer) error {
+		d := dump.New(w, show, func() { stop(enough) })
+		if err := in.decode(ctx, opts.Decode, d); err != nil && !errors.Is(err, enough) {
+			return err
+		}
+		return d.Close()
+	})
+}

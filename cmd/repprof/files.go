@@ -1,0 +1,165 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"repprof/capture"
+	"repprof/decode"
+	"repprof/decode/profile"
+	"repprof/internal/span"
+)
+
+// An inputKind is what a FILE argument turned out to be, by its content.
+type inputKind int
+
+const (
+	packetCapture inputKind = iota
+	savedProfile
+)
+
+// An input is the FILE arguments of a command, opened.
+type input struct {
+	kind   inputKind
+	name   string         // of the first file
+	count  int            // of files
+	source capture.Source // of a capture
+	stream io.Reader      // of anything else
+	file   *os.File
+}
+
+func (in *input) close() {
+	if in.source != nil {
+		in.source.Close()
+	}
+	if in.file != nil {
+		in.file.Close()
+	}
+}
+
+// decode hands the input's packets to a sink.
+func (in *input) decode(ctx context.Context, opts decode.Options, sink span.Sink) error {
+	_, err := decode.Run(ctx, in.source, opts, sink)
+	return err
+}
+
+// expand expands wildcards, which the shells of Windows leave to the program.
+func expand(args []string) (paths []string, err error) {
+	for _, arg := range args {
+		matches := []string{arg}
+		if _, err := os.Lstat(arg); err != nil && strings.ContainsAny(arg, "*?[") {
+			if matches, _ = filepath.Glob(arg); len(matches) == 0 {
+				return nil, fmt.Errorf("%s: no file matches", arg)
+			}
+		}
+		for _, path := range matches {
+			if !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths, nil
+}
+
+// open opens one file of any kind, or several that are one rotated capture.
+func (a *app) open(args []string) (*input, error) {
+	paths, err := expand(args)
+	if err != nil {
+		return nil, err
+	}
+	if len(paths) > 1 && slices.Contains(paths, standardStream) {
+		return nil, errors.New("standard input cannot be read together with files")
+	}
+	in := &input{name: paths[0], count: len(paths)}
+	if len(paths) == 1 {
+		err = a.openOne(in)
+	} else if reader, openErr := capture.Open(paths...); openErr != nil {
+		err = fmt.Errorf("%w\nSeveral files are read as one rotated capture, so each must be a capture", openErr)
+	} else {
+		in.source = reader
+	}
+	if err != nil {
+		in.close()
+		return nil, err
+	}
+	return in, nil
+}
+
+func (a *app) openOne(in *input) (err error) {
+	const sniffBytes = 16 // fewer than the header of any capture, so a live stream has them
+	raw, regular := a.stdin, false
+	if in.name == standardStream {
+		in.name = "standard input"
+	} else {
+		if in.file, err = os.Open(in.name); err != nil {
+			return plainPathError(err)
+		}
+		info, err := in.file.Stat()
+		raw, regular = in.file, err == nil && info.Mode().IsRegular()
+	}
+	stream := bufio.NewReader(raw)
+	head, err := stream.Peek(sniffBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return plainPathError(err)
+	}
+	if in.stream = stream; profile.Sniff(head) {
+		in.kind = savedProfile
+		return nil
+	}
+	var reader *capture.Reader
+	if regular {
+		reader, err = capture.Open(in.name)
+	} else {
+		reader, err = capture.NewReader(in.name, stream)
+	}
+	switch {
+	case errors.Is(err, capture.ErrNotCapture):
+		return fmt.Errorf("%s: not a capture, replay or profile", in.name)
+	case err == nil:
+		in.source = reader
+	}
+	return err
+}
+
+// plainPathError leaves out the name of the system call.
+func plainPathError(err error) error {
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		return fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err)
+	}
+	return err
+}
+
+// openPackets is open for a command that a saved profile cannot serve.
+func (a *app) openPackets(args []string) (*input, error) {
+	in, err := a.open(args)
+	if err == nil && in.kind == savedProfile {
+		in.close()
+		return nil, fmt.Errorf("%s is a saved profile, which has no packets: give the capture that it was made from", in.name)
+	}
+	return in, err
+}
+
+// keepInputs refuses an output that would replace one of the files being read.
+func keepInputs(inputs []string, outputs ...string) error {
+	paths, _ := expand(inputs)
+	for _, output := range outputs {
+		out, err := os.Stat(output)
+		if err != nil || !out.Mode().IsRegular() {
+			continue
+		}
+		for _, path := range paths {
+			if in, err := os.Stat(path); err == nil && os.SameFile(in, out) {
+				return fmt.Errorf("%s is an input, and writing to it would lose it", output)
+			}
+		}
+	}
+	return nil
+}

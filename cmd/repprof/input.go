@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"repprof/budget"
+	"repprof/decode"
+	"repprof/decode/profile"
+	"repprof/inventory"
+	"repprof/replication/schema"
+)
+
+// inputFlags are the flags of every command that decodes.
+type inputFlags struct {
+	schemas             []string
+	port                int
+	connection          string
+	from, until, warmup time.Duration
+	identify            bool
+
+	cmd *cobra.Command
+}
+
+func addSchemaFlag(cmd *cobra.Command, files *[]string) {
+	cmd.Flags().StringArrayVar(files, "schema", nil, "lay this schema `file` over the stock classes; may be repeated")
+}
+
+func (f *inputFlags) add(cmd *cobra.Command) {
+	f.cmd = cmd
+	addSchemaFlag(cmd, &f.schemas)
+	flags := cmd.Flags()
+	flags.IntVar(&f.port, "port", 0, "the server's UDP port (found by itself if left out)")
+	flags.StringVar(&f.connection, "connection", "", "only this connection: an `id` such as c3, or a client's address")
+	flags.DurationVar(&f.from, "from", 0, "start this long after the first packet, such as 90s")
+	flags.DurationVar(&f.until, "until", 0, "stop this long after the first packet")
+	flags.DurationVar(&f.warmup, "warmup", profile.DefaultWarmup, "leave this much of each connection's start out of its rates")
+	flags.BoolVar(&f.identify, "identify", false, "include addresses, which are left out by default")
+}
+
+// options checks the flags, and loads the schema files.
+func (f *inputFlags) options() (profile.Options, error) {
+	opts := profile.Options{
+		Decode: decode.Options{Maps: inventory.Schema, Port: f.port, Connection: f.connection},
+		From:   f.from, Until: f.until, Warmup: f.warmup, Identify: f.identify,
+	}
+	switch {
+	case min(f.from, f.until, f.warmup) < 0:
+		return opts, errors.New("--from, --until and --warmup cannot be negative")
+	case f.cmd.Flags().Changed("until") && f.until <= f.from:
+		return opts, fmt.Errorf("--until %v should be later than --from %v", f.until, f.from)
+	}
+	paths, err := expand(f.schemas)
+	if err == nil {
+		opts.Decode.Schema, err = schema.Load(paths...)
+	}
+	return opts, err
+}
+
+// again returns the flags that a suggested command needs to see the same traffic.
+func (f *inputFlags) again() (args []string) {
+	for _, path := range f.schemas {
+		args = append(args, "--schema", path)
+	}
+	if f.port != 0 {
+		args = append(args, "--port", fmt.Sprint(f.port))
+	}
+	return args
+}
+
+// loadProfile profiles a capture or a replay, or reads a saved profile, and works out its findings.
+func (a *app) loadProfile(ctx context.Context, f *inputFlags, files []string) (*profile.Profile, error) {
+	opts, err := f.options()
+	if err != nil {
+		return nil, err
+	}
+	in, err := a.open(files)
+	if err != nil {
+		return nil, err
+	}
+	defer in.close()
+	var p *profile.Profile
+	switch in.kind {
+	case savedProfile:
+		if p, err = profile.Read(in.name, in.stream); err == nil {
+			err = f.applyToSaved(in.name, p)
+		}
+	default:
+		src := a.withProgress(in.source)
+		p, err = profile.FromCapture(ctx, src, opts)
+		src.wipe()
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.Findings = budget.Findings(p)
+	return p, nil
+}
+
+// applyToSaved refuses a flag that would need the packets again.
+func (f *inputFlags) applyToSaved(name string, p *profile.Profile) error {
+	for _, flag := range []struct {
+		name string
+		same bool
+	}{
+		{"from", f.from.Seconds() == p.Source.FromSeconds},
+		{"until", f.until.Seconds() == p.Source.UntilSeconds},
+		{"warmup", f.warmup.Seconds() == p.WarmupSeconds},
+		{"connection", f.connection == p.Source.Connection},
+		{"identify", !f.identify || p.Source.Identified},
+	} {
+		if f.cmd.Flags().Changed(flag.name) && !flag.same {
+			return fmt.Errorf("%s is a saved profile, which has no packets, and it was made with another --%s: give the capture instead", name, flag.name)
+		}
+	}
+	if !f.identify {
+		p.Source.Identified, p.Source.Servers = false, nil
+		for i := range p.Connections {
+			p.Connections[i].Address, p.Connections[i].CloseText = "", ""
+		}
+	}
+	return nil
+}

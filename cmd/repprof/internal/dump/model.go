@@ -1,0 +1,60 @@
+// Package dump shows decoded packets with their values, as text or JSON.
+package dump
+
+// A packet is one datagram, as far as the filter keeps it.
+type packet struct {
+	Packet     int64   `json:"packet"`
+	File       string  `json:"file,omitempty"`
+	Seconds    float64 `json:"seconds"`
+	Connection string  `json:"connection"`
+	Address    string  `json:"address,omitempty"`
+	Direction  string  `json:"direction"`
+	Bits       int     `json:"bits"`
+	Sequence   *int    `json:"sequence,omitempty"`
+	// Notes are what is unusual about it: "handshake", "stale".
+	Notes    []string         `json:"notes,omitempty"`
+	Overhead map[string]int32 `json:"overhead,omitempty"`
+	Events   []event          `json:"events,omitempty"`
+	Bunches  []bunch          `json:"bunches,omitempty"`
+	// Unattributed is what lies in no block.
+	Unattributed []*field `json:"unattributed,omitempty"`
+}
+
+type event struct {
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+}
+
+type bunch struct {
+	Channel    uint32   `json:"channel"`
+	Flags      []string `json:"flags,omitempty"`
+	Sequence   *int32   `json:"sequence,omitempty"`
+	HeaderBits int32    `json:"header_bits"`
+	Bits       int32    `json:"bits"`
+	Pieces     uint16   `json:"pieces,omitempty"`
+	Depth      uint16   `json:"reliable_depth,omitempty"`
+	Blocks     []block  `json:"blocks,omitempty"`
+}
+
+type block struct {
+	Class      string   `json:"class"`
+	Object     string   `json:"object,omitempty"`
+	GUID       uint64   `json:"guid,omitempty"`
+	HeaderBits int32    `json:"header_bits"`
+	Bits       int32    `json:"bits"`
+	Deleted    bool     `json:"deleted,omitempty"`
+	Fields     []*field `json:"fields,omitempty"`
+}
+
+// A field is a property, fast array or RPC, or a part of one.
+type field struct {
+	Kind     string `json:"kind"`
+	Name     string `json:"name,omitempty"`
+	Inferred bool   `json:"inferred,omitempty"`
+	Bits     int32  `json:"bits"`
+	Index    *int32 `json:"index,omitempty"` // of an element
+	ID       *int32 `json:"id,omitempty"`    // of a fast array's item
+	// Value is whatever suits the type; see values.read.
+	Value   any      `json:"value,omitempty"`
+	Members []*field `json:"members,omitempty"`
+}
