@@ -122,7 +122,7 @@ func (a *app) openOne(in *input) (err error) {
 	}
 	switch {
 	case errors.Is(err, capture.ErrNotCapture):
-		return fmt.Errorf("%s: not a capture, replay or profile", in.name)
+		return errors.New(strings.Replace(err.Error(), capture.ErrNotCapture.Error(), "not a capture, replay or profile", 1))
 	case err == nil:
 		in.source = reader
 	}

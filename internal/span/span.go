@@ -85,7 +85,8 @@ type Span struct {
 	Start int32
 	Bits  int32 // the head included
 	// Value is given with each Kind. For the Top or Member of a plain array it is
-	// the new element count.
+	// the new element count, and for an unknown field the least number of fields
+	// that its class can have.
 	Value int32
 	// Head is the handle, field header or send bit that comes before the value.
 	// A parameter that was not sent has Bits equal to Head.

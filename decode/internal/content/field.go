@@ -20,6 +20,7 @@ func (d *reader) field(index, start int) string {
 	if text != "" && (l.class.FieldsAssumed || l.extensible && index >= len(l.fields)) {
 		d.spans = d.spans[:first]
 		d.leave(start, span.ReasonUnknownField)
+		d.spans[first].Value = int32(l.fieldTotal)
 		return ""
 	}
 	return text

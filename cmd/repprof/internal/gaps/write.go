@@ -1,0 +1,162 @@
+package gaps
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"repprof/internal/plain"
+	"repprof/internal/span"
+	"repprof/internal/units"
+	"repprof/replication/schema"
+)
+
+const (
+	maxDraftHandles = 4096
+	// maxOthers is how many classes are listed whose loss no schema entry would cure.
+	maxOthers = 10
+)
+
+// Write writes the gaps as comments, and the drafts as YAML, so that all of it
+// can be saved as a schema file.
+func (s *Survey) Write(w io.Writer) error {
+	var out strings.Builder
+	var lost int64
+	for _, g := range s.classes {
+		lost += g.lost
+	}
+	mismatches := s.sorted(func(g *gap) bool { return g.mismatch != nil })
+	unknown := s.sorted((*gap).unknown)
+	others := s.sorted(func(g *gap) bool { return g.lost > 0 && g.mismatch == nil && !g.unknown() })
+	if lost == 0 && len(unknown) == 0 {
+		_, err := fmt.Fprintf(w, "# The schema explains all %s of game data, in %s.\n", units.Bits(s.data), classCount(len(s.classes)))
+		return err
+	}
+	comment(&out, "%s of %s of game data (%s) are unattributed.", units.Count(lost), units.Bits(s.data), units.Percent(float64(lost)/float64(s.data)))
+	table(&out, "Mismatches: the schema is out of date, or is for another engine", mismatches, func(g *gap) string {
+		text := fmt.Sprintf("packet %d, handle or field %d: %s", g.mismatchFrame, g.mismatch.Value, g.mismatch.Text)
+		if source := g.class.Schema.Source; source != "" {
+			text += " (" + source + ")"
+		}
+		return text
+	})
+	table(&out, "Unknown classes", unknown, func(g *gap) string {
+		if g.class.Parent == "" {
+			return "no known class fits"
+		}
+		return "reads as " + g.class.Parent
+	})
+	table(&out, "Other losses", others[:min(len(others), maxOthers)], func(g *gap) string { return explain(g.reason()) })
+	if len(others) > maxOthers {
+		comment(&out, "and %d more", len(others)-maxOthers)
+	}
+	if len(unknown) > 0 {
+		out.WriteString("\n# Paste these into a schema, and put the real declarations in place of Unknown and FieldN.\nversion: 1\nclasses:\n")
+		drafted := map[string]bool{}
+		for _, g := range unknown {
+			if name := strings.ToLower(g.class.Name); !drafted[name] {
+				drafted[name] = true
+				g.draft(&out)
+			}
+		}
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func classCount(n int) string {
+	if n == 1 {
+		return "1 class"
+	}
+	return units.Count(n) + " classes"
+}
+
+func comment(out *strings.Builder, format string, args ...any) {
+	fmt.Fprintln(out, strings.TrimRight("# "+plain.Line(fmt.Sprintf(format, args...)), " "))
+}
+
+func table(out *strings.Builder, title string, gaps []*gap, detail func(*gap) string) {
+	if len(gaps) == 0 {
+		return
+	}
+	width := 0
+	for _, g := range gaps {
+		width = min(max(width, len(g.class.Name)), 48)
+	}
+	comment(out, "")
+	comment(out, "%s", title)
+	comment(out, "%11s  %11s", "bits lost", "of")
+	for _, g := range gaps {
+		comment(out, "%11s  %11s  %-*s  %s", units.Count(g.lost), units.Count(g.bits), width, g.class.Name, detail(g))
+	}
+}
+
+func explain(reason string) string {
+	switch reason {
+	case span.ReasonOpaque:
+		return reason + ": describe its serializer, or give the width of fast tags"
+	case span.ReasonNotOpened:
+		return reason + ": capture from before the client connects"
+	}
+	return reason
+}
+
+// draft writes an entry under which the class reads as well as it did by inference.
+func (g *gap) draft(out *strings.Builder) {
+	var keys []string
+	var parent schema.Class
+	if known := g.in.Class(g.class.Parent); known != nil {
+		parent = *known
+	} else if g.class.Actor {
+		parent = *g.in.Class("Actor")
+	}
+	if parent.Name != "" {
+		keys = append(keys, "parent: "+scalar(parent.Name))
+	}
+	if g.class.Instance {
+		keys = append(keys, fmt.Sprintf("instances: [%s, %s]", scalar(g.class.Name), scalar(g.class.Name+"_*")))
+	}
+	if m := g.movement; m != nil && m.ShortRotation != parent.Movement.ShortRotation {
+		keys = append(keys, "movement: {rotation: "+map[bool]string{true: "short", false: "byte"}[m.ShortRotation]+"}")
+	}
+	fields := len(parent.Fields)
+	if more := g.handle - len(parent.Handles); more > 0 {
+		keys = append(keys, "properties:", fmt.Sprintf("  - {name: Unknown, type: opaque, count: %d}  # handles %d to %d at least", more, len(parent.Handles)+1, g.handle))
+		fields++
+	}
+	if g.fields > fields {
+		keys = append(keys, "rpcs:  # or fast arrays")
+		for i := fields; i < g.fields; i++ {
+			keys = append(keys, fmt.Sprintf("  - {name: Field%03d}", i))
+		}
+	}
+	// Without its number of fields, declaring the class would only turn it into a mismatch.
+	off := ""
+	if g.unreadFields {
+		off = "# "
+		fmt.Fprintf(out, "  # This one has RPCs or fast arrays, and needs all its declarations.\n")
+	}
+	if len(keys) == 0 {
+		fmt.Fprintf(out, "  %s%s: {}\n", off, scalar(g.class.Name))
+		return
+	}
+	fmt.Fprintf(out, "  %s%s:\n", off, scalar(g.class.Name))
+	for _, key := range keys {
+		fmt.Fprintf(out, "  %s  %s\n", off, key)
+	}
+}
+
+var (
+	bareWord  = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	yamlWords = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
+)
+
+// scalar writes a name from the wire so that it stays one string in YAML.
+func scalar(name string) string {
+	if bareWord.MatchString(name) && !yamlWords.MatchString(name) {
+		return name
+	}
+	return strconv.Quote(name)
+}
