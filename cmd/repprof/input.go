@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"repprof/budget"
 	"repprof/decode"
 	"repprof/decode/profile"
 	"repprof/inventory"
@@ -97,7 +96,6 @@ func (a *app) loadProfile(ctx context.Context, f *inputFlags, files []string) (*
 	if err != nil {
 		return nil, err
 	}
-	p.Findings = budget.Findings(p)
 	return p, nil
 }
 
