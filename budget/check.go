@@ -1,0 +1,288 @@
+package budget
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"repprof/decode/profile"
+	"repprof/internal/units"
+	"repprof/replication/schema"
+)
+
+// Input is what a budget is held against. It needs a Profile, a Schema or both.
+type Input struct {
+	Profile *profile.Profile
+	// Schema, if not nil, gives the declared sizes in place of the Profile's own.
+	Schema *schema.Schema
+	// DeclaredOnly skips what needs traffic, where it would otherwise be Unsure.
+	DeclaredOnly bool
+
+	// Baseline is what max_growth compares with. BaselineError says why one that
+	// was asked for could not be had; the other limits are still checked.
+	Baseline      *profile.Profile
+	BaselineError error
+}
+
+// A checker makes one verdict.
+type checker struct {
+	*Budget
+	Input
+	now, baseline *catalog // baseline is nil if there is none that can be used
+	results       []Result
+	// These are set if the rates were taken with another warm-up.
+	otherWarmup, otherBaselineWarmup bool
+	compared                         bool // with the baseline, at least once
+}
+
+// Check holds the input against every limit. It changes none of it.
+func (b *Budget) Check(in Input) *Verdict {
+	if in.DeclaredOnly && in.Profile != nil {
+		in.Profile = &profile.Profile{Limits: in.Profile.Limits, Declared: in.Profile.Declared, Parents: in.Profile.Parents}
+	}
+	c := &checker{Budget: b, Input: in, now: newCatalog(in.merged())}
+	if c.hasTraffic() {
+		c.checkCapture()
+	}
+	c.chooseBaseline()
+	c.checkFindings()
+	for _, r := range b.rules {
+		c.checkRule(r)
+	}
+	if c.baseline != nil && !c.compared && c.growthLine() > 0 {
+		c.doubt("baseline", "baseline", c.growthLine(), "It has none of the figures that the rules limit, so max_growth compares nothing.")
+	}
+	return c.verdict()
+}
+
+func (c *checker) hasTraffic() bool { return c.Profile != nil && !c.DeclaredOnly }
+
+// merged is the profile, which may be empty, with the schema's declarations.
+func (in Input) merged() *profile.Profile {
+	var p profile.Profile
+	if in.Profile != nil {
+		p = *in.Profile
+	}
+	if in.Schema == nil {
+		return &p
+	}
+	if in.Profile == nil {
+		p.Limits = profile.Limits(in.Schema.Limits)
+	}
+	p.Declared, p.Parents = in.Schema.Sizes(), map[string]string{}
+	for _, k := range in.Schema.Classes {
+		if k.Parent != nil {
+			p.Parents[k.Name] = k.Parent.Name
+		}
+	}
+	return &p
+}
+
+func (c *checker) doubt(check, subject string, line int, format string, args ...any) {
+	c.results = append(c.results, Result{Status: Unsure, Check: check, Subject: subject, Line: line, Message: fmt.Sprintf(format, args...)})
+}
+
+// withoutTraffic records a check that needs a capture and has none.
+func (c *checker) withoutTraffic(result Result) {
+	result.Status, result.Message = Unsure, "This needs a capture. To check declared sizes alone, pass --declared-only."
+	if c.DeclaredOnly {
+		result.Status, result.Message = Skipped, "This needs a capture."
+	}
+	c.results = append(c.results, result)
+}
+
+func (c *checker) checkRule(r *rule) {
+	if c.hasTraffic() && c.doubtSchema(r) {
+		// What could be read is still judged, since a broken limit comes first.
+		defer c.dropPasses(len(c.results))
+	}
+	reported := map[bool]bool{} // that nothing matches, in the schema and in the traffic
+	for _, l := range r.limits {
+		declared := l.measure == maxDeclaredSize
+		result := Result{Rule: r.String(), Line: l.line, Check: l.key, Subject: r.pattern}
+		subjects := c.now.match(r, l.measure)
+		switch {
+		case !declared && !c.hasTraffic():
+			c.withoutTraffic(result)
+		case l.timed && c.otherWarmup:
+			result.Status, result.Message = Unsure, "The profile was made with another warm-up."
+			c.results = append(c.results, result)
+		case len(subjects) > 0:
+			c.checkLimit(r, l, subjects)
+		case !reported[declared]:
+			reported[declared] = true
+			result.Status, result.Line, result.Message = Unsure, r.line, c.now.unmatched(r, l.measure)
+			if r.allowMissing {
+				result.Status, result.Message = Skipped, "Nothing matches, which the rule allows."
+			}
+			c.results = append(c.results, result)
+		}
+	}
+}
+
+// dropPasses keeps, of the results from start on, only the limits that are broken.
+func (c *checker) dropPasses(start int) {
+	kept := slices.DeleteFunc(c.results[start:], func(r Result) bool { return r.Status != Failed && r.Status != Warned })
+	c.results = c.results[:start+len(kept)]
+}
+
+func (c *checker) checkLimit(r *rule, l limit, subjects []*subject) {
+	most := l.number
+	if l.percent {
+		most = l.number * float64(c.now.Limits.ReliableBuffer) / 100
+	}
+	figures := make([]figure, len(subjects))
+	for i, s := range subjects {
+		figures[i] = l.of(c.now.Profile, r, s)
+	}
+	anyMeasured := slices.ContainsFunc(figures, func(f figure) bool { return f.doubt == "" })
+	worst, excuses := -1, 0
+	for i, s := range subjects {
+		f := figures[i]
+		if f.doubt != "" && f.excused && f.value <= most {
+			// One result says why nothing was measured, however many subjects there are.
+			if excuses++; anyMeasured || excuses > 1 {
+				continue
+			}
+		}
+		c.results = append(c.results, c.judge(r, l, s, f, most))
+		switch {
+		case f.doubt != "":
+		case r.selector != connectionRule:
+			c.checkGrowth(r, l, s, f)
+		case worst < 0 || f.value > figures[worst].value:
+			worst = i
+		}
+	}
+	if worst >= 0 {
+		c.checkGrowth(r, l, subjects[worst], figures[worst])
+	}
+}
+
+func newResult(r *rule, l limit, s *subject, f figure, most float64) Result {
+	result := Result{
+		Status: Passed, Rule: r.String(), Line: l.line, Check: l.key, Subject: s.name, Direction: f.direction,
+		Value: f.value, Limit: most, Unit: l.unit, Place: f.place, Source: s.source,
+	}
+	result.ValueText, result.LimitText = describeBoth(f.value, most, l.unit)
+	return result
+}
+
+func (c *checker) judge(r *rule, l limit, s *subject, f figure, most float64) Result {
+	result := newResult(r, l, s, f, most)
+	old, before := c.inBaseline(r, l.measure, s)
+	if old != nil {
+		result.Baseline = &before.value
+	}
+	switch {
+	case f.value > most:
+		is := "is"
+		if f.doubt != "" {
+			is = "is at least"
+		}
+		result.Status = r.broken
+		result.Message = fmt.Sprintf("The %s %s %s, over the limit of %s.", l.noun, is, result.ValueText, l.quote(result.LimitText))
+		if f.doubt != "" && r.broken == Warned && !f.excused {
+			result.Status, result.Message = Unsure, result.Message+" "+f.doubt
+		}
+		c.explain(&result, l.measure, s, old)
+	case f.doubt != "":
+		result.Status, result.Message = Unsure, f.doubt
+		if f.excused && r.allowMissing && s.usage[f.direction] == nil {
+			result.Status = Skipped
+		}
+		if s.declared != nil {
+			c.explain(&result, l.measure, s, nil)
+		}
+		result.Value, result.Limit, result.Unit, result.ValueText, result.LimitText, result.Members = 0, 0, "", "", "", nil
+	default:
+		result.Message = fmt.Sprintf("The %s is %s, within the limit of %s.", l.noun, result.ValueText, l.quote(result.LimitText))
+	}
+	return result
+}
+
+// needAcks are the findings that a replay cannot show.
+var needAcks = []string{"reliable-pressure", "reliable-overflow", "reliable-stall", "saturation"}
+
+func (c *checker) checkFindings() {
+	if len(c.failOn) == 0 {
+		return
+	}
+	findings := c.now.Findings
+	for _, id := range c.failOn {
+		result := Result{Status: Passed, Check: "fail_on", Line: id.line, Subject: id.value, Message: "It was not raised."}
+		before := len(c.results)
+		for _, f := range findings {
+			if f.ID == id.value {
+				c.results = append(c.results, raised(f, id.line))
+			}
+		}
+		switch {
+		case len(c.results) > before:
+			continue
+		case !c.hasTraffic() && id.value == "oversize":
+			result.Message = "No size that the schema bounds passes the engine's limits."
+		case !c.hasTraffic():
+			c.withoutTraffic(result)
+			continue
+		case c.now.Source.Kind == profile.SourceReplay && slices.Contains(needAcks, id.value):
+			result.Status, result.Message = Unsure, "A replay has no acks and no rate limit, so it cannot show this."
+		case c.now.Gaps.UnreadableConnections > 0:
+			result.Status, result.Message = Unsure, "Some of the traffic could not be read, so it could not be looked for."
+		}
+		c.results = append(c.results, result)
+	}
+}
+
+func raised(f profile.Finding, line int) Result {
+	result := Result{
+		Status: Failed, Rule: "fail_on: " + f.ID, Line: line, Check: "fail_on", Subject: f.Subject, Direction: f.Direction,
+		Value: f.Value, Limit: f.Limit, Unit: f.Unit, Message: strings.TrimSpace(f.Message + " " + f.Advice), Place: f.Place, Source: f.Source,
+	}
+	if f.Unit != "" {
+		result.ValueText, result.LimitText = describeBoth(f.Value, f.Limit, f.Unit)
+	}
+	return result
+}
+
+var worstFirst = []Status{Failed, Unsure, Warned, Passed, Skipped}
+
+func (c *checker) verdict() *Verdict {
+	rank := func(s Status) int { return slices.Index(worstFirst, s) }
+	slices.SortStableFunc(c.results, func(a, b Result) int {
+		return cmp.Or(rank(a.Status)-rank(b.Status), a.Line-b.Line)
+	})
+	if len(c.results) == 0 || c.results[0].Status == Skipped && !c.hasTraffic() {
+		c.doubt("max_declared_size", "schema", 0, "No rule limits a declared size in this schema, so nothing was checked.")
+		return c.verdict()
+	}
+	v := &Verdict{Format: VerdictFormat, Version: VerdictVersion, Status: c.results[0].Status, Budget: c.name, Results: c.results}
+	if c.hasTraffic() {
+		v.Source = new(c.Profile.Source)
+	}
+	if c.Baseline != nil {
+		v.Baseline = new(c.Baseline.Source)
+	}
+	if v.Status == Skipped {
+		v.Status = Passed
+	}
+	v.Summary = v.summary()
+	return v
+}
+
+func (v *Verdict) summary() string {
+	checks := units.Plural(len(v.Results)-v.Count(Skipped), "check")
+	count := func(s Status) string { return units.Count(v.Count(s)) }
+	switch {
+	case v.Status == Failed && v.Count(Unsure) > 0:
+		return fmt.Sprintf("Over budget: %s of %s failed, and %s could not be made.", count(Failed), checks, count(Unsure))
+	case v.Status == Failed:
+		return fmt.Sprintf("Over budget: %s of %s failed.", count(Failed), checks)
+	case v.Status == Unsure:
+		return fmt.Sprintf("Cannot vouch for the budget: %s of %s could not be made.", count(Unsure), checks)
+	case v.Status == Warned:
+		return fmt.Sprintf("Within budget, with %s in %s.", units.Plural(v.Count(Warned), "warning"), checks)
+	}
+	return fmt.Sprintf("Within budget: %s passed.", checks)
+}

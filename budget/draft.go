@@ -1,0 +1,203 @@
+package budget
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"repprof/decode/profile"
+	"repprof/internal/units"
+)
+
+// A draft has rules for this many of the heaviest subjects of each kind.
+const draftedSubjects = 20
+
+// leastDraftedBuffer is a percentage. A healthy buffer's depth follows the round
+// trip and the luck of loss, so a limit close to it would fail at random.
+const leastDraftedBuffer = 25
+
+// A draftLine is a limit of the rule above it, or else starts a rule.
+type draftLine struct {
+	text  string
+	limit bool
+}
+
+// Draft returns the text of a budget that the profile passes. Each limit is the
+// measured figure and a headroom, which is a share: 0.1 for 10%.
+func Draft(p *profile.Profile, headroom float64) ([]byte, error) {
+	if !(headroom >= 0 && headroom <= 100) {
+		return nil, errors.New("the headroom should be from 0% to 10000%")
+	}
+	d := drafter{newCatalog(p), headroom}
+	head, lines := d.head(), slices.Concat(
+		d.rules(structRule, maxSize, maxDeclaredSize, maxMeanRate),
+		d.rules(propertyRule, maxSize, maxMeanRate),
+		d.rules(rpcRule, maxSize, maxCallRate),
+		d.connections())
+	// The gate itself says which limits it cannot vouch for, and those are left out.
+	for {
+		text := head
+		for _, line := range lines {
+			text += line.text + "\n"
+		}
+		b, err := Parse("budget.yaml", []byte(text))
+		if err != nil || len(lines) == 0 {
+			return nil, errors.New("nothing in this recording can be given a limit")
+		}
+		v := b.Check(Input{Profile: p})
+		if v.Status == Passed {
+			return []byte(text), nil
+		}
+		kept := passing(lines, v, strings.Count(head, "\n")+1)
+		if len(kept) == len(lines) {
+			return nil, fmt.Errorf("no budget can pass this recording: %s", v.Results[0].Message)
+		}
+		lines = kept
+	}
+}
+
+// passing drops the limits and rules that did not pass, and rules left with no limit.
+func passing(lines []draftLine, v *Verdict, firstLine int) (kept []draftLine) {
+	bad := map[int]bool{}
+	for _, r := range v.Results {
+		bad[r.Line-firstLine] = bad[r.Line-firstLine] || r.Status != Passed
+	}
+	rule, ruleKept := 0, false
+	for i, line := range lines {
+		switch {
+		case !line.limit:
+			rule, ruleKept = i, false
+		case bad[rule] || bad[i]:
+		case ruleKept:
+			kept = append(kept, line)
+		default:
+			kept, ruleKept = append(kept, lines[rule], line), true
+		}
+	}
+	return kept
+}
+
+type drafter struct {
+	*catalog
+	headroom float64
+}
+
+// raise adds the headroom. It forgives a float's last digit: 100 and 10% is 110.
+func (d drafter) raise(v float64) float64 { return max(math.Ceil(v), math.Ceil(v*(1+d.headroom)-1e-6)) }
+
+func (d drafter) head() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "# Each limit is what one recording showed, and %s%% more.\n", exact(d.headroom*100))
+	fmt.Fprintf(&b, "version: %d\nwarmup: %s\n", fileVersion, units.Seconds(d.WarmupSeconds))
+	fmt.Fprintf(&b, "max_unattributed: %.0f%%\n", min(100, max(2, d.raise(unattributedPercent(d.Profile)))))
+	if missing := missingPercent(d.Profile); missing > defaultMaxMissing {
+		fmt.Fprintf(&b, "max_missing: %.0f%%  # this recording lacks packets\n", min(100, d.raise(missing)))
+	}
+	if len(incomplete(d.Profile)) > 0 {
+		b.WriteString("allow_incomplete: true  # this recording is incomplete\n")
+	}
+	b.WriteString("# max_growth: 5%  # needs repprof check --baseline\n")
+	var failOn []string
+	for _, id := range []string{"oversize", "reliable-pressure", "reliable-overflow"} {
+		trial := &Budget{failOn: []setting[string]{{id, 1}}}
+		results := trial.Check(Input{Profile: d.Profile}).Results
+		switch results[slices.IndexFunc(results, func(r Result) bool { return r.Check == "fail_on" })].Status {
+		case Passed:
+			failOn = append(failOn, id)
+		case Failed:
+			fmt.Fprintf(&b, "# This recording raises %s. Add it to fail_on once that is cured.\n", id)
+		}
+	}
+	fmt.Fprintf(&b, "fail_on: [%s]\nrules:\n", strings.Join(failOn, ", "))
+	return b.String()
+}
+
+func (d drafter) rules(selector string, limited ...*measure) (lines []draftLine) {
+	subjects := slices.DeleteFunc(slices.Clone(d.measured[selector]), func(s *subject) bool {
+		declared := d.find(true, selector, s.name)
+		return s.whole != "" || selector == structRule && declared != nil && declared.declared.Stock
+	})
+	bits := func(s *subject) (sum int64) {
+		for _, u := range s.usage {
+			sum += u.Bits
+		}
+		return sum
+	}
+	slices.SortStableFunc(subjects, func(a, b *subject) int { return cmp.Compare(bits(b), bits(a)) })
+	for _, s := range subjects[:min(len(subjects), draftedSubjects)] {
+		r := &rule{selector: selector, pattern: s.name}
+		lines = append(lines, draftLine{text: "  - " + selector + ": " + quoted(s.name)})
+		for _, m := range limited {
+			lines = append(lines, d.limit(r, m)...)
+		}
+	}
+	return lines
+}
+
+func (d drafter) connections() []draftLine {
+	r := &rule{selector: connectionRule, pattern: "*"}
+	lines := []draftLine{{text: `  - connection: "*"`}}
+	for _, m := range []*measure{maxMeanRate, maxPeakRate, maxJoinSize, maxReliableBuffer} {
+		lines = append(lines, d.limit(r, m)...)
+	}
+	if len(lines) == 1 {
+		lines = append(lines, d.limit(r, maxSize)...)
+	}
+	// This one comes last, since it takes two lines and would put later ones out.
+	r.direction = string(profile.Up)
+	if up := d.limit(r, maxMeanRate); up != nil {
+		lines = append(lines, draftLine{text: lines[0].text}, draftLine{"    direction: up\n" + up[0].text, true})
+	}
+	return lines
+}
+
+// limit returns the line for the worst figure that a rule finds, or none.
+func (d drafter) limit(r *rule, m *measure) []draftLine {
+	worst, measured := 0.0, false
+	for _, s := range d.match(r, m) {
+		f := m.of(d.Profile, r, s)
+		worst, measured = max(worst, f.value), measured || f.doubt == ""
+	}
+	if !measured || worst == 0 && m != maxReliableBuffer {
+		return nil
+	}
+	var text string
+	switch most := d.raise(worst); {
+	case m == maxReliableBuffer:
+		text = fmt.Sprintf("%.0f%%", min(100, max(leastDraftedBuffer, math.Ceil(100*most/float64(max(d.Limits.ReliableBuffer, 1))))))
+	case m.unit == unitCalls:
+		text = fmt.Sprintf("%.0f/s", most)
+	case m.unit == unitRate:
+		text = roundedBytes(most) + "/s"
+	case most < smallBits:
+		text = fmt.Sprintf("%.0f bits", most)
+	default:
+		text = roundedBytes(most)
+	}
+	return []draftLine{{"    " + m.key + ": " + text, true}}
+}
+
+// roundedBytes rounds up to three figures.
+func roundedBytes(bits float64) string {
+	bytes := math.Ceil(bits / 8)
+	if bytes < 1000 {
+		return fmt.Sprintf("%.0f B", bytes)
+	}
+	step := math.Pow10(len(strconv.FormatFloat(bytes, 'f', 0, 64)) - 3)
+	return strconv.FormatFloat(math.Ceil(bytes/step)*step/1000, 'f', -1, 64) + " kB"
+}
+
+// quoted writes a name from the wire so that YAML reads it back as it is.
+func quoted(name string) string {
+	plain := func(r rune) bool {
+		return r == '_' || r == '.' || r >= '0' && r <= '9' || r|0x20 >= 'a' && r|0x20 <= 'z'
+	}
+	if strings.TrimFunc(name, plain) == "" && name != "" {
+		return name
+	}
+	return strconv.QuoteToASCII(name)
+}

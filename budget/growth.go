@@ -1,0 +1,100 @@
+package budget
+
+import (
+	"fmt"
+	"math"
+
+	"repprof/internal/units"
+)
+
+// growthLine is the line of the first max_growth that applies to a rule, or 0.
+func (b *Budget) growthLine() int {
+	for _, r := range b.rules {
+		if r.maxGrowth.given() {
+			return r.maxGrowth.line
+		}
+	}
+	return 0
+}
+
+// chooseBaseline takes the baseline if it can be compared with, and says so if not.
+func (c *checker) chooseBaseline() {
+	line, old := c.growthLine(), c.Baseline
+	switch {
+	case c.BaselineError != nil:
+		c.doubt("baseline", "baseline", line, "It cannot be used: %v.", c.BaselineError)
+	case old == nil && line > 0 && !c.DeclaredOnly:
+		c.doubt("baseline", "baseline", line, "The budget has max_growth, and no baseline was given. Pass --baseline with a profile from repprof analyze --json.")
+	case old == nil:
+	case c.hasTraffic() && old.Source.Kind != c.now.Source.Kind:
+		c.doubt("baseline", "baseline", line, "It is of a %s, and this is a %s. Their framing and rates differ, so they cannot be compared.", old.Source.Kind, c.now.Source.Kind)
+	default:
+		c.baseline = newCatalog(old)
+		c.otherBaselineWarmup = c.hasTraffic() && !sameSeconds(old.WarmupSeconds, c.now.WarmupSeconds)
+		if c.otherBaselineWarmup {
+			c.doubt("baseline", "baseline", line, "It was made with a warm-up of %s, and this profile with %s. Make it again with the same --warmup.", warmupOf(old), warmupOf(c.now.Profile))
+		}
+	}
+}
+
+func sameSeconds(a, b float64) bool { return math.Abs(a-b) < 1e-6 }
+
+// inBaseline returns the same subject in the baseline and its figure, or nil.
+// Connections have no identity from run to run, so the worst one stands for all.
+func (c *checker) inBaseline(r *rule, m *measure, s *subject) (old *subject, before figure) {
+	if c.baseline == nil || m.timed && c.otherBaselineWarmup {
+		return nil, figure{}
+	}
+	candidates := []*subject{c.baseline.find(s.declared != nil, r.selector, s.name)}
+	if r.selector == connectionRule {
+		candidates = c.baseline.match(r, m)
+	}
+	for _, candidate := range candidates {
+		if candidate == nil {
+			continue
+		}
+		f := m.of(c.baseline.Profile, r, candidate)
+		switch {
+		case f.doubt == "" && (old == nil || f.value > before.value):
+			old, before = candidate, f
+		case old == nil && (candidate.declared != nil || candidate.usage[f.direction] != nil):
+			before = f
+		}
+	}
+	return old, before
+}
+
+func (c *checker) checkGrowth(r *rule, l limit, s *subject, f figure) {
+	if !r.maxGrowth.given() || c.baseline == nil || l.timed && c.otherBaselineWarmup {
+		return
+	}
+	old, before := c.inBaseline(r, l.measure, s)
+	check := "max_growth of " + l.key
+	if old == nil {
+		result := Result{Status: Skipped, Rule: r.String(), Line: r.maxGrowth.line, Check: check, Subject: s.name, Source: s.source}
+		result.Message = "It is not in the baseline."
+		if before.doubt != "" && s.declared == nil {
+			result.Status, result.Message = Unsure, "The baseline lacks this figure. "+before.doubt
+		} else if len(c.baseline.mismatches(r)) > 0 {
+			result.Status, result.Message = Unsure, "The baseline lacks this figure, and was made with a stale schema."
+		}
+		c.results = append(c.results, result)
+		return
+	}
+	c.compared = true
+	result := newResult(r, l, s, f, before.value+max(before.value*r.maxGrowth.value/100, l.floor))
+	result.Check, result.Line, result.Baseline = check, r.maxGrowth.line, &before.value
+	now, then := describeBoth(f.value, before.value, l.unit)
+	if f.value <= result.Limit {
+		result.Message = fmt.Sprintf("The %s is %s, and was %s.", l.noun, now, then)
+	} else {
+		by := ""
+		if before.value > 0 {
+			by = " by " + units.Percent(f.value/before.value-1) + ","
+		}
+		result.Status = r.broken
+		result.Message = fmt.Sprintf("The %s grew%s from %s to %s; max_growth allows %s%%.", l.noun, by, then, now, exact(r.maxGrowth.value))
+		c.explain(&result, l.measure, s, old)
+	}
+	c.results = append(c.results, result)
+}
