@@ -75,7 +75,7 @@ func (x *dissector) dissect(f *frames.Frame, d *Datagram) bool {
 }
 
 // ordinary is a short cut for nearly every frame of nearly every capture: a whole
-// UDP datagram, in IPv4 without options, in Ethernet. It halves the time.
+// UDP datagram, in IPv4 without options, in Ethernet.
 func (x *dissector) ordinary(f *frames.Frame, d *Datagram) bool {
 	const headers, fragmentBits = ipv4Header + udpHeader, 0x3fff
 	if len(f.Data) < ethernetHeader+headers || be.Uint16(f.Data[12:]) != etherIPv4 || x.port != 0 {
