@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"repprof/internal/plain"
+	"repprof/internal/units"
+	"repprof/inventory"
+	"repprof/replication"
+)
+
+// gameFlags choose a scenario of the reference game. What is not given, the
+// scenario decides.
+type gameFlags struct {
+	scenario string
+	withFix  bool
+	seed     uint64
+	clients  int
+	duration time.Duration
+	network  networkFlags
+}
+
+func (f *gameFlags) add(cmd *cobra.Command, scenario string) {
+	cmd.Flags().StringVar(&f.scenario, "scenario", scenario, "the mistake to play; 'repprof reference scenarios' lists them")
+	cmd.Flags().BoolVar(&f.withFix, "with-fix", false, "play the scenario's cure, with the same player actions")
+	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "decides everything that is left to chance")
+	_ = cmd.RegisterFlagCompletionFunc("scenario", completeScenario) // it fails only for an unknown flag
+}
+
+func (f *gameFlags) addClients(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&f.clients, "clients", 0, "the number of bots (default: the scenario's)")
+}
+
+func (f *gameFlags) addDuration(cmd *cobra.Command, usage string) {
+	cmd.Flags().DurationVar(&f.duration, "duration", 0, usage)
+}
+
+func completeScenario(_ *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var choices []cobra.Completion
+	for _, s := range inventory.Scenarios() {
+		choices = append(choices, cobra.CompletionWithDesc(s.Name, s.Mistake))
+	}
+	return choices, cobra.ShellCompDirectiveNoFileComp
+}
+
+// game lays the flags that were given over the scenario's defaults.
+func (f *gameFlags) game(cmd *cobra.Command) (inventory.Game, error) {
+	g, err := inventory.New(f.scenario)
+	if err != nil {
+		return g, fmt.Errorf("%w\nRun 'repprof reference scenarios' for the list", err)
+	}
+	g.WithFix, g.Seed = f.withFix, f.seed
+	overrideIfGiven(cmd, "clients", &g.Clients, f.clients)
+	overrideIfGiven(cmd, "duration", &g.Duration, f.duration)
+	overrideIfGiven(cmd, "latency", &g.Latency, f.network.latency)
+	overrideIfGiven(cmd, "jitter", &g.Jitter, f.network.jitter)
+	overrideIfGiven(cmd, "loss", &g.Loss, f.network.loss)
+	if err := f.network.check(); err != nil {
+		return g, err
+	}
+	return g, g.Check()
+}
+
+func overrideIfGiven[T any](cmd *cobra.Command, flag string, setting *T, value T) {
+	if cmd.Flags().Changed(flag) {
+		*setting = value
+	}
+}
+
+func gameTitle(g inventory.Game) string {
+	if g.WithFix {
+		return g.Scenario + " with its fix"
+	}
+	return g.Scenario
+}
+
+// writeOutcome prints what the game knows and no capture shows.
+func writeOutcome(w io.Writer, o *inventory.Outcome) {
+	for _, reason := range slices.Sorted(maps.Keys(o.Disconnects)) {
+		fmt.Fprintf(w, "%s left: %s\n", units.Plural(o.Disconnects[reason], "client"), plain.Line(reason))
+	}
+	for _, what := range slices.Sorted(maps.Keys(o.Counts)) {
+		fmt.Fprintf(w, "%s: %s\n", what, units.Count(o.Counts[what]))
+	}
+	if len(o.ServerRefusals)+len(o.BotRefusals) == 0 {
+		fmt.Fprintln(w, "Silent refusals: none")
+		return
+	}
+	fmt.Fprintln(w, "Silent refusals, which no capture shows:")
+	list := func(side string, refusals []replication.Refusal) {
+		for _, r := range refusals {
+			fmt.Fprintf(w, "  %-6s  %s: %s (%s)\n", side, plain.Line(r.Name), units.Count(r.Count), r.Reason)
+		}
+	}
+	list("server", o.ServerRefusals)
+	list("bots", o.BotRefusals)
+}

@@ -1,0 +1,93 @@
+package slots
+
+import (
+	"time"
+
+	"repprof/inventory/internal/game"
+	"repprof/replication"
+)
+
+// The bots' tally of what their interface showed.
+const (
+	Drawn      = "slots drawn"
+	DrawnEmpty = "empty slots, drawn before their item had arrived"
+)
+
+const itemClass = "ItemActor"
+
+// definitions spawns one actor for each kind of item that slots hold. Every
+// client has them all, so a reference to one resolves at once.
+func definitions(s *game.Server) []*replication.Object {
+	all := make([]*replication.Object, 8)
+	for i := range all {
+		all[i] = s.Spawn(itemClass)
+		all[i].SetPolicy(replication.Policy{AlwaysRelevant: true, Priority: 4, Frequency: 2})
+		all[i].Set("ItemId", 1+i)
+	}
+	return all
+}
+
+// handle has the server answer an RPC that names a slot, and disconnect a client
+// that names one that is not there.
+func handle(s *game.Server, rpc string, do func(inv *Inventory, index int)) {
+	s.Validate(Class+"."+rpc, func(c *replication.Call) bool { return c.Get("Slot").Int() < c.Object.Data.(*Inventory).Len() })
+	s.Handle(Class+"."+rpc, func(c *replication.Call) {
+		c.Object.Set("SelectedSlot", c.Get("Slot").Int())
+		do(c.Object.Data.(*Inventory), c.Get("Slot").Int())
+	})
+}
+
+// draw tallies one slot as a bot's interface shows it.
+func draw(b *game.Bot, hasItem bool) {
+	b.Tally[Drawn]++
+	if !hasItem {
+		b.Tally[DrawnEmpty]++
+	}
+}
+
+// Hotbar gives each player size slots, of which a bot uses one now and then. The
+// mistake writes every slot in every frame. The cure flushes those that changed.
+func Hotbar(size int) game.Part {
+	return game.Part{
+		Serve: func(s *game.Server) { serveHotbar(s, size) },
+		Play: func(b *game.Bot) {
+			random := b.Rand("hotbar")
+			b.Every(time.Second, func(pawn *replication.Object) {
+				pawn.Component(Instance).Call("ServerUseSlot", random.IntN(size))
+			})
+		},
+	}
+}
+
+func serveHotbar(s *game.Server, size int) {
+	const fullSlot = 5
+	kinds := definitions(s)
+	s.OnJoin(func(c *replication.Conn) {
+		contents := make([]Contents, size)
+		for i := range contents {
+			contents[i] = Contents{kinds[i%len(kinds)], 1 + i%fullSlot}
+		}
+		Attach(c.Pawn(), contents)
+	})
+	restocked := 0
+	handle(s, "ServerUseSlot", func(inv *Inventory, index int) {
+		c := inv.Latest(index)
+		if c.Quantity--; c.Quantity == 0 {
+			restocked++
+			c = Contents{kinds[restocked%len(kinds)], fullSlot}
+		}
+		inv.Defer(index, c)
+	})
+	s.Every(0, func() {
+		for _, c := range s.Conns() {
+			inv := Of(c.Pawn())
+			if s.Fixed {
+				inv.Flush()
+				continue
+			}
+			for index := range inv.Len() {
+				inv.Update(index, inv.Latest(index))
+			}
+		}
+	})
+}
