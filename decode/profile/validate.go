@@ -33,16 +33,6 @@ func (p *Profile) validate() error {
 	if err := p.checkCosts(); err != nil {
 		return err
 	}
-	for i := range p.Connections {
-		c := &p.Connections[i]
-		for _, rows := range [][]FlowRow{c.Down.Rows, c.Up.Rows} {
-			for _, row := range rows {
-				if row.Cost >= len(p.Costs) {
-					return fmt.Errorf("connections[%d] refers to costs[%d], which is not there", i, row.Cost)
-				}
-			}
-		}
-	}
 	return nil
 }
 
@@ -95,7 +85,7 @@ func (p *Profile) checkValue(v reflect.Value) error {
 		}
 	case reflect.Map:
 		for _, value := range v.Seq2() {
-			if p.checkValue(value) != nil {
+			if value.CanInt() && p.checkValue(value) != nil {
 				return errors.New(" has a count that is out of range")
 			}
 		}
@@ -122,8 +112,24 @@ func (p *Profile) checkStruct(v reflect.Value) error {
 		}
 		return err
 	}
-	if s, ok := v.Addr().Interface().(*Series); ok && s.First+len(s.Values) > p.Timeline.Buckets {
-		return errors.New(" runs past the timeline's end")
+	switch s := v.Addr().Interface().(type) {
+	case *Series:
+		if s.First+len(s.Values) > p.Timeline.Buckets {
+			return errors.New(" runs past the timeline's end")
+		}
+	case *FlowRow:
+		return p.checkIndex(s.Cost)
+	case *Witness:
+		return p.checkIndex(s.Cost)
+	case *Race:
+		return p.checkIndex(s.State)
+	}
+	return nil
+}
+
+func (p *Profile) checkIndex(cost int) error {
+	if cost >= len(p.Costs) {
+		return fmt.Errorf(" refers to costs[%d], which is not there", cost)
 	}
 	return nil
 }

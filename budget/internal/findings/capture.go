@@ -1,0 +1,101 @@
+package findings
+
+import (
+	"fmt"
+	"strings"
+
+	"repprof/decode/profile"
+	"repprof/internal/units"
+)
+
+const captureSubject = "capture"
+
+var unreadableCauses = map[string]struct{ cause, cure string }{
+	"encryption": {"The likely cause is encryption.",
+		"Capture a development build with encryption off (net.AllowEncryption 0), or profile a replay made with demorec."},
+	"compression": {"The likely cause is Oodle compression.",
+		"Take the Oodle handler out of [PacketHandlerComponents] in DefaultEngine.ini for the capture, or profile a replay made with demorec."},
+	"iris": {"The game replicates with Iris, which repprof does not read.",
+		"Capture with generic replication (-UseIrisReplication=0), or use Networking Insights."},
+	"dialect": {"The likely cause is another dialect: a changed engine, a newer one, or a packet handler such as encryption or Oodle.",
+		"Turn off packet handlers for the capture, describe the dialect under wire: in a schema file, or profile a replay made with demorec."},
+}
+
+func (j *judge) unreadable() {
+	g := &j.Gaps
+	if g.UnreadableConnections == 0 {
+		return
+	}
+	why, known := unreadableCauses[g.UnreadableCause]
+	if !known {
+		why = unreadableCauses["dialect"]
+	}
+	j.raise(profile.Finding{
+		ID: "unreadable", Severity: profile.Error, Subject: captureSubject, Capture: true, Place: g.FirstUnreadable,
+		Value: float64(g.UnreadableConnections), Unit: "connections",
+		Message: fmt.Sprintf("On %s the handshake is good but the game's data cannot be read, so only packet totals are known. %s",
+			units.Plural(g.UnreadableConnections, "connection"), why.cause),
+		Advice: why.cure, Dump: dumpPacket(g.FirstUnreadable),
+	})
+}
+
+func (j *judge) schemaMismatch() {
+	for _, m := range j.Mismatches {
+		j.raise(profile.Finding{
+			ID: "schema-mismatch", Severity: profile.Warning, Subject: m.Class, Capture: true, Place: m.First, Source: m.Source,
+			Value: float64(m.Blocks), Unit: "blocks",
+			Message: fmt.Sprintf("%s (%s) %s not fit the schema, and went unattributed. The first is in packet %d, at handle or field %d: %s.",
+				units.Plural(m.Blocks, "block"), units.Size(m.Bits), verb(m.Blocks, "does", "do"), m.First.Packet, m.Handle, m.Detail),
+			Advice: "Bring the class and its structs up to date in the schema: run repprof schema import again, or see repprof schema check.",
+			Dump:   dumpPacket(m.First),
+		})
+	}
+}
+
+func (j *judge) incompleteCapture() {
+	g := &j.Gaps
+	var faults, cures []string
+	gap := func(present bool, cure, format string, args ...any) {
+		if present {
+			faults, cures = append(faults, fmt.Sprintf(format, args...)), append(cures, cure)
+		}
+	}
+	connections := func(n int) string { return units.Plural(n, "connection") }
+	packets := func(n int64) string { return units.Plural(n, "packet") }
+	gap(g.CutPackets > 0, "Capture whole packets, as with tcpdump -s 0.",
+		"%s %s cut short by the snap length (snaplen).", packets(g.CutPackets), verb(g.CutPackets, "was", "were"))
+	gap(g.LateConnections > 0, "Start the capture before clients join.",
+		"The start of %s is missing, so actors that were already open have sizes by channel but no names.", connections(g.LateConnections))
+	gap(g.OneWayConnections > 0, "Capture both directions: filter on the port, not on the source or destination.",
+		"%s %s one direction only, so acks are missing, and loss and reliable buffers cannot be measured.",
+		connections(g.OneWayConnections), verb(g.OneWayConnections, "has", "have"))
+	gap(g.MissedPackets > 0 || g.DroppedPackets > 0, "Give the capture tool a larger buffer (tcpdump -B) and a filter on the game's port.",
+		"%s", missing(g))
+	gap(len(g.CutFiles) > 0, "Stop the capture tool with Ctrl-C, and copy a file only once it is closed.",
+		"%s %s cut short inside a packet; everything before the cut was read.", list(g.CutFiles), verb(len(g.CutFiles), "is", "are"))
+	gap(g.BrokenPackets > 0, "If many packets do not parse, describe the game's dialect under wire: in a schema file.",
+		"%s did not parse, and went unattributed.", packets(g.BrokenPackets))
+	gap(g.OversizedPackets > 0, "Turn off UDP segmentation offload for the capture, or capture on another machine.",
+		"%s above the MTU may each be several datagrams.", packets(g.OversizedPackets))
+	gap(len(j.Source.Warnings) > 0, "End a recording with demostop before copying it.",
+		"Part of the replay was not read: %s.", strings.TrimSuffix(list(j.Source.Warnings), "."))
+	if len(faults) == 0 {
+		return
+	}
+	j.raise(profile.Finding{
+		ID: "incomplete-capture", Severity: profile.Warning, Subject: captureSubject, Capture: true, Place: g.First,
+		Value: float64(len(faults)), Unit: "gaps",
+		Message: strings.Join(faults, " "), Advice: strings.Join(cures, " "), Dump: dumpPacket(g.First),
+	})
+}
+
+func missing(g *profile.Gaps) string {
+	var parts []string
+	if n := g.MissedPackets; n > 0 {
+		parts = append(parts, fmt.Sprintf("%s %s acked but missed by the capture", units.Plural(n, "packet"), verb(n, "was", "were")))
+	}
+	if n := g.DroppedPackets; n > 0 {
+		parts = append(parts, fmt.Sprintf("%s %s dropped by the capture tool", units.Plural(n, "packet"), verb(n, "was", "were")))
+	}
+	return list(parts) + ", so figures are too low."
+}
