@@ -13,7 +13,7 @@ import (
 
 // The most that a server can make a client keep.
 const (
-	maxPaths   = 1 << 17
+	maxPaths   = 1 << 16
 	maxObjects = 1 << 17
 )
 
@@ -39,7 +39,7 @@ func channelOf(ch *transport.Channel) *clientChannel {
 func (clientHandler) Settled(int64, bool) {}
 
 func (c clientHandler) Exports(ch *transport.Channel, r *bitio.Reader) error {
-	exports := wire.ExportReader{Path: func(guid, _ uint64, name []byte) {
+	exports := wire.ExportReader{Path: func(guid, outer uint64, name []byte) {
 		names := c.paths
 		if wire.IsDynamic(guid) {
 			names = channelOf(ch).components
@@ -47,6 +47,9 @@ func (c clientHandler) Exports(ch *transport.Channel, r *bitio.Reader) error {
 		c.pathCount -= len(names)
 		names[guid] = string(name)
 		c.pathCount += len(names)
+		if !wire.IsDynamic(guid) && c.paths[outer] != "" {
+			c.addAsset(guid, c.paths[outer]+"."+string(name))
+		}
 	}}
 	if exports.ReadBunch(r); !r.OK() {
 		return errors.New("an export bunch does not parse")
@@ -98,7 +101,9 @@ func (c *Client) readSpawn(r *bitio.Reader, ch *clientChannel) error {
 		return fmt.Errorf("the server spawned a %q, which is not an actor in this schema", name)
 	}
 	// The close of its last channel may still be on the way.
-	c.destroy(c.objects[spawn.Actor])
+	if old := c.objects[spawn.Actor]; old != nil && old.channel != nil {
+		c.destroy(old)
+	}
 	o, err := c.arrive(spawn.Actor, declared, nil, "")
 	if err != nil {
 		return err
@@ -114,8 +119,8 @@ func (c *Client) readSpawn(r *bitio.Reader, ch *clientChannel) error {
 }
 
 func (c *Client) arrive(guid uint64, declared *schema.Class, actor *Object, name string) (*Object, error) {
-	if !wire.IsDynamic(guid) {
-		return nil, fmt.Errorf("object %d is static, and a schema describes no level", guid)
+	if !wire.IsDynamic(guid) || c.objects[guid] != nil {
+		return nil, fmt.Errorf("object %d is static, or is here already", guid)
 	}
 	if len(c.objects) >= maxObjects {
 		return nil, fmt.Errorf("the server has sent more objects than the limit of %d", maxObjects)

@@ -14,7 +14,7 @@ var unknown = cell{n: math.MaxUint64, x: struct{}{}}
 
 // writeDelta writes the value of one handle for a client that has old. A plain
 // array is compared by index, and an element that is new goes whole.
-func (c *codec) writeDelta(w *bitio.Writer, s *shape, old, now cell) {
+func (c *codec) writeDelta(w *encoded, s *shape, old, now cell) {
 	if s.form != dynamic {
 		c.writeCell(w, s, now)
 		return

@@ -1,7 +1,6 @@
 package replication
 
 import (
-	"repprof/internal/bitio"
 	"repprof/internal/wire"
 )
 
@@ -33,7 +32,7 @@ type arrayReplica struct {
 type encodedUpdate struct {
 	base, target *snapshot
 	ackedKey     int32
-	bits         bitio.Writer
+	bits         encoded
 }
 
 func (a *FastArray) snapshot() *snapshot {
@@ -70,13 +69,13 @@ func (a *FastArray) update(r *arrayReplica) *encodedUpdate {
 	u.base, u.target, u.ackedKey = r.sent, target, r.ackedKey
 	deleted, changed := r.sent.diff(target)
 	w := &u.bits
-	w.Reset()
+	w.reset()
 	w.Bool(!a.place.Plain)
 	if a.place.Count > 1 {
 		w.Packed(uint64(a.place.element))
 	}
 	header := wire.FastArrayHeader{ArrayKey: target.key, BaseKey: r.sent.key, Deletes: int32(len(deleted)), Changes: int32(len(changed))}
-	header.Write(w)
+	header.Write(&w.Writer)
 	for _, item := range deleted {
 		w.Int32(item.id)
 	}
@@ -105,7 +104,7 @@ func (base *snapshot) diff(target *snapshot) (deleted, changed []*itemState) {
 
 // writeItem writes, in the delta-struct form, the members that have changed since
 // the last update that was acked.
-func (a *FastArray) writeItem(w *bitio.Writer, item *itemState, ackedKey int32) {
+func (a *FastArray) writeItem(w *encoded, item *itemState, ackedKey int32) {
 	codec, s := &a.object.world.codec, a.place.item
 	if a.place.Plain {
 		codec.writeWhole(w, s, item.cells)

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"time"
-
-	"repprof/internal/bitio"
 )
 
-// An Object is an actor or one of its sub-objects, on the server or on a client.
+// An Object is an actor, a sub-object or an asset, on the server or on a client.
 // A client gets a new Object each time that an actor becomes relevant.
 type Object struct {
 	// Data is the game's own.
@@ -41,9 +39,9 @@ type Object struct {
 
 // A change is a cell that has been set, with its bits, which all connections share.
 type change struct {
-	cell             int
-	version, encoded uint64
-	bits             bitio.Writer
+	cell               int
+	version, encodedAt uint64
+	bits               encoded
 }
 
 // The values of Role and RemoteRole.
@@ -70,7 +68,7 @@ func (o *Object) Class() string { return o.class.Name }
 // Is reports whether the object is of that class or of a subclass.
 func (o *Object) Is(class string) bool { return o.class.Is(class) }
 
-// Name returns the name of a component, and is empty for any other object.
+// Name returns the name of a component or the path of an asset, and is empty for any other object.
 func (o *Object) Name() string { return o.name }
 
 // Actor returns the actor that a sub-object belongs to, or the actor itself.
@@ -146,7 +144,12 @@ func (o *Object) SetMovement(m Movement) {
 func (o *Object) SetLocation(at Vector) { o.actor.movement.Location = at }
 
 // Owner returns the owner of the object's actor, or nil.
-func (o *Object) Owner() *Object { return o.world.objects[o.actor.cells[o.actor.class.owner].n] }
+func (o *Object) Owner() *Object {
+	if o.isAsset() {
+		return nil
+	}
+	return o.world.objects[o.actor.cells[o.actor.class.owner].n]
+}
 
 // SetOwner gives an actor an owner, or none. A chain of owners that ends at a
 // player's controller makes the actor that player's.
@@ -177,8 +180,8 @@ func (o *Object) Owned() bool {
 }
 
 func (o *Object) authority(what string) *Server {
-	if o.world.server == nil {
-		misuse("only the server can %s", what)
+	if o.world.server == nil || o.isAsset() {
+		misuse("only the server can %s, and not on an asset", what)
 	}
 	return o.world.server
 }

@@ -12,7 +12,7 @@ import (
 // connection's state moves on, unless it is sent.
 type outgoing struct {
 	data  bitio.Writer // the spawn header and the blocks
-	block bitio.Writer // the payload of the block being written
+	block encoded      // the payload of the block being written
 	whole bitio.Writer // data behind its must-be-mapped list
 
 	reliable bool
@@ -48,7 +48,7 @@ type pending interface {
 
 func (b *outgoing) reset(reliable bool) *outgoing {
 	b.data.Reset()
-	b.block.Reset()
+	b.block.reset()
 	b.reliable, b.spawnBits, b.headerBits = reliable, 0, 0
 	b.exports, b.mapped, b.entries = b.exports[:0], b.mapped[:0], b.entries[:0]
 	b.values, b.pending = b.values[:0], b.pending[:0]
@@ -56,11 +56,11 @@ func (b *outgoing) reset(reliable bool) *outgoing {
 }
 
 // addField adds an RPC or a fast array's update to the block.
-func (b *outgoing) addField(k *class, index int, row *Cost, payload *bitio.Writer) {
+func (b *outgoing) addField(k *class, index int, row *Cost, payload *encoded) {
 	start := b.block.Len()
-	wire.WriteField(&b.block, index, len(k.Fields), payload.Len())
+	wire.WriteField(&b.block.Writer, index, len(k.Fields), payload.Len())
 	head := b.block.Len() - start
-	b.block.Append(payload)
+	b.block.add(payload)
 	b.entries = append(b.entries, entry{row, head, head + payload.Len()})
 }
 
@@ -69,8 +69,8 @@ func (b *outgoing) endBlock(h wire.BlockHeader, fromServer bool) {
 	h.Bits = b.block.Len()
 	h.Write(&b.data, dialect, fromServer)
 	b.headerBits += b.data.Len() - start
-	b.data.Append(&b.block)
-	b.block.Reset()
+	b.data.Append(&b.block.Writer)
+	b.block.reset()
 }
 
 // largest names the row that is most to blame for the bunch's size.

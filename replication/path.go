@@ -10,6 +10,8 @@ import (
 )
 
 const (
+	firstStaticGUID = 3
+	maxPath         = 200 // bytes; even in UTF-16 and twice over, it fits an export bunch
 	archetypePrefix = "Default__"
 	enginePackage   = "/Script/Engine"
 	gamePackage     = "/Script/Game"
@@ -28,8 +30,9 @@ type path struct {
 
 // A pathTable holds the static objects, which have odd GUIDs.
 type pathTable struct {
-	level  *path
-	byName map[pathKey]*path
+	level   *path
+	byName  map[pathKey]*path
+	inOrder []*path
 }
 
 type pathKey struct {
@@ -49,13 +52,21 @@ func (t *pathTable) init(mapName string) {
 func (t *pathTable) find(outer *path, name string) *path {
 	key := pathKey{outer, name}
 	if t.byName[key] == nil {
-		p := &path{guid: uint64(3 + 2*len(t.byName)), outer: outer, name: name}
+		p := &path{guid: uint64(firstStaticGUID + 2*len(t.inOrder)), outer: outer, name: name}
 		if outer != nil {
 			p.checksum = nameChecksum(name)
 		}
-		t.byName[key] = p
+		t.byName[key], t.inOrder = p, append(t.inOrder, p)
 	}
 	return t.byName[key]
+}
+
+// byGUID returns nil for a GUID that was never given out, as a client may send.
+func (t *pathTable) byGUID(guid uint64) *path {
+	if i := (guid - firstStaticGUID) / 2; i < uint64(len(t.inOrder)) {
+		return t.inOrder[i]
+	}
+	return nil
 }
 
 // inPackage returns the path of a class or, with a prefix, of its archetype.

@@ -36,6 +36,14 @@ func (p *peer) Reason() string { return p.reason }
 // Saturated reports whether this side has used up its rate for now.
 func (p *peer) Saturated() bool { return p.conn != nil && p.conn.Saturated() }
 
+// Unacked returns how many of this side's reliable bunches have yet to be acked.
+func (p *peer) Unacked() int {
+	if p.conn == nil {
+		return 0
+	}
+	return p.conn.Unacked()
+}
+
 // Stats describes what this side has sent.
 func (p *peer) Stats() ConnStats {
 	if p.conn == nil {

@@ -42,7 +42,7 @@ type rpc struct {
 // A queuedCall is an unreliable multicast that waits for its object's next update.
 type queuedCall struct {
 	rpc    *rpc
-	params *bitio.Writer
+	params *encoded
 }
 
 func (f *rpc) reliable() bool     { return f.Reliable == nil || *f.Reliable }
@@ -87,7 +87,7 @@ func (o *Object) Call(name string, args ...any) bool {
 	sent := true
 	switch {
 	case w.client != nil && f.runsOnServer():
-		return w.client.call(call)
+		return w.client.call(call, call.encode())
 	case w.server != nil && f.To == schema.ToMulticast:
 		sent = w.server.multicast(call)
 	case w.server != nil && f.To != schema.ToServer:
@@ -134,8 +134,8 @@ func (c *Call) eachParam(visit func(s *shape, cells []cell)) {
 
 func (s *shape) isBool() bool { return s.form == scalar && s.t.Kind == schema.Bool }
 
-func (c *Call) encode() *bitio.Writer {
-	w := new(bitio.Writer)
+func (c *Call) encode() *encoded {
+	w := new(encoded)
 	if c.rpc.Whole {
 		w.Bool(true)
 		w.Packed(uint64(8 * len(c.bytes)))
@@ -176,7 +176,7 @@ func (c *Call) refused(reason string) bool {
 	return false
 }
 
-func (c *Client) call(call *Call) bool {
+func (c *Client) call(call *Call, params *encoded) bool {
 	o, f := call.Object, call.rpc
 	switch {
 	case c.closed:
@@ -187,7 +187,7 @@ func (c *Client) call(call *Call) bool {
 		return call.refused(RefusedSaturated)
 	}
 	b := c.bunch.reset(f.reliable())
-	b.addField(o.class, f.index, f.row, call.encode())
+	b.addField(o.class, f.index, f.row, params)
 	b.endBlock(wire.BlockHeader{IsActor: o == o.actor, Object: o.guid}, false)
 	_, ok := c.send(o.actor.channel.Channel, false, nil)
 	return ok
@@ -208,7 +208,7 @@ func (s *Server) callOwner(call *Call) bool {
 
 // call sends an RPC at once. If the client has yet to hear of the object, an
 // update goes first.
-func (c *Conn) call(call *Call, params *bitio.Writer) bool {
+func (c *Conn) call(call *Call, params *encoded) bool {
 	o, f := call.Object, call.rpc
 	ch := c.channelFor(o.actor)
 	if ch == nil {

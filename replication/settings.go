@@ -73,6 +73,8 @@ func (s *Settings) check() {
 		misuse("the schema must be compiled for net version %d", wire.VersionLatest)
 	case s.TickRate < 1 || s.Timeout <= 0 || s.Limits.ClientRate < 1 || s.Limits.MaxBunchBytes < 1:
 		misuse("TickRate, Timeout, ClientRate and MaxBunchBytes must be positive; start from Defaults")
+	case len(s.Map) > maxPath:
+		misuse("Map is longer than %d bytes", maxPath)
 	case s.Limits.ReliableBuffer < 4 || s.Limits.ReliableBuffer > maxReliableBuffer:
 		misuse("a reliable buffer holds 4 to %d bunches, not %d", maxReliableBuffer, s.Limits.ReliableBuffer)
 	}

@@ -104,6 +104,11 @@ func (r *replica) endBlock(b *outgoing, hasProperties bool) {
 	if !h.IsActor {
 		h.Class = r.channel.conn.refer(r.path) // not written for a component
 	}
+	for _, guid := range b.block.assets {
+		if p := o.world.server.paths.byGUID(guid); p != nil {
+			r.channel.conn.refer(p)
+		}
+	}
 	b.endBlock(h, true)
 }
 
@@ -148,16 +153,16 @@ func (r *replica) writeProperties(b *outgoing, to audience, since uint64) bool {
 }
 
 // writeShared encodes a value once for all connections.
-func (o *Object) writeShared(w *bitio.Writer, change *change, value cell) {
+func (o *Object) writeShared(w *encoded, change *change, value cell) {
 	leaf := o.class.shape.leaves[change.cell]
 	if change.cell == o.class.remoteRole {
 		o.world.codec.writeCell(w, leaf, value)
 		return
 	}
-	if change.encoded != change.version {
-		change.bits.Reset()
+	if change.encodedAt != change.version {
+		change.bits.reset()
 		o.world.codec.writeCell(&change.bits, leaf, value)
-		change.encoded = change.version
+		change.encodedAt = change.version
 	}
-	w.Append(&change.bits)
+	w.add(&change.bits)
 }

@@ -24,7 +24,8 @@ type world struct {
 	random   *rand.Rand
 
 	objects map[uint64]*Object
-	arrived []*Object // in order; may hold some that are destroyed
+	assets  map[string]*Object // by path
+	arrived []*Object          // in order; may hold some that are destroyed
 
 	inbox    transport.Inbox
 	outbox   transport.Outbox
@@ -35,6 +36,7 @@ type world struct {
 
 func (w *world) init(s Settings) {
 	w.objects, w.refusals, w.ledger.rows = map[uint64]*Object{}, map[Refusal]int{}, map[rowKey]*Cost{}
+	w.assets = map[string]*Object{}
 	w.random = rand.New(rand.NewPCG(s.Seed, 0))
 	w.configure(s)
 }

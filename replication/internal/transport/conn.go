@@ -118,6 +118,9 @@ func NewConn(now time.Duration, link Link, limits schema.Limits, out *Outbox, ha
 // Saturated reports whether the connection has used up its rate for now.
 func (c *Conn) Saturated() bool { return c.debt+int64(c.body.Len()) > 0 }
 
+// Unacked is the number of reliable bunches on their way, over all channels.
+func (c *Conn) Unacked() int { return c.carried.Len() }
+
 // EndFrame sends what is waiting, or else an ack or a keep-alive if one is due,
 // and pays off the time that has passed.
 func (c *Conn) EndFrame(now time.Duration) error {
