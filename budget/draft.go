@@ -162,7 +162,9 @@ func (d drafter) limit(r *rule, m *measure) []draftLine {
 		f := m.of(d.Profile, r, s)
 		worst, measured = max(worst, f.value), measured || f.doubt == ""
 	}
-	if !measured || worst == 0 && m != maxReliableBuffer {
+	// A trickle differs by more than any headroom from one run to the next.
+	trickle := m.unit == unitRate && worst < m.floor && r.selector != connectionRule
+	if !measured || trickle || worst == 0 && m != maxReliableBuffer {
 		return nil
 	}
 	var text string

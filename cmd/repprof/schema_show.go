@@ -44,13 +44,13 @@ func (a *app) schemaViewCommand(cmd *cobra.Command, text, json func(*schemaview.
 		engine, jsonPath string
 		stock            bool
 	)
-	cmd.Flags().StringArrayVar(&files, "schema", nil, "a schema `FILE`; repeat it to lay one over another")
-	cmd.Flags().StringVar(&engine, "engine", "", "use the stock classes of this `VERSION`, such as 5.4 (default: the schema's, or the newest)")
+	addSchemaFlag(cmd, &files)
+	cmd.Flags().StringVar(&engine, "engine", "", "use the stock classes of this `version`, such as 5.4 (default: the schema's, or the newest)")
 	cmd.Flags().BoolVar(&stock, "stock", false, "list all of the engine's own classes too")
-	cmd.Flags().StringVar(&jsonPath, "json", "", "write JSON to this `FILE`, or - for standard output")
+	cmd.Flags().StringVar(&jsonPath, "json", "", "write JSON to this `file`, or - for standard output")
 	cmd.RunE = func(_ *cobra.Command, patterns []string) error {
 		terminal, err := a.view(jsonPath)
-		if err != nil {
+		if err = errors.Join(err, keepInputs(files, jsonPath)); err != nil {
 			return err
 		}
 		s, err := compileSchema(files, engine)
@@ -69,9 +69,17 @@ func (a *app) schemaViewCommand(cmd *cobra.Command, text, json func(*schemaview.
 	return cmd
 }
 
+func loadSchemas(patterns []string) (*schema.Set, error) {
+	paths, err := expand(patterns)
+	if err != nil {
+		return nil, err
+	}
+	return schema.Load(paths...)
+}
+
 // compileSchema loads schema files, for the engine that they name unless one is given.
 func compileSchema(files []string, engine string) (*schema.Schema, error) {
-	set, err := schema.Load(files...)
+	set, err := loadSchemas(files)
 	if err != nil {
 		return nil, err
 	}

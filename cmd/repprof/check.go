@@ -1,0 +1,155 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"repprof/budget"
+	"repprof/decode/profile"
+	"repprof/inventory"
+	"repprof/replication/schema"
+	"repprof/report"
+)
+
+func init() { register("", (*app).checkCommand) }
+
+type checkFlags struct {
+	inputFlags
+	budget, baseline            string
+	json, junit, markdown, html string
+	declaredOnly                bool
+	top                         int
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check [FILE...] --budget FILE",
+		Short: "Hold a recording, or a schema alone, against a budget",
+		Long: `Hold a capture, a replay or a saved profile against a budget. With no FILE, check
+the sizes that --schema declares. In GitHub Actions each fault is also an annotation.
+
+Exit 0: within budget. 1: over budget. 2: could not look, or cannot vouch for the answer.`,
+		Example: `  repprof budget init repprof-demo/capture.pcapng --out repprof-demo/budget.yaml
+  repprof check repprof-demo/capture.pcapng --budget repprof-demo/budget.yaml --junit junit.xml`,
+		RunE: func(cmd *cobra.Command, files []string) error { return a.check(cmd.Context(), &f, files) },
+	}
+	f.add(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.budget, "budget", "", "the budget `file`")
+	flags.StringVar(&f.baseline, "baseline", "", "the saved `profile` that max_growth compares with")
+	flags.BoolVar(&f.declaredOnly, "declared-only", false, "with no FILE, skip the limits that need traffic")
+	flags.StringVar(&f.json, "json", "", "write the verdict as JSON to this `file`")
+	flags.StringVar(&f.junit, "junit", "", "write the verdict as JUnit XML to this `file`")
+	flags.StringVar(&f.markdown, "markdown", "", "write a comment for a pull request to this `file`")
+	flags.StringVar(&f.html, "html", "", "write the report with the verdict, one offline page, to this `file`")
+	flags.IntVar(&f.top, "top", defaultTop, "list this many of the checks that pass; 0 lists all")
+	return cmd
+}
+
+func (f *checkFlags) validate(files []string) error {
+	switch {
+	case f.budget == "":
+		return errors.New("no budget was given: pass --budget FILE. repprof budget init makes one")
+	case len(files) == 0 && len(f.schemas) == 0:
+		return errors.New("there is nothing to check: give a capture, a replay or a profile, or --schema alone")
+	case len(files) > 0 && f.declaredOnly:
+		return errors.New("--declared-only would leave the recording unchecked: give one or the other")
+	case f.top < 0:
+		return errors.New("--top cannot be negative; 0 shows every check")
+	}
+	return keepInputs(slices.Concat(files, f.schemas, []string{f.budget, f.baseline}), f.json, f.junit, f.markdown, f.html)
+}
+
+func (a *app) check(ctx context.Context, f *checkFlags, files []string) error {
+	view, err := a.view(f.json, f.junit, f.markdown, f.html)
+	if err = errors.Join(err, f.validate(files)); err != nil {
+		return err
+	}
+	b, err := budget.Load(f.budget)
+	if err != nil {
+		return err
+	}
+	if warmup, given := b.Warmup(); given && !f.cmd.Flags().Changed("warmup") {
+		f.warmup = warmup
+	}
+	in, err := a.checkInput(ctx, f, files)
+	if err != nil {
+		return err
+	}
+	v := b.Check(in)
+	err = errors.Join(
+		a.writeOutput(f.json, v.WriteJSON),
+		a.writeOutput(f.junit, func(w io.Writer) error { return report.WriteJUnit(w, v) }),
+		a.writeOutput(f.markdown, func(w io.Writer) error { return report.WriteCheckMarkdown(w, v) }),
+		a.writeOutput(f.html, func(w io.Writer) error { return report.WriteCheckHTML(w, in.Profile, v) }),
+		a.annotate(view, v),
+		report.WriteCheckText(view, v, report.TextOptions{Top: f.top, Files: files, Flags: f.again()}),
+	)
+	if err == nil && v.ExitCode() != 0 {
+		return exitError(v.ExitCode())
+	}
+	return err
+}
+
+func (a *app) checkInput(ctx context.Context, f *checkFlags, files []string) (in budget.Input, err error) {
+	in.DeclaredOnly = f.declaredOnly
+	if len(files) > 0 {
+		if in.Profile, err = a.loadProfile(ctx, &f.inputFlags, files); err != nil {
+			return in, err
+		}
+	}
+	if len(f.schemas) > 0 {
+		if in.Schema, err = declaredSchema(f.schemas, in.Profile); err != nil {
+			return in, err
+		}
+	}
+	// An empty value is a variable that CI did not set, and must not pass for no baseline.
+	if f.cmd.Flags().Changed("baseline") {
+		if in.Baseline, err = a.loadProfile(ctx, &f.inputFlags, []string{f.baseline}); f.baseline == "" {
+			in.BaselineError = errors.New("--baseline is empty")
+		} else if err != nil {
+			// The reason goes into reports, which hold no absolute path.
+			in.BaselineError = errors.New(strings.ReplaceAll(err.Error(), f.baseline, filepath.Base(f.baseline)))
+		}
+	}
+	return in, ctx.Err()
+}
+
+// declaredSchema compiles the files as the profile's traffic would be decoded,
+// so that declared sizes are today's even if the profile was saved before. The
+// profile may be nil.
+func declaredSchema(files []string, p *profile.Profile) (*schema.Schema, error) {
+	given, err := loadSchemas(files)
+	if err != nil {
+		return nil, err
+	}
+	if p == nil || p.Source.Kind == profile.SourceReplay {
+		return given.Compile(0)
+	}
+	var own *schema.Set
+	for _, mark := range p.Timeline.Marks {
+		if own == nil && mark.Kind == profile.MarkMap {
+			own = inventory.Schema(mark.Text)
+		}
+	}
+	return own.Then(given).Compile(p.Engine.NetVersion)
+}
+
+// annotate speaks to GitHub Actions, which reads both of a step's streams.
+func (a *app) annotate(view io.Writer, v *budget.Verdict) error {
+	if os.Getenv("GITHUB_ACTIONS") != "true" {
+		return nil
+	}
+	if view == io.Discard {
+		view = a.stderr
+	}
+	return report.WriteAnnotations(view, v)
+}
