@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"repprof/budget"
 	"repprof/decode"
 	"repprof/decode/profile"
 	"repprof/inventory"
@@ -96,6 +97,7 @@ func (a *app) loadProfile(ctx context.Context, f *inputFlags, files []string) (*
 	if err != nil {
 		return nil, err
 	}
+	p.Findings = budget.Findings(p)
 	return p, nil
 }
 
