@@ -133,6 +133,7 @@ function chartTheme() {
     textStyle: { fontFamily: themed("sans") },
     valueAxis: axis,
     categoryAxis: axis,
+    timeAxis: axis,
     tooltip: {
       confine: true, backgroundColor: themed("card"), borderColor: themed("line"),
       textStyle: { color: themed("ink"), fontSize: 13 },

@@ -18,7 +18,7 @@ type option map[string]any
 // The plot's margins in pixels, which report.css repeats for what lies over it.
 const (
 	plotLeft  = "44"
-	plotRight = "16"
+	plotRight = "24"
 )
 
 // paint names a colour of the style sheet, which the scripts look up.
@@ -37,7 +37,7 @@ func finish(c *charts.BaseConfiguration) option {
 func rankingChart(unit string) option {
 	bar := charts.NewBar()
 	bar.SetGlobalOptions(
-		charts.WithGridOpts(opts.Grid{Left: "4", Right: plotRight, Top: "10", Bottom: "44"}),
+		charts.WithGridOpts(opts.Grid{Left: "4", Right: "12", Top: "10", Bottom: "44"}),
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "axis", AxisPointer: &opts.AxisPointer{Type: "none"}}),
 		charts.WithXAxisOpts(opts.XAxis{Type: "value", Name: unit, NameLocation: "middle", NameGap: 28,
 			SplitLine: &opts.SplitLine{Show: opts.Bool(false)}, AxisLine: &opts.AxisLine{Show: opts.Bool(true)},
@@ -61,15 +61,16 @@ func treemapChart() option {
 	return finish(&tree.BaseConfiguration)
 }
 
-// overTime starts a chart whose x axis is time.
-func overTime(a axis, y opts.YAxis) *charts.Line {
+// overTime starts a chart whose x axis is time, in milliseconds. On an axis of
+// plain values ECharts would stack the times.
+func overTime(y opts.YAxis) *charts.Line {
 	y.Type = "value"
 	line := charts.NewLine()
 	line.SetGlobalOptions(
 		charts.WithGridOpts(opts.Grid{Left: plotLeft, Right: plotRight, Top: "30", Bottom: "44"}),
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "axis"}),
-		charts.WithXAxisOpts(opts.XAxis{Type: "value", Name: "time (min:s)", NameLocation: "middle", NameGap: 28,
-			Min: a.Start, Max: a.End, SplitLine: &opts.SplitLine{Show: opts.Bool(false)}}),
+		charts.WithXAxisOpts(opts.XAxis{Type: "time", Name: "time (min:s)", NameLocation: "middle", NameGap: 28,
+			SplitLine: &opts.SplitLine{Show: opts.Bool(false)}}),
 		charts.WithYAxisOpts(y))
 	return line
 }
@@ -78,10 +79,10 @@ func overTime(a axis, y opts.YAxis) *charts.Line {
 func addSteps(line *charts.Line, a axis, b band, style opts.LineChart, more ...charts.SeriesOpts) {
 	var points []opts.LineData
 	for i := range b.values {
-		points = append(points, opts.LineData{Value: [2]float64{rounded(a.edge(i)), rounded(b.values[i])}})
+		points = append(points, opts.LineData{Value: [2]float64{math.Round(a.edge(i) * 1000), rounded(b.values[i])}})
 	}
 	if n := len(b.values); n > 0 {
-		points = append(points, opts.LineData{Value: [2]float64{rounded(a.End), rounded(b.values[n-1])}})
+		points = append(points, opts.LineData{Value: [2]float64{math.Round(a.End * 1000), rounded(b.values[n-1])}})
 	}
 	style.Step, style.Symbol = "end", "none"
 	line.AddSeries(b.name, points, append(more, charts.WithLineChartOpts(style),
@@ -106,7 +107,7 @@ func addLimit(line *charts.Line, value float64, label string) {
 }
 
 func (b *builder) timelineChart(bands []band, busiest []float64, limit float64) option {
-	line := overTime(b.time, opts.YAxis{Name: b.rateUnit()})
+	line := overTime(opts.YAxis{Name: b.rateUnit()})
 	for _, layer := range bands {
 		addSteps(line, b.time, layer, opts.LineChart{Stack: "all"}, filled(1), charts.WithLineStyleOpts(opts.LineStyle{Opacity: opts.Float(0)}))
 	}
@@ -136,7 +137,7 @@ func (b *builder) depthChart() option {
 	if b.depthToScale() {
 		y.Max = max(b.Limits.ReliableBuffer, b.Buffers[0].Depth)
 	}
-	line := overTime(b.time, y)
+	line := overTime(y)
 	addDirections(line, b.time, depths(b.time.peaks(b.Timeline.Down.Depth)), depths(b.time.peaks(b.Timeline.Up.Depth)))
 	addLimit(line, float64(b.Limits.ReliableBuffer), "limit "+units.Count(b.Limits.ReliableBuffer))
 	return finish(&line.BaseConfiguration)
@@ -147,7 +148,7 @@ func (b *builder) depthToScale() bool {
 }
 
 func connectionChart() option {
-	line := overTime(axis{}, opts.YAxis{Name: "kB/s"})
+	line := overTime(opts.YAxis{Name: "kB/s"})
 	addDirections(line, axis{}, nil, nil)
 	return finish(&line.BaseConfiguration)
 }

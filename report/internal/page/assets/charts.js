@@ -59,11 +59,11 @@ function completeTimeChart(option, chart, time, format) {
   const steps = [0.01, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
   const step = steps.find(s => s >= least) ?? Math.ceil(least / 3600) * 3600;
   const ticks = [];
-  for (let n = Math.ceil(time.start / step); n * step <= time.end; n++) ticks.push(n * step);
+  for (let n = Math.ceil(time.start / step); n * step <= time.end; n++) ticks.push(millis(n * step));
   const decimals = step < 0.1 ? 2 : Number(step < 1);
   Object.assign(option.xAxis[0], {
-    min: time.start, max: time.end, axisTick: { customValues: ticks },
-    axisLabel: { customValues: ticks, formatter: (/** @type {number} */ seconds) => clock(seconds, decimals) },
+    min: millis(time.start), max: millis(time.end), axisTick: { customValues: ticks },
+    axisLabel: { customValues: ticks, formatter: (/** @type {number} */ at) => clock(at / 1000, decimals) },
   });
   option.yAxis[0].nameTextStyle = { align: "left", padding: [0, 0, 0, -Number(option.grid[0].left)] };
   for (const series of option.series) Object.assign(series, { silent: true, emphasis: { disabled: true } });
@@ -71,10 +71,13 @@ function completeTimeChart(option, chart, time, format) {
   const colourNames = new Map(["rest", "overhead", "unattributed", "soft", "ink", ...[0, 1, 2, 3, 4, 5, 6, 7].map(i => "row" + i)]
     .map(name => [themed(name), name]));
   /** @param {{seriesName: string, color: string, value: [number, number]}[]} points */
-  option.tooltip.formatter = points => tooltipBody(clock(points[0].value[0], Number(time.step < 1)), points
+  option.tooltip.formatter = points => tooltipBody(clock(points[0].value[0] / 1000, Number(time.step < 1)), points
     .filter(point => point.value[1] > 0).reverse()
     .map(point => ({ name: point.seriesName, value: format(point.value[1]), colour: colourNames.get(point.color) })));
 }
+
+/** @param {number} seconds */
+const millis = seconds => Math.round(seconds * 1000);
 
 /** @param {number} rate in kB/s */
 const rateText = rate => byteSize(rate * 8000) + "/s";

@@ -16,8 +16,8 @@ function toggleConnection(opener) {
   }));
   drawChart(/** @type {HTMLElement} */ (body.querySelector(".chart")), data.charts.connection, (option, chart) => {
     for (const [i, rates] of [connection.down, connection.up].entries()) {
-      const points = rates.map((rate, point) => [connection.start + point * connection.step, rate]);
-      option.series[i].data = [...points, [connection.end, rates.at(-1) ?? 0]];
+      const points = rates.map((rate, point) => [millis(connection.start + point * connection.step), rate]);
+      option.series[i].data = [...points, [millis(connection.end), rates.at(-1) ?? 0]];
     }
     completeTimeChart(option, chart, connection, rateText);
   });

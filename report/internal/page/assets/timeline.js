@@ -11,7 +11,7 @@ function drawTimeline() {
   drawChart(byId("timeline-chart"), timeline, (option, chart) => {
     option.series = (option.series ?? []).filter((/** @type {ChartOption} */ series) => toLimit || series.id !== "busiest");
     // An unseen point just above the limit brings it into the scale, with room for its label.
-    if (toLimit) option.series.push({ type: "line", symbol: "none", data: [[data.time.start, limit * 1.05]], tooltip: { show: false } });
+    if (toLimit) option.series.push({ type: "line", symbol: "none", data: [[millis(data.time.start), limit * 1.05]], tooltip: { show: false } });
     completeTimeChart(option, chart, data.time, rateText);
   });
 }
