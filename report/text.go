@@ -79,7 +79,7 @@ func findingsText(s *screen.Screen, p *profile.Profile, findings []profile.Findi
 		s.Hang(severityTones[f.Severity], string(f.Severity), labelWidth, screen.Strong, f.ID+"  "+view.Subject(f.Subject, f.Source))
 		evidence := f.Message
 		if place := view.Place(p, f.Place); place != "" {
-			evidence += " (" + place + ")"
+			evidence = strings.TrimSuffix(evidence, ".") + " (" + place + ")."
 		}
 		s.Hang(screen.Plain, "", labelWidth, screen.Plain, evidence)
 		advice := f.Advice
@@ -94,7 +94,7 @@ func findingsText(s *screen.Screen, p *profile.Profile, findings []profile.Findi
 func ratesText(s *screen.Screen, p *profile.Profile) {
 	columns := []screen.Column{{Title: "kB/s"}, {Title: "mean"}, {Title: "typical", Spare: true},
 		{Title: "worst client"}, {Title: "worst second", Spare: true}, {Title: "limit"}}
-	note := "The mean includes each client's first %s, when it joins; the other figures leave that out."
+	note := "Only the mean includes each client's first %s, when it joins."
 	var rows []screen.Row
 	for _, d := range view.Directions(p) {
 		r := view.RatesOf(p, d)
@@ -114,7 +114,7 @@ func ratesText(s *screen.Screen, p *profile.Profile) {
 		rows = append(rows, screen.Row{Cells: cells})
 	}
 	if view.IsReplay(p) {
-		note = "The mean includes the first %s; the other figures leave that out."
+		note = "Only the mean includes the first %s."
 		columns = []screen.Column{columns[0], columns[1], {Title: "steady"}, columns[4]}
 		for i := range rows {
 			rows[i].Cells = slices.Delete(rows[i].Cells, 3, 4)[:4]
@@ -174,6 +174,13 @@ func costsText(s *screen.Screen, p *profile.Profile, d profile.Direction, top in
 		columns = columns[:3]
 	}
 	s.Table(columns, rows)
+	if len(r.Overhead) > 0 && (len(shown) == 0 || r.Overhead[0].Bits > shown[0].Bits) {
+		var largest []string
+		for _, o := range r.Overhead[:min(len(r.Overhead), 3)] {
+			largest = append(largest, view.Category(o.Name)+" "+units.Percent(view.Ratio(o.Bits, r.Bits)))
+		}
+		s.Say(screen.Faint, "Largest overhead: "+strings.Join(largest, ", ")+".")
+	}
 	if view.IsReplay(p) && len(shown) > 0 {
 		s.Say(screen.Faint, "Value bits and framing (handles and lengths) are the means of one send.")
 	}

@@ -10,8 +10,8 @@ import (
 
 const (
 	maxArrays       = 100
-	openArrays      = 4
-	maxArrayMembers = 8
+	openArrays      = 3
+	maxArrayMembers = 6
 )
 
 type array struct {
@@ -64,8 +64,11 @@ func (b *builder) array(c *profile.Cost) array {
 		a.Members = append(a.Members, part(name, left, payload))
 	}
 	if f.WholeBits > 0 {
-		a.Whole = fmt.Sprintf("Resending the whole array in each update would have cost about %s, or %s times as much.",
-			units.Rate(b.PerClient(f.WholeBits)), units.Decimal(view.Ratio(f.WholeBits, c.Bits)))
+		comparison := "which is no more"
+		if times := view.Ratio(f.WholeBits, c.Bits); times >= 1.05 {
+			comparison = "or " + units.Decimal(times) + " times as much"
+		}
+		a.Whole = fmt.Sprintf("Resending the whole array in each update would have cost about %s, %s.", units.Rate(b.PerClient(f.WholeBits)), comparison)
 	}
 	return a
 }

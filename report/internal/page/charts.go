@@ -37,7 +37,7 @@ func finish(c *charts.BaseConfiguration) option {
 func rankingChart(unit string) option {
 	bar := charts.NewBar()
 	bar.SetGlobalOptions(
-		charts.WithGridOpts(opts.Grid{Left: "4", Right: "12", Top: "10", Bottom: "44"}),
+		charts.WithGridOpts(opts.Grid{Left: "4", Right: "96", Top: "10", Bottom: "44"}),
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "axis", AxisPointer: &opts.AxisPointer{Type: "none"}}),
 		charts.WithXAxisOpts(opts.XAxis{Type: "value", Name: unit, NameLocation: "middle", NameGap: 28,
 			SplitLine: &opts.SplitLine{Show: opts.Bool(false)}, AxisLine: &opts.AxisLine{Show: opts.Bool(true)},
@@ -53,10 +53,11 @@ func treemapChart() option {
 	tree.SetGlobalOptions(charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true)}))
 	tree.AddSeries("costs", nil, charts.WithTreeMapOpts(opts.TreeMapChart{
 		Roam: opts.Bool(false), Left: "0", Right: "0", Top: "0", Bottom: "0",
+		UpperLabel: &opts.UpperLabel{Height: 22, Color: paint("ink"), FontWeight: 600, FontSize: 12, Padding: []int{0, 4}},
 		Levels: &[]opts.TreeMapLevel{
 			{ItemStyle: &opts.ItemStyle{GapWidth: 4, BorderColor: paint("card")}},
 			{ItemStyle: &opts.ItemStyle{GapWidth: 1, BorderColor: paint("sunk")},
-				UpperLabel: &opts.UpperLabel{Show: opts.Bool(true), Height: 22, Color: paint("ink"), FontWeight: 600, FontSize: 12}},
+				UpperLabel: &opts.UpperLabel{Show: opts.Bool(true)}},
 		}}), charts.WithLabelOpts(opts.Label{Show: opts.Bool(true), Color: paint("on-row"), FontSize: 12, LineHeight: 16, Position: "insideTopLeft"}))
 	return finish(&tree.BaseConfiguration)
 }

@@ -44,6 +44,7 @@ type connectionData struct {
 
 type flowRow struct {
 	Name      string            `json:"name"`
+	Class     string            `json:"owner"`
 	Colour    string            `json:"colour"`
 	Direction profile.Direction `json:"direction"`
 	Rate      float64           `json:"rate"` // bits a second
@@ -140,7 +141,7 @@ func (b *builder) connectionData(c *profile.Connection, time axis) connectionDat
 		}
 		for _, row := range first(flow.Rows, most) {
 			key := b.Costs[row.Cost].Key
-			data.Rows = append(data.Rows, flowRow{plain.Line(view.Name(key)), b.colours.row(key), d,
+			data.Rows = append(data.Rows, flowRow{plain.Line(view.Name(key)), plain.Line(key.Class), b.colours.row(key), d,
 				rounded(view.Ratio(row.Bits, c.Seconds)), view.Ratio(row.Bits, flow.Bits)})
 		}
 	}

@@ -53,6 +53,9 @@ type lane struct {
 	Timeline option  `json:"timeline"`
 	Limit    float64 `json:"limit"`   // kB/s; 0 where none applies
 	Crowded  bool    `json:"crowded"` // the limit is near enough to draw to scale
+	// Ceiling, if not 0, is where a fitted scale ends, short of the first joins' Peak.
+	Ceiling float64 `json:"ceiling"`
+	Peak    float64 `json:"peak"`
 
 	series, members int // how many it holds
 }

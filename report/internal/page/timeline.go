@@ -142,9 +142,25 @@ func (b *builder) addTimeline(l *lane, d profile.Direction) {
 
 	r := view.RatesOf(b.Profile, d)
 	l.Limit = r.Limit / 8000
-	peak := slices.Max(append(b.time.perClient(total), float64(r.WorstSecond.Value)/8000))
-	l.Crowded = l.Limit > 0 && l.Limit <= roomToSpare*peak
+	steady := 0.0
+	for i, rate := range b.time.perClient(total) {
+		l.Peak = max(l.Peak, rate)
+		if b.time.edge(i) >= b.time.Start+b.WarmupSeconds {
+			steady = max(steady, rate)
+		}
+	}
+	if steady > 0 && l.Peak > roomToSpare*steady {
+		l.Ceiling = roundUp(2 * steady)
+	}
+	saturated := slices.ContainsFunc(b.findings, func(f profile.Finding) bool { return f.ID == "saturation" })
+	l.Crowded = l.Limit > 0 && (saturated || l.Limit <= roomToSpare*max(steady, float64(r.WorstSecond.Value)/8000))
 	l.Timeline = b.timelineChart(bands, b.busiest(d), l.Limit)
+}
+
+// roundUp rounds up to one significant digit, to end a scale on.
+func roundUp(v float64) float64 {
+	unit := math.Pow(10, math.Floor(math.Log10(v)))
+	return math.Ceil(v/unit) * unit
 }
 
 // busiest is the rate of whichever client had most at each point, which a mean

@@ -160,6 +160,8 @@ func (b *builder) costsMost() answer {
 	}
 	if unnamed := view.Sum(r.Unattributed); unnamed > c.Bits {
 		a.Text += fmt.Sprintf(" More than that, %s, has no name.", units.Percent(view.Ratio(unnamed, r.Bits)))
+	} else if len(r.Overhead) > 0 && r.Overhead[0].Bits > c.Bits {
+		a.Text += fmt.Sprintf(" Among the overhead, %s take more: %s.", view.Category(r.Overhead[0].Name), units.Percent(view.Ratio(r.Overhead[0].Bits, r.Bits)))
 	}
 	return a
 }

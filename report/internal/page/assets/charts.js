@@ -119,5 +119,5 @@ function costTooltip(node, costs) {
     const value = column.value(node, costs);
     return value === undefined ? [] : [{ name: column.title, value: column.format(value) }];
   });
-  return tooltipBody(node.name, known);
+  return tooltipBody(node.name, node.note ? [{ name: node.note, value: "" }, ...known] : known);
 }

@@ -15,6 +15,7 @@ function drawChosen(also) {
   const costs = chosenCosts();
   drawTable(costs);
   drawRange(costs);
+  drawStrip(costs);
   drawRanking(costs);
   drawTreemap(costs);
   if (also.timeline) drawTimeline();

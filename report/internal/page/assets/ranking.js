@@ -1,38 +1,60 @@
-// The ranked bars.
+// The ranked bars, and the strip that sets them in the whole.
 
 const mostBars = 10;
+
+/**
+ * Shows how much of the traffic is the game's data at all. The charts leave
+ * overhead to this strip, since it would often dwarf every row.
+ * @param {Costs} costs
+ */
+function drawStrip(costs) {
+  const coloured = costs.rows.filter(row => row.colour !== "rest");
+  const named = bitsOf([...costs.rows, ...costs.remainder.filter(node => node.kind === "rest")]);
+  const rest = notRows(costs).filter(node => node.kind !== "rest" && node.bits > 0);
+  const pieces = [...coloured, { name: "other rows", colour: "rest", bits: named - bitsOf(coloured) }, ...rest];
+  const share = (/** @type {number} */ bits) => percent(ratio(bits, costs.bits));
+  byId("strip").replaceChildren(...pieces.filter(piece => piece.bits > 0).map(piece => {
+    const bar = swatch(piece.colour);
+    bar.style.flexGrow = String(piece.bits);
+    bar.title = `${piece.name}: ${share(piece.bits)}`;
+    return bar;
+  }));
+  byId("strip-key").replaceChildren(element("span", "", element("b", "", share(named)), " properties, fast arrays and RPCs"),
+    ...rest.map(node => {
+      const [largest] = node.kind === "overhead" ? largestFirst(node.children ?? []) : [];
+      return element("span", "", swatch(node.colour), element("b", "", share(node.bits)), " " + node.name,
+        largest ? `, led by ${largest.name} at ${share(largest.bits)}` : "");
+    }));
+}
 
 /** @param {Costs} costs */
 function drawRanking(costs) {
   const { ranked, fixed: remainder } = grouped(costs);
-  const extra = remainder.filter(node => node.bits > 0);
-  const bars = [...ranked.slice(0, mostBars - extra.length), ...extra];
+  const unnamed = remainder.filter(node => node.kind === "unattributed" && node.bits > 0);
+  const bars = ranked.length ? [...ranked.slice(0, mostBars - unnamed.length), ...unnamed]
+    : largestFirst(remainder.flatMap(node => node.children ?? [node]));
   const figures = bars.map(node => `{rate|${kB(ratio(node.bits, costs.seconds))}}{share|${percent(ratio(node.bits, costs.bits))}}`);
-  const figureWidth = 50;
 
   drawChart(byId("ranking-chart"), data.charts.ranking, (option, chart) => {
-    const grid = option.grid[0];
-    const width = chart.getWidth() - Number(grid.left) - Number(grid.right);
     const series = option.series[0];
-    // A short list keeps the spacing of a long one.
+    // A short list is not stretched over the whole height.
     option.yAxis[0].data = Array.from({ length: Math.max(bars.length, mostBars / 2) }, (_, i) => String(i));
-    option.xAxis[0].splitNumber = width < 400 ? 3 : 5;
+    option.xAxis[0].splitNumber = chart.getWidth() < 400 ? 3 : 5;
     series.data = bars.map(node => ({
       name: node.name, value: ratio(node.bits, costs.seconds) / 8000, itemStyle: { color: themed(node.colour), borderRadius: 2 },
     }));
     Object.assign(series, { barMinHeight: 2, emphasis: { disabled: true } });
     // Names stand above their bars, where the whole width is theirs.
     Object.assign(series.label, {
-      position: [0, -16],
-      formatter: (/** @type {{dataIndex: number}} */ { dataIndex: i }) => fitName(bars[i].name, width - 2 * figureWidth, "13px"),
+      position: [0, -15],
+      formatter: (/** @type {{dataIndex: number}} */ { dataIndex }) => fitName(bars[dataIndex].name, chart.getWidth() - 8, "13px"),
     });
-    const figure = { width: figureWidth, align: "right", fontSize: 13, verticalAlign: "bottom" };
+    const figure = { width: Number(option.grid[0].right) / 2 - 1, align: "right", fontSize: 12 };
     option.yAxis.push({
       type: "category", inverse: true, position: "right", data: option.yAxis[0].data, axisLine: { show: false }, axisTick: { show: false },
       axisLabel: {
-        inside: true, interval: 0, margin: 0, verticalAlign: "bottom", padding: [0, 0, 8, 0],
-        rich: { rate: { ...figure, color: themed("ink") }, share: { ...figure, color: themed("soft") } },
-        formatter: (/** @type {string} */ i) => figures[Number(i)] ?? "",
+        interval: 0, margin: 0, formatter: (/** @type {string} */ i) => figures[Number(i)] ?? "",
+        rich: { rate: { ...figure, color: themed("ink"), fontWeight: 600 }, share: { ...figure, color: themed("soft") } },
       },
     });
     option.tooltip.axisPointer.axis = "y";

@@ -8,7 +8,7 @@ const chosen = {
   grouping: /** @type {Grouping} */ ("row"),
   /** The first point of time, and the one past the last. */
   range: /** @type {[number, number] | null} */ (null),
-  scale: data.lanes.down?.crowded ? "limit" : "fit",
+  scale: data.lanes.down?.crowded ? "full" : "fit",
 };
 
 const lane = () => data.lanes[chosen.direction];

@@ -1,14 +1,18 @@
 // The timeline, and the range that is dragged across it.
 
 function drawTimeline() {
-  const { timeline, limit } = lane();
-  const toLimit = limit > 0 && chosen.scale === "limit";
+  const { timeline, limit, ceiling, peak } = lane();
+  const fitted = chosen.scale === "fit";
+  const toLimit = limit > 0 && !fitted;
   const hasBusiest = timeline.series?.some((/** @type {ChartOption} */ series) => series.id === "busiest");
-  byId("scales").hidden = limit === 0;
+  byId("scales").hidden = limit === 0 && ceiling === 0;
+  byId("full-scale").textContent = limit > 0 ? "Show the limit" : "Show the peak";
   byId("busiest-key").hidden = !toLimit || !hasBusiest;
-  byId("limit-note").textContent = limit > 0 && !toLimit ? `Each client's limit is ${rateText(limit)}.` : "";
+  byId("peak-note").textContent = fitted && ceiling > 0 ? `The start peaks at ${rateText(peak)}, above this scale.` : "";
+  byId("limit-note").textContent = fitted && limit > (ceiling || peak) ? `↑ limit ${rateText(limit)}` : "";
 
   drawChart(byId("timeline-chart"), timeline, (option, chart) => {
+    if (fitted && ceiling > 0) option.yAxis[0].max = Number(ceiling.toPrecision(2));
     option.series = (option.series ?? []).filter((/** @type {ChartOption} */ series) => toLimit || series.id !== "busiest");
     // An unseen point just above the limit brings it into the scale, with room for its label.
     if (toLimit) option.series.push({ type: "line", symbol: "none", data: [[millis(data.time.start), limit * 1.05]], tooltip: { show: false } });
@@ -24,9 +28,12 @@ function drawTimeline() {
 function shortRanking(title, rows) {
   return [
     element("thead", "", element("tr", "", ...[title, "kB/s", "Share"].map(text => element("th", "", text)))),
-    element("tbody", "", ...rows.map(row => element("tr", "",
-      element("td", "name", element("div", "branch", swatch(row.colour), nameOf(row))),
-      element("td", "", kB(row.rate)), element("td", "", percent(row.share))))),
+    element("tbody", "", ...rows.map(row => {
+      const [owner, field] = splitName(row);
+      const name = element("div", "branch", swatch(row.colour), element("span", "owner", owner), element("span", "", field));
+      name.title = row.name;
+      return element("tr", "", element("td", "short", name), element("td", "", kB(row.rate)), element("td", "", percent(row.share)));
+    })),
   ];
 }
 

@@ -14,6 +14,15 @@ const table = {
 const whole = value => fixed(value, 0);
 
 /**
+ * Most of a game's rows are too small for two decimals.
+ * @param {number} bits
+ */
+const fineKB = bits => (bits > 0 && bits < 4 ? "<0.001" : fixed(bits / 8000, 3));
+
+/** @param {number} bits */
+const wholeBytes = bits => (bits > 0 && bits < 4 ? "<1 B" : byteSize(Math.round(bits / 8) * 8));
+
+/**
  * @param {number | undefined} bits
  * @param {CostNode} node
  */
@@ -21,7 +30,7 @@ const perSend = (bits, node) => (node.count && bits !== undefined ? bits / node.
 
 /** @type {Column[]} */
 const allColumns = [
-  { title: "kB/s", help: data.rate + ", joins included", ranged: true, format: kB, value: (n, c) => ratio(n.bits, c.seconds) },
+  { title: "kB/s", help: data.rate + ", joins included", ranged: true, format: fineKB, value: (n, c) => ratio(n.bits, c.seconds) },
   { title: "Share", help: "of this direction's UDP payload", ranged: true, format: percent, value: (n, c) => ratio(n.bits, c.bits) },
   { title: "Sends/s", help: "sends a second, per client", format: decimal, value: (n, c) => n.count && ratio(n.count, c.seconds) },
   { title: "Mean bits", help: "of one send", only: "capture", format: whole, value: n => perSend(n.bits, n) },
@@ -31,8 +40,8 @@ const allColumns = [
   { title: "p99 bits", help: "99 in 100 sends are no larger", format: whole, value: n => n.p99Bits },
   { title: "Max bits", help: "the largest send", format: whole, value: n => n.maxBits },
   { title: "Instances", help: "objects of the class that a client has, on average", format: decimal, value: n => n.instances },
-  { title: "At join", help: "sent to one client during its warm-up", format: byteSize, value: n => ratio(n.joinBits, data.clients) },
-  { title: "Steady kB/s", help: data.rate + ", after the warm-up", format: kB,
+  { title: "At join", help: "sent to one client during its warm-up", format: wholeBytes, value: n => ratio(n.joinBits, data.clients) },
+  { title: "Steady kB/s", help: data.rate + ", after the warm-up", format: fineKB,
     value: n => (data.clientSeconds > data.joinSeconds ? (n.bits - n.joinBits) / (data.clientSeconds - data.joinSeconds) : undefined) },
 ];
 
@@ -42,13 +51,22 @@ function costColumns() {
 }
 
 /**
+ * Parts a name into its class, with the dot, and the rest.
+ * @param {{name: string, owner?: string}} node
+ */
+function splitName({ name, owner = "" }) {
+  const prefix = owner && name.startsWith(owner + ".") ? owner + "." : "";
+  return [prefix, name.slice(prefix.length)];
+}
+
+/**
  * A name that may wrap after its dots, with its class set back.
  * @param {{name: string, owner?: string}} node
  */
-function nameOf({ name, owner = "" }) {
+function nameOf(node) {
   const pieces = (/** @type {string} */ text) => text.split(/(?<=\.)/).flatMap(piece => [piece, element("wbr", "")]);
-  const prefix = owner && name.startsWith(owner + ".") ? owner + "." : "";
-  return element("span", "", element("span", "owner", ...pieces(prefix)), ...pieces(name.slice(prefix.length)));
+  const [owner, field] = splitName(node);
+  return element("span", "", element("span", "owner", ...pieces(owner)), ...pieces(field));
 }
 
 /**
@@ -111,7 +129,8 @@ function costLines(node, costs, above = "", depth = 0) {
   const name = nameOf(node);
   if (kindTags[node.kind]) name.append(element("span", "tag", kindTags[node.kind]));
   if (node.inferred) name.append(element("span", "tag", "inferred"));
-  if (node.note) name.append(" ", element("span", "small wide", node.note));
+  if (node.note && depth > 0) name.append(" ", element("span", "small wide", node.note));
+  name.title = node.note ?? "";
   const branch = element("div", "branch", opener, swatch(node.colour), name);
   branch.style.setProperty("--depth", String(depth));
   if (node.children?.length) {

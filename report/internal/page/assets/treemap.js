@@ -21,7 +21,8 @@ function joinSmall(nodes, whole) {
 
 /** @param {Costs} costs */
 function drawTreemap(costs) {
-  const top = chosen.grouping === "struct" ? lane().structs : [...byClass(costs), ...costs.remainder];
+  const classes = costs.rows.length ? byClass(costs) : [...byClass(costs), ...costs.remainder];
+  const top = chosen.grouping === "struct" ? lane().structs : classes;
   let tiles = joinSmall(top, bitsOf(top));
   for (const [depth, name] of trail.entries()) {
     const inside = tiles.find(node => node.name === name);
@@ -58,9 +59,8 @@ function drawTreemap(costs) {
     const at = event => drawn[Number(event.data?.id)];
     series.label.formatter = (/** @type {{data: {id: string}}} */ event) =>
       (at(event) ? `${at(event).node.name}\n${percent(ratio(at(event).node.bits, costs.bits))}` : "");
-    series.label.padding = 3;
-    series.levels[1].upperLabel.formatter = (/** @type {{name: string}} */ { name }) => name;
-    series.levels[1].upperLabel.padding = [0, 3];
+    series.label.padding = 4;
+    series.upperLabel.formatter = (/** @type {{name: string}} */ { name }) => name;
     // A label cut to a letter or two is noise.
     series.labelLayout = (/** @type {{rect: {width: number, height: number}}} */ { rect }) =>
       (rect.width < 46 || rect.height < 20 ? { fontSize: 0.01 } : {});

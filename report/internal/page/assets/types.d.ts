@@ -41,6 +41,8 @@ interface Lane {
   /** In kB/s; 0 where none applies. */
   limit: number;
   crowded: boolean;
+  ceiling: number;
+  peak: number;
 }
 
 interface TimeAxis {
@@ -52,7 +54,7 @@ interface TimeAxis {
 interface ConnectionData extends TimeAxis {
   down: number[];
   up: number[];
-  rows: { name: string; colour: string; direction: Direction; rate: number; share: number }[];
+  rows: { name: string; owner: string; colour: string; direction: Direction; rate: number; share: number }[];
 }
 
 interface Part {
