@@ -53,6 +53,7 @@ func (c *Client) OnRep(name string, f func(*Object)) {
 		p.onRep, k.watchesRefs = append(p.onRep, f), k.watchesRefs || p.shape.refs
 		return true
 	})
+	c.findWatchers()
 }
 
 // OnItems sets callbacks on the fast array "Class.Property".
@@ -65,6 +66,12 @@ func (c *Client) OnItems(name string, callbacks ItemCallbacks) {
 		p.onItems, k.watchesRefs = append(p.onItems, callbacks), k.watchesRefs || p.shape.refs
 		return true
 	})
+	c.findWatchers()
+}
+
+// findWatchers lets a new hook apply to the objects that are here already.
+func (c *Client) findWatchers() {
+	c.events.watchers = slices.DeleteFunc(c.Objects(), func(o *Object) bool { return !o.class.watchesRefs || o.fresh })
 }
 
 func (c *Client) notify(o *Object, p *property) {

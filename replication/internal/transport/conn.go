@@ -60,6 +60,8 @@ type Conn struct {
 	handler Handler
 	now     time.Duration
 	closed  bool
+	// mute keeps a server silent until a packet shows that its handshake Ack arrived.
+	mute bool
 
 	channels            []*Channel
 	firstOut, firstIn   int64 // the channel sequence that each index starts from
@@ -108,7 +110,7 @@ func NewConn(now time.Duration, link Link, limits schema.Limits, out *Outbox, ha
 	before := int64(theirs) - 1
 	return &Conn{
 		Rate: limits.ClientRate, Heard: now,
-		server: link.Server, peer: link.Peer, frame: wire.Frame{ClientID: link.ClientID},
+		server: link.Server, mute: link.Server, peer: link.Peer, frame: wire.Frame{ClientID: link.ClientID},
 		limits: limits, out: out, handler: handler, now: now, sentAt: now, paidAt: now,
 		firstOut: int64(ours) + 1, firstIn: int64(theirs) + 1,
 		next: int64(ours), newest: before, ackSent: before, ackSeen: before,
@@ -125,9 +127,7 @@ func (c *Conn) Unacked() int { return c.carried.Len() }
 // and pays off the time that has passed.
 func (c *Conn) EndFrame(now time.Duration) error {
 	c.now = now
-	// A server stays silent until it knows that its handshake Ack has arrived.
-	mute := c.server && c.Stats.Packets == 0 && !c.ackDue
-	if c.body.Len() > 0 || c.ackDue || !mute && now-c.sentAt >= keepAlive {
+	if c.body.Len() > 0 || c.ackDue || !c.mute && now-c.sentAt >= keepAlive {
 		c.flush()
 	}
 	allowance := int64(8 * float64(c.Rate) * (now - c.paidAt).Seconds())
@@ -194,7 +194,7 @@ func (c *Conn) Receive(now time.Duration, frame wire.Frame, r *bitio.Reader) err
 	if c.closed || !r.OK() || frame != c.frame || ahead <= 0 || settled < 0 || settled > c.inFlight.Len() {
 		return nil
 	}
-	c.now, c.Heard, c.skipAck = now, now, false
+	c.now, c.Heard, c.mute, c.skipAck = now, now, false, false
 	for i := range settled {
 		c.settle(oldest+int64(i), h.Delivered(settled-1-i))
 	}
