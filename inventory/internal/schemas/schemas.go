@@ -26,8 +26,8 @@ const Folder = "/Game/RepProf/"
 // layers gives the files that each map lays over tags and base, in order.
 var layers = map[string]string{
 	"V1/Inventory":           "item stacks",
-	"V1/Match":               "item stacks backpack slots item-actors effects",
-	"V1/MatchFixed":          "item stacks backpack backpack-fast slots item-actors effects effects-unreliable",
+	"V1/Match":               "item stacks backpack slots item-actors effects fragments",
+	"V1/MatchFixed":          "item stacks backpack backpack-fast slots item-actors effects effects-unreliable fragments",
 	"V1/PlainArray":          "item backpack",
 	"V1/PlainArrayFixed":     "item backpack backpack-fast",
 	"V1/FatStruct":           "item item-fat stacks stacks-owner-only",
@@ -44,6 +44,9 @@ var layers = map[string]string{
 	"V1/AlwaysRelevantFixed": "item stacks stacks-owner-only low-rate",
 	"V1/ItemPointers":        "slots item-actors",
 	"V1/ItemPointersFixed":   "slots item-actors slots-ids",
+	"V1/Fragments":           "fragments",
+	"V1/FragmentsFixed":      "fragments",
+	"V1/Transfers":           "fragments",
 }
 
 // Maps returns the name of every map, sorted.

@@ -1,0 +1,139 @@
+package replica
+
+import (
+	"bytes"
+	"errors"
+	"net/netip"
+	"slices"
+	"testing"
+	"time"
+
+	"repprof/internal/simnet"
+	"repprof/inventory/internal/fragments/catalog"
+	"repprof/inventory/internal/fragments/goods"
+	"repprof/inventory/internal/fragments/journal"
+	"repprof/inventory/internal/fragments/operation"
+	"repprof/inventory/internal/fragments/registry"
+	"repprof/inventory/internal/fragments/snapshot"
+	"repprof/inventory/internal/fragments/worldtest"
+	"repprof/replication"
+)
+
+// A client always sends acks, so its traffic is compared with that of one that asks for nothing.
+func TestAClientsAddOrRemoveSendsNothing(t *testing.T) {
+	traffic := func(kinds ...operation.Kind) (datagrams []byte) {
+		r := newRig(t, 1, 1, simnet.Link{})
+		p := r.players[0]
+		sword := r.put(p.id, bag, goods.Sword, 1)
+		r.settle()
+		p.host.Tap = func(_ time.Duration, _, _ netip.AddrPort, payload []byte) { datagrams = append(datagrams, payload...) }
+		for _, kind := range kinds {
+			op := addOp(p.id, bag, snapshot.Of(worldtest.Goods.Definition(goods.Vest), 1))
+			op.Kind, op.Item = kind, sword
+			if _, err := p.Request(op); kind != operation.Move && (!errors.Is(err, operation.ErrServerOnly) || r.difference() != nil) {
+				t.Errorf("%v: got %v, and %v", kind, err, r.difference())
+			}
+		}
+		r.Run(time.Second)
+		return datagrams
+	}
+	idle := traffic()
+	if !bytes.Equal(traffic(operation.Add, operation.Remove), idle) {
+		t.Error("an add and a remove changed the traffic")
+	}
+	if bytes.Equal(traffic(operation.Move), idle) {
+		t.Error("a move did not change the traffic")
+	}
+}
+
+// unchanged checks that do alters nothing on the server, and sends no client a row.
+func (r *rig) unchanged(do func()) {
+	r.t.Helper()
+	r.settle()
+	all := r.seenBy(r.players...)
+	state, bits := worldtest.Describe(r.server.World, all...), r.sent()
+	do()
+	r.Run(time.Second)
+	if got := worldtest.Describe(r.server.World, all...); got != state || r.sent() != bits {
+		r.t.Errorf("the server sent %d bits of rows, and has\n%s", r.sent()-bits, got)
+	}
+}
+
+func TestTheServerRejectsForgedRequests(t *testing.T) {
+	r := newRig(t, 1, 2, simnet.Link{})
+	p, victim := r.players[0], r.players[1]
+	sword, vest := r.put(p.id, bag, goods.Sword, 1), r.put(victim.id, bag, goods.Vest, 1)
+	var got []journal.Answer
+	p.OnFault = nil // the journal knows nothing of these requests
+	p.net.Handle(string(Pack)+"."+answer, func(c *replication.Call) {
+		var list []wireAnswer
+		c.Get("Answers").Scan(&list)
+		got = answersFromWire(list)
+	})
+	drop := operation.Op{Kind: operation.Drop, From: p.id, Item: sword}
+	for name, c := range map[string]struct {
+		ops  []operation.Op
+		want error
+	}{
+		"add":                  {[]operation.Op{addOp(p.id, bag, nil)}, operation.ErrServerOnly},
+		"remove":               {[]operation.Op{{Kind: operation.Remove, From: p.id, To: p.id, Item: sword}}, operation.ErrServerOnly},
+		"add after a good one": {[]operation.Op{drop, addOp(p.id, bag, nil)}, operation.ErrServerOnly},
+		"another's item":       {[]operation.Op{drop, {Kind: operation.Drop, From: victim.id, Item: vest}}, operation.ErrForbidden},
+		"said to be one's own": {[]operation.Op{{Kind: operation.Drop, From: p.id, Item: vest}}, operation.ErrElsewhere},
+		"no such inventory":    {[]operation.Op{{Kind: operation.Transfer, From: p.id, To: 99, Item: sword}}, operation.ErrForbidden},
+		"nothing":              {nil, operation.ErrInvalid},
+	} {
+		got = nil
+		r.unchanged(func() { p.pack.Call(transact, 1, opsToWire(c.ops)) })
+		if len(got) != 1 || got[0].Refusal != c.want {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+func TestTheServerRejectsStaticAndForeignFragments(t *testing.T) {
+	r := newRig(t, 1, 1, simnet.Link{})
+	for _, f := range []catalog.Fragment{{Kind: catalog.Rarity, Tag: "Item.Rarity.Legendary"}, {Kind: catalog.Ammo, Value: 99}} {
+		r.unchanged(func() {
+			_, err := r.server.Execute(addOp(r.chests[0], bag, snapshot.Of(worldtest.Goods.Definition(goods.Sword), 1, f)))
+			if !errors.Is(err, registry.ErrNotRuntime) {
+				t.Errorf("a sword with %v: %v", f.Kind, err)
+			}
+		})
+	}
+}
+
+func TestAFloodCostsOnlyItsSender(t *testing.T) {
+	r := newRig(t, 1, 2, simnet.Link{})
+	honest, flooder := r.players[0], r.players[1]
+	sword := r.put(honest.id, bag, goods.Sword, 1)
+	r.put(flooder.id, bag, goods.Vest, 1)
+	r.settle()
+
+	equip := operation.Op{Kind: operation.Equip, From: honest.id, To: honest.id, Item: sword}
+	for key := range operation.Window {
+		r.request(honest, equip)
+		flooder.pack.Call(transact, key, nil)
+	}
+	flooder.pack.Call(transact, operation.Window, nil)
+	r.players = slices.Delete(r.players, 1, 2)
+	r.Run(time.Second)
+	r.settle()
+	if !flooder.net.Closed() || len(honest.answers) != operation.Window || r.server.World.Items.Len() != 1 {
+		t.Errorf("closed: %t; %d answers to the other; %d items left", flooder.net.Closed(), len(honest.answers), r.server.World.Items.Len())
+	}
+}
+
+func TestAnInventoryThatIsNoLongerRelevantLeavesTheClient(t *testing.T) {
+	r := newRig(t, 1, 1, badLink)
+	p, host := r.players[0], r.server.NewHost()
+	crate := r.server.Open(host, Chest, 4)
+	sword := r.put(crate, bag, goods.Sword, 1)
+	sees := func() bool { _, ok := p.World.Items.Find(sword); return ok }
+	for _, relevant := range []bool{true, false, true} {
+		host.SetPolicy(replication.Policy{AlwaysRelevant: relevant, OwnerOnly: !relevant})
+		if !r.RunUntil(settleTime, func() bool { return sees() == relevant }) {
+			t.Fatalf("relevant: %t; the client sees the sword: %t", relevant, sees())
+		}
+	}
+}

@@ -1,0 +1,86 @@
+// Package fragments is the third inventory of the reference game: items that come
+// from definitions, carry fragments, nest in containers and are moved by prediction.
+//
+// This package has the parts that scenarios are made of. Beneath it, from the
+// bottom up: catalog, registry, snapshot, operation, journal and mirror need no
+// network, and replica puts them on one.
+package fragments
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"repprof/inventory/internal/fragments/catalog"
+	"repprof/inventory/internal/fragments/goods"
+	"repprof/inventory/internal/fragments/operation"
+	"repprof/inventory/internal/fragments/registry"
+	"repprof/inventory/internal/fragments/replica"
+	"repprof/inventory/internal/game"
+	"repprof/replication"
+)
+
+// Each counter is an actor of its own, which keeps its opening bunch well under the limit.
+const (
+	counters     = 6
+	counterWares = 64
+	counterSlots = 80 // the rest take what players sell
+)
+
+// Shop is a large shop, whose wares have only read-only fragments. The mistake
+// keeps those as runtime fragments, and the cure as static ones. Nothing else differs.
+var Shop = game.Part{Serve: serveShop, Play: playShop}
+
+func shopGoods(fixed bool) *catalog.Catalog {
+	if fixed {
+		return goods.Catalog(catalog.Static)
+	}
+	return goods.Catalog(catalog.Runtime)
+}
+
+func serveShop(g *game.Server) {
+	s := replica.NewServer(g.Server, shopGoods(g.Fixed))
+	s.OnJoin = func(_ *replication.Conn, pack registry.InventoryID) {
+		add(s, pack, registry.Handle{}, registry.AnySlot, goods.Rifle, 1)
+	}
+	rng := g.Rand("shop", 0)
+	var shops [counters]registry.InventoryID
+	for i := range shops {
+		shops[i] = s.Open(s.NewHost(), replica.Shop, counterSlots)
+		for slot := range counterWares {
+			restock(s, rng, shops[i], slot)
+		}
+	}
+	g.Every(500*time.Millisecond, func() { restock(s, rng, shops[rng.IntN(counters)], rng.IntN(counterSlots)) })
+}
+
+// restock clears a slot and, if it is one for wares, puts a new one there.
+func restock(s *replica.Server, rng *rand.Rand, shop registry.InventoryID, slot int) {
+	if old := s.World.Items.Slots(registry.Bag(shop))[slot]; !old.IsZero() {
+		must(s.Execute(operation.Op{Kind: operation.Remove, From: shop, To: shop, Item: old}))
+	}
+	if slot < counterWares {
+		add(s, shop, registry.Handle{}, slot, goods.FirstWare+catalog.ID(rng.IntN(goods.Wares)), 1+rng.IntN(100))
+	}
+}
+
+// playShop has a bot buy a ware and sell it again, by turns.
+func playShop(b *game.Bot) {
+	const basket = 1 // the slot of the pack that a ware goes to
+	c, rng := newClient(b, shopGoods(b.Fixed)), b.Rand("shop")
+	// The shop takes longer to arrive in the mistake than in the cure. Waiting keeps their actions the same.
+	arrived := false
+	b.After(2*time.Second, func(*replication.Object) { arrived = true })
+	b.Every(2*time.Second, func(*replication.Object) {
+		shop, slot := registry.InventoryID(1+rng.IntN(counters)), rng.IntN(counterWares)
+		pack, ok := c.Pack()
+		wares := c.World.Items.Slots(registry.Bag(shop))
+		if !arrived || !ok || len(wares) < counterWares {
+			return
+		}
+		op := operation.Op{Kind: operation.Transfer, From: shop, To: pack, Item: wares[slot], Slot: basket}
+		if bought := c.World.Items.Slots(registry.Bag(pack))[basket]; !bought.IsZero() {
+			op = operation.Op{Kind: operation.Transfer, From: pack, To: shop, Item: bought, Slot: registry.AnySlot}
+		}
+		_, _ = c.Request(op) // the slot may be empty, or the counter full
+	})
+}
