@@ -29,8 +29,15 @@ type Server struct {
 	players  map[*replication.Conn]*player
 	revision journal.Revision
 	// What the next frame must send, in the order in which it came about.
-	dirty []*store
-	owed  []*player
+	dirty   []*store
+	owed    []*player
+	replies []reply
+}
+
+// A reply is all of one player's answers of one revision.
+type reply struct {
+	to      *player
+	answers []wireAnswer
 }
 
 type player struct {
@@ -163,8 +170,9 @@ func (s *Server) touch(id registry.InventoryID) {
 	}
 }
 
-// flush closes a revision: it publishes what changed, and sends each player all their answers at once.
+// flush closes a revision: it publishes what changed, and sets each player's answers aside.
 func (s *Server) flush() {
+	s.sendReplies()
 	if len(s.dirty)+len(s.owed) == 0 {
 		return
 	}
@@ -175,10 +183,19 @@ func (s *Server) flush() {
 		}
 	}
 	for _, p := range s.owed {
-		if s.players[p.conn] == p && !p.pack.object.Call(answer, s.revision, p.answers) {
-			p.conn.Close("an answer could not be sent") // its journal would wait for ever
-		}
+		s.replies = append(s.replies, reply{p, p.answers})
 		p.answers = nil
 	}
 	s.dirty, s.owed = nil, nil
+}
+
+// sendReplies answers for the last revision. An RPC leaves at once and properties
+// at the end of the frame, so answers wait a frame, to follow the state they speak of.
+func (s *Server) sendReplies() {
+	for _, r := range s.replies {
+		if s.players[r.to.conn] == r.to && !r.to.pack.object.Call(answer, s.revision, r.answers) {
+			r.to.conn.Close("an answer could not be sent") // its journal would wait for ever
+		}
+	}
+	s.replies = nil
 }
