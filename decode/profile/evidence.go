@@ -50,7 +50,7 @@ type Saturation struct {
 	RateLimit int `json:"rate_limit"` // bytes a second
 	// Rate is the mean of three busy seconds. For a Burst it is of one second.
 	Rate int64 `json:"rate"`
-	// DebtBits is what had been sent ahead of the limit.
+	// DebtBits is the most that had been sent ahead of the limit.
 	DebtBits int64 `json:"debt_bits"`
 	// Burst is set if no property was sent while that debt was paid off.
 	Burst bool    `json:"burst,omitempty"`

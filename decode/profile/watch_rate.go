@@ -24,10 +24,14 @@ type pace struct {
 	last  time.Duration
 	debt  float64 // in bits
 	slot  int64
-	slots [busySlots]int64
+	slots [busySlots]slot
 	// burst is the debt after the last packet that replicated anything, if it is a second's worth.
 	burst      saturation
 	burstCause *line
+}
+
+type slot struct {
+	bits, debt int64 // the debt is its deepest
 }
 
 type saturation struct {
@@ -49,18 +53,19 @@ func (s *saturation) load() float64 {
 func (b *builder) watchRate(f *flow) {
 	p, now, limit := &f.pace, b.here.at, b.conn.rateLimit()
 	rate, bits := float64(8*limit), int64(b.packet.Bits+b.packet.TransportBits)
-	if slot := int64(now / slotTime); slot != p.slot {
-		if slot == p.slot+1 {
+	if next := int64(now / slotTime); next != p.slot {
+		if next == p.slot+1 {
 			b.judgeSlots(f, limit)
 		}
-		for i := max(p.slot+1, slot-busySlots+1); i <= slot; i++ {
-			p.slots[i%busySlots] = 0
+		for i := max(p.slot+1, next-busySlots+1); i <= next; i++ {
+			p.slots[i%busySlots] = slot{}
 		}
-		p.slot = slot
+		p.slot = next
 	}
-	p.slots[p.slot%busySlots] += bits
 	p.debt = max(p.debt-rate*(now-p.last).Seconds(), -rate*maxCredit.Seconds()) + float64(bits)
 	p.last = now
+	current := &p.slots[p.slot%busySlots]
+	*current = slot{current.bits + bits, max(current.debt, int64(p.debt))}
 
 	if p.burstCause != nil && now-p.burst.at >= leastPause {
 		if best := &b.cluesOf(p.burstCause).saturation; p.burst.load() > best.load() {
@@ -83,9 +88,10 @@ func (b *builder) watchRate(f *flow) {
 // judgeSlots looks back over three seconds that have just ended.
 func (b *builder) judgeSlots(f *flow, limit int) {
 	p := &f.pace
-	var total, second int64
+	var total, second, debt int64
 	for i := range busySlots {
-		second += p.slots[(p.slot+1+int64(i))%busySlots]
+		s := p.slots[(p.slot+1+int64(i))%busySlots]
+		second, debt = second+s.bits, max(debt, s.debt)
 		if (i+1)%slotsPerSecond == 0 {
 			if 100*second < evenPercent*8*int64(limit) {
 				return
@@ -93,7 +99,7 @@ func (b *builder) judgeSlots(f *flow, limit int) {
 			total, second = total+second, 0
 		}
 	}
-	s := saturation{limit: limit, rate: total * int64(slotsPerSecond) / busySlots, debt: int64(max(p.debt, 0))}
+	s := saturation{limit: limit, rate: total * int64(slotsPerSecond) / busySlots, debt: debt}
 	if 100*s.load() < busyPercent {
 		return
 	}

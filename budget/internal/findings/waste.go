@@ -74,7 +74,7 @@ func (j *judge) wideValue() {
 			numbers, sent, avoidable = numbers+field.Numbers, sent+field.Numbers*int64(field.Width), avoidable+spare(field)
 			names = append(names, fmt.Sprintf("%s (%s) needs %d of its %d bits", cmp.Or(field.Name, "The value"), field.Type, field.Needed, field.Width))
 		}
-		if numbers < leastValues || !j.worthIt(v.Cost, avoidable) {
+		if numbers < leastValues || j.resentNeedlessly(v.Cost) || !j.worthIt(v.Cost, avoidable) {
 			continue
 		}
 		f, _ := j.about("wide-value", profile.Info, v.Witness)
@@ -88,6 +88,15 @@ func (j *judge) wideValue() {
 		}
 		j.raise(f)
 	}
+}
+
+// resentNeedlessly reports whether much of a row should not be sent at all. What
+// narrower items would save then says little, until that is cured.
+func (j *judge) resentNeedlessly(cost int) bool {
+	subject := j.Costs[cost].Subject()
+	_, shifted := j.index[[2]string{"array-shift", subject}]
+	_, unchanged := j.index[[2]string{"unchanged", subject}]
+	return shifted || unchanged
 }
 
 func spare(f profile.Field) int64 { return f.Numbers * int64(f.Width-f.Needed) }
@@ -124,7 +133,7 @@ func (j *judge) constantMember() {
 			avoidable += field.Bits
 			names = append(names, fmt.Sprintf("%s (%s)", field.Name, units.Plural(field.Distinct, "value")))
 		}
-		if v.NewItems < leastValues || !j.worthIt(v.Cost, avoidable) {
+		if v.NewItems < leastValues || j.resentNeedlessly(v.Cost) || !j.worthIt(v.Cost, avoidable) {
 			continue
 		}
 		f, _ := j.about("constant-member", profile.Info, v.Witness)
