@@ -2,12 +2,15 @@ package report
 
 import (
 	"io"
+	"strings"
 
 	"repprof/budget"
 	"repprof/internal/screen"
 	"repprof/internal/units"
 	"repprof/internal/view"
 )
+
+const blameHeading = "Most to blame:"
 
 var statusTones = map[budget.Status]screen.Tone{
 	budget.Failed: screen.Bad, budget.Unsure: screen.Warn, budget.Warned: screen.Warn, budget.Passed: screen.Good,
@@ -27,7 +30,13 @@ func WriteCheckText(w io.Writer, v *budget.Verdict, o TextOptions) error {
 		s.Hang(statusTones[r.Status], string(r.Status), labelWidth, screen.Strong, r.Check+"  "+view.Subject(view.Judged(r), r.Source))
 		s.Hang(screen.Plain, "", labelWidth, screen.Plain, r.Message)
 		for _, line := range view.Details(v, r) {
-			s.Hang(screen.Plain, "", labelWidth, screen.Plain, line)
+			s.Hang(screen.Faint, "", labelWidth, screen.Faint, line)
+		}
+		for i, line := range view.Blame(r) {
+			if i == 0 {
+				s.Hang(screen.Plain, "", labelWidth, screen.Plain, blameHeading)
+			}
+			s.Hang(screen.Plain, "", labelWidth+2, screen.Plain, line)
 		}
 	}
 	s.Gap()
@@ -53,6 +62,9 @@ func WriteCheckMarkdown(w io.Writer, v *budget.Verdict) error {
 		m.item(strong(string(r.Status)+": "+view.Subject(view.Judged(r), r.Source)) + ", " + escape(r.Check+". "+r.Message))
 		for _, line := range view.Details(v, r) {
 			m.subItem(escape(line))
+		}
+		if blame := view.Blame(r); len(blame) > 0 {
+			m.subItem(escape(blameHeading + " " + strings.Join(blame, "; ")))
 		}
 	}
 	m.more(len(rest))

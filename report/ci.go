@@ -135,6 +135,9 @@ func blamed(v *budget.Verdict, r budget.Result) (file, line string) {
 // explain gives a result in full, on lines that hold no control characters.
 func explain(v *budget.Verdict, r budget.Result) string {
 	lines := append([]string{r.Message}, view.Details(v, r)...)
+	if blame := view.Blame(r); len(blame) > 0 {
+		lines = append(append(lines, blameHeading), blame...)
+	}
 	if view.OfReplay(v) {
 		lines = append(lines, view.ReplayNote)
 	}

@@ -41,7 +41,7 @@ func WriteDiffText(w io.Writer, d *profile.Diff, o TextOptions) error {
 	}
 	s.Gap()
 	for _, c := range memberChanges(d) {
-		s.Say(screen.Plain, view.Name(c.Key)+": "+view.MemberChanges(c))
+		s.Say(screen.Plain, "In one send of "+view.Name(c.Key)+": "+view.MemberChanges(c))
 	}
 	return s.Flush(w)
 }
@@ -70,7 +70,7 @@ func WriteDiffMarkdown(w io.Writer, d *profile.Diff) error {
 		m.table(g)
 	}
 	for _, c := range memberChanges(d) {
-		m.item(escape(view.Name(c.Key) + ": " + view.MemberChanges(c)))
+		m.item(escape("In one send of " + view.Name(c.Key) + ": " + view.MemberChanges(c)))
 	}
 	return m.flush(w)
 }

@@ -82,8 +82,8 @@ func Rule(v *budget.Verdict, r budget.Result) string {
 	return fmt.Sprintf("%s (%s:%d)", rule, cmp.Or(Relative(v.Budget), "budget"), r.Line)
 }
 
-// Details are the lines that explain a result below its message: the rule, the
-// worst packet and the members to blame.
+// Details are the lines that explain a result below its message: the rule and the
+// worst packet.
 func Details(v *budget.Verdict, r budget.Result) (lines []string) {
 	if rule := Rule(v, r); rule != "" {
 		lines = append(lines, "Rule: "+rule)
@@ -95,6 +95,11 @@ func Details(v *budget.Verdict, r budget.Result) (lines []string) {
 	if place := Place(of, r.Place); place != "" {
 		lines = append(lines, "Worst: "+place)
 	}
+	return lines
+}
+
+// Blame lists the members that grew or weigh most, the one most to blame first.
+func Blame(r budget.Result) (lines []string) {
 	for _, m := range r.Members {
 		lines = append(lines, Subject(m.Name, m.Source)+": "+m.Text)
 	}

@@ -2,7 +2,7 @@
 <testsuites name="repprof" tests="6" failures="1" errors="1" skipped="1">
   <testsuite name="repprof" tests="6" failures="1" errors="1" skipped="1">
     <testcase classname="struct: Item" name="Item: max_size" file="Source/Bag.h" line="12">
-      <failure message="It reached 25 B; the limit is 20 B.">It reached 25 B; the limit is 20 B.&#xA;Rule: struct: Item (budget.yaml:4)&#xA;Worst: c2 at 00:18, frame 812&#xA;Label (Source/Bag.h:14): 96 bits, new</failure>
+      <failure message="It reached 25 B; the limit is 20 B.">It reached 25 B; the limit is 20 B.&#xA;Rule: struct: Item (budget.yaml:4)&#xA;Worst: c2 at 00:18, frame 812&#xA;Most to blame:&#xA;Label (Source/Bag.h:14): 96 bits, new</failure>
     </testcase>
     <testcase classname="rpc: Gone" name="Gone: max_call_rate" file="budget.yaml" line="6">
       <error message="Nothing matches Gone.">Nothing matches Gone.&#xA;Rule: rpc: Gone (budget.yaml:6)</error>

@@ -21,6 +21,7 @@ type result struct {
 	budget.Result
 	Tone                     tone
 	Name, Declared, Headroom string
+	Blame                    []gauge
 	Details                  []string
 	Used                     float64 // below 0 where there is no figure
 	Folded                   bool
@@ -40,7 +41,7 @@ func (s *sections) addVerdict(v *budget.Verdict) {
 	convert := func(list []budget.Result) (results []result) {
 		for i, r := range first(list, maxResults) {
 			results = append(results, result{Result: r, Tone: statuses[r.Status].tone, Name: view.Judged(r), Declared: view.Relative(r.Source),
-				Headroom: view.Headroom(r), Details: view.Details(v, r), Used: view.Used(r), Folded: i >= openPasses})
+				Headroom: view.Headroom(r), Details: view.Details(v, r), Blame: blame(r), Used: view.Used(r), Folded: i >= openPasses})
 		}
 		return results
 	}
@@ -61,4 +62,16 @@ func (s *sections) addVerdict(v *budget.Verdict) {
 		return
 	}
 	top.Tone, top.Status, top.Sentence = statuses[v.Status].tone, statuses[v.Status].text, v.Summary
+}
+
+// blame draws each member against the heaviest.
+func blame(r budget.Result) (gauges []gauge) {
+	heaviest := 0.0
+	for _, m := range r.Members {
+		heaviest = max(heaviest, m.Value)
+	}
+	for _, m := range r.Members {
+		gauges = append(gauges, gauge{Name: m.Name, Note: view.Relative(m.Source), Figure: m.Text, Share: view.Ratio(m.Value, heaviest)})
+	}
+	return gauges
 }

@@ -17,10 +17,10 @@ const (
 	timelinePoints = 240
 	// finestStep, in seconds, spans several ticks of a server, so that a rate
 	// does not jump with the number of packets that fall in one step.
-	finestStep = 0.2
+	finestStep = 0.5
 	// markSlots is how many marks of one kind fit side by side.
 	markSlots = 48
-	// roomToSpare: a limit more than this many times the peak would flatten a chart.
+	// roomToSpare: a scale more than this many times the data flattens it.
 	roomToSpare = 4
 )
 
@@ -153,7 +153,7 @@ func (b *builder) addTimeline(l *lane, d profile.Direction) {
 		l.Ceiling = roundUp(2 * steady)
 	}
 	saturated := slices.ContainsFunc(b.findings, func(f profile.Finding) bool { return f.ID == "saturation" })
-	l.Crowded = l.Limit > 0 && (saturated || l.Limit <= roomToSpare*max(steady, float64(r.WorstSecond.Value)/8000))
+	l.Crowded = l.Limit > 0 && (saturated || max(steady, float64(r.WorstSecond.Value)/8000) >= nearShare*l.Limit)
 	l.Timeline = b.timelineChart(bands, b.busiest(d), l.Limit)
 }
 

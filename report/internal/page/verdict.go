@@ -167,7 +167,7 @@ func (b *builder) costsMost() answer {
 }
 
 // breaking lists the findings about a limit of the engine, as against waste.
-var breaking = []string{"reliable-overflow", "reliable-pressure", "oversize", "saturation"}
+var breaking = []string{"reliable-overflow", "reliable-pressure", "reliable-spam", "oversize", "saturation"}
 
 func (b *builder) aboutToBreak(gauges []gauge) answer {
 	a := answer{Question: "Is anything about to break?", Link: "#limits", LinkText: "Limits"}

@@ -61,10 +61,12 @@ function chosenCosts() {
  * @returns {CostNode}
  */
 function group(name, kind, children, measured) {
-  const colours = new Set(children.map(child => child.colour));
+  const bits = bitsOf(children);
+  // It takes a row's colour only where it is nearly all that row.
+  const [colour] = groupBy(children, child => child.colour).find(([, same]) => bitsOf(same) >= 0.9 * bits) ?? ["rest"];
   return {
-    ...measured, name, kind, children: largestFirst(children), colour: colours.size === 1 ? children[0].colour : "rest",
-    bits: bitsOf(children), joinBits: sum(children.map(child => child.joinBits)),
+    ...measured, name, kind, colour, children: largestFirst(children),
+    bits, joinBits: sum(children.map(child => child.joinBits)),
     valueBits: sum(children.map(child => child.valueBits ?? 0)), inferred: children.some(child => child.inferred),
   };
 }
