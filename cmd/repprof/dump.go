@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"repprof/cmd/repprof/internal/dump"
+	"repprof/internal/plain"
 )
 
 func init() { register("", (*app).dumpCommand) }
@@ -78,8 +80,12 @@ func (a *app) dumpPackets(ctx context.Context, f *inputFlags, files []string, ou
 	defer stop(nil)
 	return a.writeOutput(out, func(w io.Writer) error {
 		d := dump.New(w, show, func() { stop(enough) })
-		if err := in.decode(ctx, opts.Decode, d); err != nil && !errors.Is(err, enough) {
+		warnings, err := in.decode(ctx, opts.Decode, d)
+		if err != nil && !errors.Is(err, enough) {
 			return err
+		}
+		for _, warning := range warnings {
+			fmt.Fprintf(a.stderr, "repprof: warning: %s: %s\n", plain.Line(in.name), warning)
 		}
 		return d.Close()
 	})

@@ -24,6 +24,7 @@ type inputKind int
 const (
 	packetCapture inputKind = iota
 	savedProfile
+	unrealReplay
 )
 
 // An input is the FILE arguments of a command, opened.
@@ -32,7 +33,7 @@ type input struct {
 	name   string         // of the first file
 	count  int            // of files
 	source capture.Source // of a capture
-	stream io.Reader      // of anything else
+	stream io.Reader      // of anything else; nil for a replay that is opened by its name
 	file   *os.File
 }
 
@@ -45,10 +46,24 @@ func (in *input) close() {
 	}
 }
 
-// decode hands the input's packets to a sink.
-func (in *input) decode(ctx context.Context, opts decode.Options, sink span.Sink) error {
-	_, err := decode.Run(ctx, in.source, opts, sink)
-	return err
+// decode hands the input's packets to a sink. The warnings say what of a replay could not be read.
+func (in *input) decode(ctx context.Context, opts decode.Options, sink span.Sink) (warnings []string, err error) {
+	if in.kind == unrealReplay {
+		if err := checkReplayOptions(opts); err != nil {
+			return nil, err
+		}
+		return decode.Replay(ctx, in.name, in.stream, sink)
+	}
+	_, err = decode.Run(ctx, in.source, opts, sink)
+	return nil, err
+}
+
+// checkReplayOptions refuses a filter that a replay would silently pass.
+func checkReplayOptions(opts decode.Options) error {
+	if opts.Connection != "" && opts.Connection != "c1" {
+		return fmt.Errorf("a replay has one connection, c1, so there is no %s", opts.Connection)
+	}
+	return nil
 }
 
 // expand expands wildcards, which the shells of Windows leave to the program.
@@ -98,6 +113,9 @@ func (a *app) openOne(in *input) (err error) {
 	raw, regular := a.stdin, false
 	if in.name == standardStream {
 		in.name = "standard input"
+	} else if decode.IsReplay(in.name) {
+		in.kind = unrealReplay
+		return nil
 	} else {
 		if in.file, err = os.Open(in.name); err != nil {
 			return plainPathError(err)
@@ -112,6 +130,10 @@ func (a *app) openOne(in *input) (err error) {
 	}
 	if in.stream = stream; profile.Sniff(head) {
 		in.kind = savedProfile
+		return nil
+	}
+	if decode.IsReplayData(head) {
+		in.kind = unrealReplay
 		return nil
 	}
 	var reader *capture.Reader

@@ -89,6 +89,10 @@ func (a *app) loadProfile(ctx context.Context, f *inputFlags, files []string) (*
 		if p, err = profile.Read(in.name, in.stream); err == nil {
 			err = f.applyToSaved(in.name, p)
 		}
+	case unrealReplay:
+		if err = checkReplayOptions(opts.Decode); err == nil {
+			p, err = profile.FromReplay(ctx, in.name, in.stream, opts)
+		}
 	default:
 		src := a.withProgress(in.source)
 		p, err = profile.FromCapture(ctx, src, opts)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"repprof/cmd/repprof/internal/gaps"
@@ -29,10 +31,13 @@ The whole output is a schema file: save it, and give it as one more --schema.`,
 				return err
 			}
 			defer in.close()
+			if in.kind == unrealReplay {
+				return fmt.Errorf("%s is a replay, which names its own properties and needs no schema: give a capture", in.name)
+			}
 			survey := &gaps.Survey{From: opts.From, Until: opts.Until}
 			src := a.withProgress(in.source)
 			in.source = src
-			err = in.decode(cmd.Context(), opts.Decode, survey)
+			_, err = in.decode(cmd.Context(), opts.Decode, survey)
 			if src.wipe(); err != nil {
 				return err
 			}

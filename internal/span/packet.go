@@ -175,6 +175,26 @@ const (
 	NoActor // its channel is not an actor channel
 )
 
+// FlagsOf returns the flags that a header gives.
+func FlagsOf(h *wire.BunchHeader) (f BunchFlags) {
+	if h.Reliable {
+		f |= Reliable
+	}
+	if h.Open {
+		f |= Open
+	}
+	if h.Close {
+		f |= Close
+	}
+	if h.Partial {
+		f |= Partial
+	}
+	if h.HasExports {
+		f |= Exports
+	}
+	return f
+}
+
 // Has reports whether all of want are set.
 func (f BunchFlags) Has(want BunchFlags) bool { return f&want == want }
 

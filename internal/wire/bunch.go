@@ -2,6 +2,7 @@ package wire
 
 import (
 	"math"
+	"slices"
 
 	"repprof/internal/bitio"
 )
@@ -39,6 +40,19 @@ const (
 	closeReasons = 15
 )
 
+// closeReasons bounds the reason. Once it was one bit, set for dormancy.
+func (d *Dialect) closeReasons() uint64 {
+	if d.replayBefore(VersionCloseReason) {
+		return ClosedDormancy + 1
+	}
+	return closeReasons
+}
+
+// The oldest replays bound a channel's index, and number its type.
+const oldChannels = 10240
+
+var oldChannelTypes = [8]uint32{1: NameControl, 2: NameActor, 4: NameVoice}
+
 // ChannelSeqDiff returns how far channel sequence a is ahead of b; negative if behind.
 func ChannelSeqDiff(a, b int) int {
 	return (a-b+1<<(ChannelSeqBits-1))&ChannelSeqMask - 1<<(ChannelSeqBits-1)
@@ -59,6 +73,9 @@ func ChannelSeqDiff(a, b int) int {
 //	final                   1        if partial
 //	channel name            name     if open or reliable
 //	payload bits            int(BunchLengthBound)
+//
+// A replay has no channel sequence. The oldest replays lead with a clear ack bit,
+// and have a dormant bit for the reason, int(10240) for the channel and int(8) for its name.
 type BunchHeader struct {
 	Channel     uint32
 	Name        uint32 // a built-in name; 0 for a channel type named by text
@@ -74,19 +91,28 @@ type BunchHeader struct {
 // Read overwrites h. It fails unless the payload is there too.
 func (h *BunchHeader) Read(r *bitio.Reader, d *Dialect) {
 	*h = BunchHeader{}
+	old := d.replayBefore(VersionNoAckBit)
+	if old && r.Bool() {
+		r.Fail()
+	}
 	if r.Bool() {
 		h.Open, h.Close = r.Bool(), r.Bool()
 		if h.Close {
-			h.CloseReason = uint8(r.Ranged(closeReasons))
+			h.CloseReason = uint8(r.Ranged(d.closeReasons()))
 		}
 	}
 	flags := r.Uint(2)
 	h.Paused, h.Reliable = flags&1 != 0, flags&2 != 0
-	channel := r.Packed()
+	var channel uint64
+	if old && d.NetVersion < VersionPackedChannel {
+		channel = r.Ranged(oldChannels)
+	} else {
+		channel = r.Packed()
+	}
 	h.Channel = uint32(channel)
 	flags = r.Uint(3)
 	h.HasExports, h.HasMustBeMapped, h.Partial = flags&1 != 0, flags&2 != 0, flags&4 != 0
-	if h.Reliable {
+	if h.Reliable && !d.Replay {
 		h.Seq = uint16(r.Uint(ChannelSeqBits))
 	}
 	if h.Partial {
@@ -94,7 +120,11 @@ func (h *BunchHeader) Read(r *bitio.Reader, d *Dialect) {
 		h.CustomDone = d.NetVersion >= VersionCustomExports && r.Bool()
 		h.Final = r.Bool()
 	}
-	if h.Open || h.Reliable {
+	switch {
+	case !h.Open && !h.Reliable:
+	case old && d.NetVersion < VersionChannelName:
+		h.Name = oldChannelTypes[r.Ranged(uint64(len(oldChannelTypes)))]
+	default:
 		h.Name = SkipName(r)
 	}
 	n := r.Ranged(uint64(d.BunchLengthBound))
@@ -105,19 +135,26 @@ func (h *BunchHeader) Read(r *bitio.Reader, d *Dialect) {
 
 // Write writes h. The payload is the caller's to add.
 func (h *BunchHeader) Write(w *bitio.Writer, d *Dialect) {
+	if d.replayBefore(VersionNoAckBit) {
+		w.Bool(false)
+	}
 	if w.Bool(h.Open || h.Close) {
 		w.Bool(h.Open)
 		if w.Bool(h.Close) {
-			w.Ranged(uint64(h.CloseReason), closeReasons)
+			w.Ranged(uint64(h.CloseReason), d.closeReasons())
 		}
 	}
 	w.Bool(h.Paused)
 	w.Bool(h.Reliable)
-	w.Packed(uint64(h.Channel))
+	if d.replayBefore(VersionPackedChannel) {
+		w.Ranged(uint64(h.Channel), oldChannels)
+	} else {
+		w.Packed(uint64(h.Channel))
+	}
 	w.Bool(h.HasExports)
 	w.Bool(h.HasMustBeMapped)
 	w.Bool(h.Partial)
-	if h.Reliable {
+	if h.Reliable && !d.Replay {
 		w.Uint(uint64(h.Seq), ChannelSeqBits)
 	}
 	if h.Partial {
@@ -127,7 +164,11 @@ func (h *BunchHeader) Write(w *bitio.Writer, d *Dialect) {
 		}
 		w.Bool(h.Final)
 	}
-	if h.Open || h.Reliable {
+	switch {
+	case !h.Open && !h.Reliable:
+	case d.replayBefore(VersionChannelName):
+		w.Ranged(uint64(max(slices.Index(oldChannelTypes[:], h.Name), 0)), uint64(len(oldChannelTypes)))
+	default:
 		WriteName(w, Name{Builtin: true, Index: h.Name})
 	}
 	w.Ranged(uint64(h.Bits), uint64(d.BunchLengthBound))

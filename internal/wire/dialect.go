@@ -19,6 +19,16 @@ const (
 	VersionLatest        = 43
 )
 
+// The older net versions at which the layout changes. Only replays are read from before them.
+const (
+	VersionPackedChannel = 3
+	VersionSpawnLevel    = 5
+	VersionChannelName   = 6
+	VersionCloseReason   = 7
+	VersionNoAckBit      = 8
+	VersionSpawnQuantize = 13 // a spawn's vectors say whether they are quantized
+)
+
 // MaxPacketBytes is the engine's default limit on a datagram's payload.
 const MaxPacketBytes = 1024
 
@@ -32,7 +42,11 @@ type Dialect struct {
 	PrefixBits       int  // flags of idle handlers, before the packet header
 	AfterHistoryBits int
 	BunchLengthBound uint32
+	Replay           bool // bunches have no channel sequence, and older net versions occur
 }
+
+// replayBefore reports whether this is a replay from before a net version.
+func (d *Dialect) replayBefore(version int) bool { return d.Replay && d.NetVersion < version }
 
 // Latest is the dialect of a stock 5.7 game.
 func Latest() Dialect {

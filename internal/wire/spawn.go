@@ -37,7 +37,9 @@ func (s *Spawn) Read(r *bitio.Reader, d *Dialect) {
 	if !IsDynamic(s.Actor) || r.Done() {
 		return
 	}
-	s.Archetype, s.Level = ReadObject(r), ReadObject(r)
+	if s.Archetype = ReadObject(r); !d.replayBefore(VersionSpawnLevel) {
+		s.Level = ReadObject(r)
+	}
 	s.Location = readOptionalVector(r, d)
 	if r.Bool() {
 		s.Rotation = ReadRotator(r, ShortRotation)
@@ -53,7 +55,9 @@ func (s *Spawn) Write(w *bitio.Writer, d *Dialect) {
 		return
 	}
 	w.Packed(s.Archetype)
-	w.Packed(s.Level)
+	if !d.replayBefore(VersionSpawnLevel) {
+		w.Packed(s.Level)
+	}
 	writeOptionalVector(w, d, s.Location)
 	if w.Bool(s.Rotation != Rotator{}) {
 		WriteRotator(w, s.Rotation, ShortRotation)
@@ -66,7 +70,7 @@ func readOptionalVector(r *bitio.Reader, d *Dialect) Vector {
 	switch {
 	case !r.Bool():
 		return Vector{}
-	case r.Bool():
+	case d.replayBefore(VersionSpawnQuantize) || r.Bool():
 		return ReadQuantized(r, d, spawnScale)
 	}
 	return ReadVector(r, d)
@@ -74,7 +78,9 @@ func readOptionalVector(r *bitio.Reader, d *Dialect) Vector {
 
 func writeOptionalVector(w *bitio.Writer, d *Dialect, v Vector) {
 	if w.Bool(v != Vector{}) {
-		w.Bool(true)
+		if !d.replayBefore(VersionSpawnQuantize) {
+			w.Bool(true)
+		}
 		WriteQuantized(w, d, v, spawnScale)
 	}
 }

@@ -87,7 +87,7 @@ func (c *Conn) stream(ch *channel) *stream {
 // bunch takes one bunch of the packet being decoded, whose sequence is packet.
 func (c *Conn) bunch(b *bunchAt, packet int64) {
 	p, ch := c.p, c.channel(b.Channel)
-	p.Bunches = append(p.Bunches, span.Bunch{Flags: flagsOf(&b.BunchHeader) | span.OnWire, Channel: b.Channel, Start: b.start, HeaderBits: b.headerBits, Bits: b.Bits})
+	p.Bunches = append(p.Bunches, span.Bunch{Flags: span.FlagsOf(&b.BunchHeader) | span.OnWire, Channel: b.Channel, Start: b.start, HeaderBits: b.headerBits, Bits: b.Bits})
 	at := len(p.Bunches) - 1
 	// Nearly every bunch of a game is a small update of an actor.
 	if p.Bunches[at].Flags == span.OnWire && ch.open && ch.name == wire.NameActor {
@@ -107,25 +107,6 @@ func (c *Conn) bunch(b *bunchAt, packet int64) {
 		c.exports(ch, &piece)
 	}
 	c.order(s, &piece)
-}
-
-func flagsOf(h *wire.BunchHeader) (f span.BunchFlags) {
-	if h.Reliable {
-		f |= span.Reliable
-	}
-	if h.Open {
-		f |= span.Open
-	}
-	if h.Close {
-		f |= span.Close
-	}
-	if h.Partial {
-		f |= span.Partial
-	}
-	if h.HasExports {
-		f |= span.Exports
-	}
-	return f
 }
 
 // isRepeat numbers a reliable bunch, and reports whether it was seen before.

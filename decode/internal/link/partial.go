@@ -81,7 +81,7 @@ func (c *Conn) reset(g *group) {
 func (c *Conn) deliver(s *stream, b *piece, pieces, slices int) {
 	p, ch := c.p, s.channel
 	if b.onWire < 0 {
-		p.Bunches = append(p.Bunches, span.Bunch{Flags: flagsOf(&b.BunchHeader), Channel: b.Channel, Seq: b.seq, Start: b.start, Bits: b.Bits})
+		p.Bunches = append(p.Bunches, span.Bunch{Flags: span.FlagsOf(&b.BunchHeader), Channel: b.Channel, Seq: b.seq, Start: b.start, Bits: b.Bits})
 		b.onWire = len(p.Bunches) - 1
 	}
 	told := &p.Bunches[b.onWire]

@@ -67,17 +67,30 @@ func (d *Dumper) Packet(p *span.Packet) {
 	}
 	out := d.packet(p)
 	if d.shown++; !o.JSON {
-		_, d.err = d.w.Write(appendText(nil, out, o.history()))
+		var note []byte
+		if d.shown == 1 && p.Conn.Server.Replay {
+			note = []byte(replayNote + "\n\n")
+		}
+		_, d.err = d.w.Write(appendText(note, out, o.history()))
 		return
 	}
 	before := ",\n"
 	if d.shown == 1 {
-		before = `{"format":"repprof.dump","version":1,"packets":[` + "\n"
+		before = `{"format":"repprof.dump","version":1,` + replayKey(p) + `"packets":[` + "\n"
 	}
 	data, err := json.Marshal(out)
 	if d.err = err; err == nil {
 		_, d.err = fmt.Fprintf(d.w, "%s%s", before, data)
 	}
+}
+
+const replayNote = "A replay has its own update rate and framing: each size here includes a handle and a length."
+
+func replayKey(p *span.Packet) string {
+	if p.Conn.Server.Replay {
+		return `"source":"replay",`
+	}
+	return ""
 }
 
 // Close ends the output. It is an error if the filter kept nothing.
@@ -261,6 +274,9 @@ func (d *Dumper) fields(p *span.Packet, in span.Range) []*field {
 		}
 		path = path[:min(int(s.Depth)+1, len(path))]
 		parent := path[len(path)-1]
+		if _, untyped := parent.Value.(raw); untyped && p.Conn.Server.Replay {
+			parent.Value = nil // its members tell it
+		}
 		parent.Members, path = append(parent.Members, f), append(path, f)
 	}
 	return root.Members

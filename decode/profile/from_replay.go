@@ -1,0 +1,23 @@
+package profile
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+
+	"repprof/decode"
+)
+
+// FromReplay profiles an Unreal replay. With a nil in it opens the path name,
+// which may be a directory-style replay. It needs no schema, and ignores opts.Decode.
+func FromReplay(ctx context.Context, name string, in io.Reader, opts Options) (*Profile, error) {
+	if err := opts.check(); err != nil {
+		return nil, err
+	}
+	b := newBuilder(opts)
+	warnings, err := decode.Replay(ctx, name, in, b)
+	if err != nil {
+		return nil, err
+	}
+	return b.nonEmpty(b.profile(Source{Kind: SourceReplay, Files: baseNames([]string{filepath.Clean(name)}), Warnings: warnings}))
+}
