@@ -34,7 +34,7 @@ type World struct {
 
 var (
 	// Crowd is a busy game, in which movement is most of the traffic.
-	Crowd = World{InSight: 16}
+	Crowd = World{InSight: 13}
 	// Sparse keeps movement small, so that one mistake stands out.
 	Sparse = World{InSight: 3}
 )

@@ -43,7 +43,7 @@ func table() []Scenario {
 		Clients:  8, Duration: 30 * time.Second, Link: broadband,
 		World: pawns.Crowd,
 		Parts: append([]game.Part{
-			pawns.Scoreboard, stacks.Everyday, backpack.Part(1500 * time.Millisecond), slots.Hotbar(20), effects.Part(1, 1),
+			pawns.Scoreboard, stacks.Everyday, backpack.Part(1500 * time.Millisecond), slots.Hotbar(18), effects.Part(1, 1),
 		}, fragmentsInMatch...),
 	}, {
 		Name: "plain-array", Map: "V1/PlainArray",

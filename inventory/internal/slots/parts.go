@@ -13,16 +13,12 @@ const (
 	DrawnEmpty = "empty slots, drawn before their item had arrived"
 )
 
-const itemClass = "ItemActor"
-
-// definitions spawns one actor for each kind of item that slots hold. Every
-// client has them all, so a reference to one resolves at once.
+// definitions returns the assets that slots refer to. A client loads an asset by
+// its path, so a reference to one resolves at once.
 func definitions(s *game.Server) []*replication.Object {
-	all := make([]*replication.Object, 8)
-	for i := range all {
-		all[i] = s.Spawn(itemClass)
-		all[i].SetPolicy(replication.Policy{AlwaysRelevant: true, Priority: 4, Frequency: 2})
-		all[i].Set("ItemId", 1+i)
+	var all []*replication.Object
+	for _, name := range []string{"Bandage", "Bread", "Elixir", "Flare", "Rope", "Scroll", "Torch", "Whetstone"} {
+		all = append(all, s.Asset("/Game/Items/"+name+"."+name))
 	}
 	return all
 }
@@ -31,10 +27,7 @@ func definitions(s *game.Server) []*replication.Object {
 // that names one that is not there.
 func handle(s *game.Server, rpc string, do func(inv *Inventory, index int)) {
 	s.Validate(Class+"."+rpc, func(c *replication.Call) bool { return c.Get("Slot").Int() < c.Object.Data.(*Inventory).Len() })
-	s.Handle(Class+"."+rpc, func(c *replication.Call) {
-		c.Object.Set("SelectedSlot", c.Get("Slot").Int())
-		do(c.Object.Data.(*Inventory), c.Get("Slot").Int())
-	})
+	s.Handle(Class+"."+rpc, func(c *replication.Call) { do(c.Object.Data.(*Inventory), c.Get("Slot").Int()) })
 }
 
 // draw tallies one slot as a bot's interface shows it.
@@ -77,6 +70,7 @@ func serveHotbar(s *game.Server, size int) {
 			c = Contents{kinds[restocked%len(kinds)], fullSlot}
 		}
 		inv.Defer(index, c)
+		inv.component.Set("SelectedSlot", index)
 	})
 	s.Every(0, func() {
 		for _, c := range s.Conns() {

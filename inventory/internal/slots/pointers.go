@@ -24,7 +24,7 @@ func servePointers(s *game.Server) {
 	s.OnJoin(func(c *replication.Conn) {
 		contents := make([]Contents, pointerSlots)
 		for i := range contents {
-			item, id := s.Spawn(itemClass), 1+spawned%math.MaxUint16
+			item, id := s.Spawn("ItemActor"), 1+spawned%math.MaxUint16
 			spawned++
 			item.Set("ItemId", id)
 			item.SetLocation(vault)
