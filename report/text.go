@@ -174,7 +174,7 @@ func costsText(s *screen.Screen, p *profile.Profile, d profile.Direction, top in
 		columns = columns[:3]
 	}
 	s.Table(columns, rows)
-	if len(r.Overhead) > 0 && (len(shown) == 0 || r.Overhead[0].Bits > shown[0].Bits) {
+	if len(r.Overhead) > 0 && len(shown) > 0 && r.Overhead[0].Bits > shown[0].Bits {
 		var largest []string
 		for _, o := range r.Overhead[:min(len(r.Overhead), 3)] {
 			largest = append(largest, view.Category(o.Name)+" "+units.Percent(view.Ratio(o.Bits, r.Bits)))

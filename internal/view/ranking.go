@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"repprof/decode/profile"
 	"repprof/internal/units"
@@ -29,7 +30,7 @@ func Name(k profile.Key) string {
 	case profile.KindOverhead:
 		return Category(k.Name)
 	case profile.KindUnattributed:
-		return k.Class + " (" + k.Name + ")"
+		return strings.Trim(k.Class, "()") + " (" + k.Name + ")"
 	}
 	return k.Subject()
 }

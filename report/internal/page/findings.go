@@ -30,9 +30,12 @@ func findingLink(index int) string {
 
 func (b *builder) findingCards() (cards []finding, more int) {
 	for i, f := range first(b.findings, maxFindings) {
-		card := finding{Finding: f, Anchor: findingLink(i)[1:], Name: capitalSubject(&f), Declared: view.Relative(f.Source),
+		card := finding{Finding: f, Anchor: findingLink(i)[1:], Name: f.Subject, Declared: view.Relative(f.Source),
 			Where: view.Place(b.Profile, f.Place), Saving: view.Saving(b.Profile, &f),
 			Folded: i >= openFindings && f.Severity != profile.Error}
+		if aboutWholeCapture(&f) {
+			card.Name = "The capture"
+		}
 		if len(f.Dump) > 0 {
 			card.Command = view.Command(b.Profile, nil, "dump", f.Dump...)
 		}

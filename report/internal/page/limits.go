@@ -10,8 +10,10 @@ import (
 )
 
 const (
-	maxContents = 8
-	maxBunches  = 8
+	maxContents   = 8
+	maxBunches    = 8
+	maxBuffers    = 4
+	fewestBunches = 3
 )
 
 type limits struct {
@@ -19,6 +21,7 @@ type limits struct {
 	NoPeak     string // why not
 	ToScale    bool
 	Contents   []gauge
+	OtherPeaks []gauge
 	Bunches    []gauge
 	BunchLimit string
 }
@@ -38,12 +41,26 @@ func (b *builder) limits() limits {
 	default:
 		l.NoPeak = "Its depth is not known: that takes reliable bunches, and both directions of their connection."
 	}
-	for _, bunch := range first(b.Bunches, maxBunches) {
+	for i, buffer := range first(b.Buffers, maxBuffers) {
+		if i > 0 && len(buffer.Contents) > 0 {
+			culprit := buffer.Contents[0]
+			g := newGauge(culprit.Subject, buffer.Connection, units.Count(buffer.Depth), view.Ratio(buffer.Depth, b.Limits.ReliableBuffer))
+			g.Colour = b.colours.of(buffer.Direction, culprit.Kind, culprit.Subject)
+			l.OtherPeaks = append(l.OtherPeaks, g)
+		}
+	}
+	for i, bunch := range first(b.Bunches, maxBunches) {
+		if i >= fewestBunches && bunch.Pieces <= 1 {
+			continue // it fits a packet, and is far from the limit
+		}
 		culprit := profile.Content{Subject: "(no game data)"}
 		if len(bunch.Contents) > 0 {
 			culprit = bunch.Contents[0]
 		}
 		note := bunch.Connection + " at " + view.Clock(bunch.Seconds)
+		if bunch.Direction == profile.Up {
+			note += ", to server"
+		}
 		if bunch.Pieces > 1 {
 			note += ", in " + units.Plural(bunch.Pieces, "piece")
 		}

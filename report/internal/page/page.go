@@ -91,6 +91,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"span":      view.Span,
 		"clock":     view.Clock,
 		"breakable": breakable,
+		"words":     func(text string) []string { return strings.Split(text, " ") },
 		"inverse":   func(v float64) float64 { return 1 / v },
 		"fill":      func(colour string) template.CSS { return template.CSS("--fill:var(--" + colour + ")") },
 		"width":     func(share float64) string { return fmt.Sprintf("%.2f%%", 100*min(max(share, 0), 1)) },

@@ -10,6 +10,7 @@ import (
 // Colours are variables of the style sheet.
 const (
 	colouredRows       = 8
+	rowColours         = 12
 	restColour         = "rest"
 	overheadColour     = "overhead"
 	unattributedColour = "unattributed"
@@ -32,6 +33,9 @@ func newPalette(p *profile.Profile) palette {
 	}
 	for _, d := range view.Directions(p) {
 		for i, c := range first(view.Rank(p, d).Rows, colouredRows) {
+			if d == profile.Up {
+				i = (i + colouredRows) % rowColours // so that the two directions' leaders differ
+			}
 			colours[paletteKey{d, c.Subject()}] = "row" + strconv.Itoa(i)
 		}
 	}

@@ -18,8 +18,8 @@ const (
 	// finestStep, in seconds, spans several ticks of a server, so that a rate
 	// does not jump with the number of packets that fall in one step.
 	finestStep = 0.5
-	// markSlots is how many marks of one kind fit side by side.
-	markSlots = 48
+	// markWidth is the share of a phone's timeline that a small mark covers.
+	markWidth = 0.03
 	// roomToSpare: a scale more than this many times the data flattens it.
 	roomToSpare = 4
 )
@@ -191,23 +191,19 @@ type mark struct {
 }
 
 func (b *builder) marks() []mark {
-	type slot struct {
-		kind string
-		at   int
-	}
 	var marks []mark
-	taken := map[slot]int{}
 	add := func(kind string, seconds float64, text, link string) {
 		at := min(max(view.Ratio(seconds-b.time.Start, b.time.End-b.time.Start), 0), 1)
-		key := slot{kind, int(at * markSlots)}
-		if link != "" {
-			key.kind = "finding" // they share a line, and the gravest comes first
+		i := slices.IndexFunc(marks, func(m mark) bool {
+			if link != "" { // findings share a line, and the gravest has come first
+				return m.Link != "" && math.Abs(m.At-at) < 2*markWidth
+			}
+			return m.Kind == kind && math.Abs(m.At-at) < markWidth
+		})
+		if i < 0 {
+			i, marks = len(marks), append(marks, mark{Kind: kind, At: at, Link: link})
 		}
-		if _, ok := taken[key]; !ok {
-			taken[key] = len(marks)
-			marks = append(marks, mark{Kind: kind, At: at, Link: link})
-		}
-		m := &marks[taken[key]]
+		m := &marks[i]
 		m.texts = append(m.texts, view.Clock(seconds)+" "+text)
 	}
 	for _, m := range b.Timeline.Marks {

@@ -52,7 +52,7 @@ func (b *builder) trust() trust {
 			named.Note = "every bit has a name"
 		}
 	}
-	t.Facts = []fact{source, {"Engine", capital(engine), strings.TrimSuffix(known, ")")}, length, named}
+	t.Facts = []fact{source, {"Engine", capital(strings.TrimPrefix(engine, "engine ")), strings.TrimSuffix(known, ")")}, length, named}
 	return t
 }
 

@@ -209,19 +209,22 @@ func (b *builder) doFirst() answer {
 		return a
 	}
 	index := slices.IndexFunc(b.findings, func(g profile.Finding) bool { return g.ID == f.ID && g.Subject == f.Subject })
-	a.Subject, a.Text, a.Link, a.LinkText = capitalSubject(f), f.Advice, findingLink(index), "The evidence"
+	a.Subject, a.Text, a.Link, a.LinkText = "Fix "+f.Subject, f.Advice, findingLink(index), "The evidence"
+	switch {
+	case aboutWholeCapture(f):
+		a.Subject = "Capture it again"
+	case f.Capture:
+		a.Subject = "Fix the schema of " + f.Subject
+	case f.Severity == profile.Info:
+		a.Subject = "Look at " + f.Subject
+	}
 	if saving := view.Saving(b.Profile, f); saving != "" {
 		a.Text += " Saves about " + saving + " a client."
 	}
 	return a
 }
 
-func capitalSubject(f *profile.Finding) string {
-	if f.Capture && f.Subject == "capture" {
-		return "The capture"
-	}
-	return f.Subject
-}
+func aboutWholeCapture(f *profile.Finding) bool { return f.Capture && f.Subject == "capture" }
 
 func (b *builder) rateGauges() []gauge {
 	r := view.RatesOf(b.Profile, profile.Down)
@@ -240,7 +243,7 @@ func (b *builder) rateGauges() []gauge {
 	}
 	second := r.WorstSecond
 	return []gauge{
-		against("Typical client", "the median, after joining", r.Typical),
+		against("Typical client", "the median", r.Typical),
 		against("Worst client", r.WorstClient.Connection, float64(r.WorstClient.Value)),
 		against("Worst second", second.Connection+" at "+view.Clock(second.Seconds), float64(second.Value)),
 	}

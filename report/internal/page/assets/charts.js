@@ -68,8 +68,8 @@ function completeTimeChart(option, chart, time, format) {
   option.yAxis[0].nameTextStyle = { align: "left", padding: [0, 0, 0, -Number(option.grid[0].left)] };
   for (const series of option.series) Object.assign(series, { silent: true, emphasis: { disabled: true } });
 
-  const colourNames = new Map(["rest", "overhead", "unattributed", "soft", "ink", ...[0, 1, 2, 3, 4, 5, 6, 7].map(i => "row" + i)]
-    .map(name => [themed(name), name]));
+  const colours = new Set(["rest", "overhead", "unattributed", "soft", "ink", ...lane().rows.map(row => row.colour)]);
+  const colourNames = new Map([...colours].map(name => [themed(name), name]));
   /** @param {{seriesName: string, color: string, value: [number, number]}[]} points */
   option.tooltip.formatter = points => tooltipBody(clock(points[0].value[0] / 1000, Number(time.step < 1)), points
     .filter(point => point.value[1] > 0).reverse()

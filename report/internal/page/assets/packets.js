@@ -48,7 +48,8 @@ function listenToPackets() {
       const packet = data.packets[Number(details.dataset.packet)];
       details.append(...partsView(packet.parts));
       for (const bunch of packet.joined ?? []) {
-        details.append(element("h4", "", "A bunch that this packet completes, joined from its pieces"), ...partsView([bunch]));
+        const title = element("span", "opener", `It completes a bunch of ${fixed(bunch.bits, 0)} bits: ${bunch.name}`);
+        details.append(element("details", "joined", element("summary", "", title), ...partsView([bunch])));
       }
     };
     details.ontoggle = draw;

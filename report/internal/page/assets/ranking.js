@@ -35,10 +35,11 @@ function drawRanking(costs) {
     : largestFirst(remainder.flatMap(node => node.children ?? [node]));
   const figures = bars.map(node => `{rate|${kB(ratio(node.bits, costs.seconds))}}{share|${percent(ratio(node.bits, costs.bits))}}`);
 
+  const [barHeight, axisHeight] = [37, 54];
+  byId("ranking-chart").style.height = `${bars.length * barHeight + axisHeight}px`;
   drawChart(byId("ranking-chart"), data.charts.ranking, (option, chart) => {
     const series = option.series[0];
-    // A short list is not stretched over the whole height.
-    option.yAxis[0].data = Array.from({ length: Math.max(bars.length, mostBars / 2) }, (_, i) => String(i));
+    option.yAxis[0].data = bars.map((_, i) => String(i));
     option.xAxis[0].splitNumber = chart.getWidth() < 400 ? 3 : 5;
     series.data = bars.map(node => ({
       name: node.name, value: ratio(node.bits, costs.seconds) / 8000, itemStyle: { color: themed(node.colour), borderRadius: 2 },

@@ -60,13 +60,13 @@ function splitName({ name, owner = "" }) {
 }
 
 /**
- * A name that may wrap after its dots, with its class set back.
+ * A name with its class set back. It wraps after the class if it can, else between words.
  * @param {{name: string, owner?: string}} node
  */
 function nameOf(node) {
-  const pieces = (/** @type {string} */ text) => text.split(/(?<=\.)/).flatMap(piece => [piece, element("wbr", "")]);
+  const pieces = (/** @type {string} */ text) => text.split(/(?<=[._])|(?<=[a-z])(?=[A-Z])/).flatMap(piece => [piece, element("wbr", "")]);
   const [owner, field] = splitName(node);
-  return element("span", "", element("span", "owner", ...pieces(owner)), ...pieces(field));
+  return element("span", "", element("span", "owner", ...pieces(owner)), element("span", "whole", ...pieces(field)));
 }
 
 /**
