@@ -125,24 +125,33 @@ func (f *inference) weigh(d *reader, p *span.Packet, b *span.Block) {
 }
 
 func (t *tally) credit(c candidate, d *reader, o outcome) {
-	bits, last := -d.unproven, 0
+	bits := 0
+	var last *span.Span
+	confirm := func() {
+		bits += int(last.Bits)
+		if !t.telling && d.unproven == 0 && !c.inRoot(last.Row) {
+			t.telling = t.seen != nil && t.seen != last.Row || c.uncommon(last.Row)
+			t.seen = last.Row
+		}
+	}
+	// Only a known handle after a value, or the block's end, confirms its size.
 	for i := range d.spans {
-		s := &d.spans[i]
-		if s.Kind != span.Top || s.Row.Kind == span.Unattributed {
-			continue
-		}
-		bits, last = bits+int(s.Bits), int(s.Bits)
-		if !t.telling && d.unproven == 0 && !c.inRoot(s.Row) {
-			t.telling = t.seen != nil && t.seen != s.Row || c.uncommon(s.Row)
-			t.seen = s.Row
+		if s := &d.spans[i]; s.Kind == span.Top && s.Row.Kind != span.Unattributed {
+			if last != nil {
+				confirm()
+			}
+			last = s
 		}
 	}
-	if o == stopped {
-		bits -= last / 2 // only what follows a value confirms its size
-	} else if bits > 0 {
+	switch {
+	case last == nil:
+	case o == complete:
+		confirm()
 		bits += exactEndBonus
+	case bits > 0 || c.uncommon(last.Row):
+		bits += int(last.Bits) / 2
 	}
-	t.score += bits
+	t.score += max(bits-d.unproven, 0)
 }
 
 func (c candidate) inRoot(row *span.Row) bool {
@@ -170,6 +179,10 @@ func (f *inference) verdict() (class *schema.Class, shortRotation bool) {
 			score += nameBonus
 		} else if c.class.Stock && c.class != c.root && !t.telling {
 			continue
+		}
+		// Whatever else an actor is, it is an Actor.
+		if c.class == c.root && c.class.Name == "Actor" {
+			score = max(score, 1)
 		}
 		switch {
 		case score > best:

@@ -103,10 +103,11 @@ func FindVersions(samples []Sample, f *Framing, greeting *Greeting, compile func
 		}
 	}
 	// A wrong layout can explain a few bits more by chance.
-	fit = slices.DeleteFunc(fit, func(v int) bool { return named[v] < most-most/100-64 })
+	chance := 64 + most/500
+	fit = slices.DeleteFunc(fit, func(v int) bool { return named[v] < most-chance })
 	best := fit[0]
 	for _, v := range fit {
-		if isRelease(v) != isRelease(best) && isRelease(v) || isRelease(v) == isRelease(best) && named[v] >= named[best] {
+		if isRelease(v) || !isRelease(best) {
 			best = v
 		}
 	}

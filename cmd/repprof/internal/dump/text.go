@@ -105,6 +105,7 @@ func (f *field) title() string {
 }
 
 func appendLine(b []byte, depth int, title string, bits int32, details string) []byte {
-	line := fmt.Sprintf("%-*s %6s bits  %s", nameWidth, strings.Repeat("  ", depth)+plain.Line(title), units.Count(bits), plain.Line(details))
+	count, unit, _ := strings.Cut(units.Bits(bits), " ")
+	line := fmt.Sprintf("%-*s %6s %-4s  %s", nameWidth, strings.Repeat("  ", depth)+plain.Line(title), count, unit, plain.Line(details))
 	return append(append(b, strings.TrimRight(line, " ")...), '\n')
 }

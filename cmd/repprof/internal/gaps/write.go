@@ -112,7 +112,10 @@ func (g *gap) draft(out *strings.Builder) {
 	} else if g.class.Actor {
 		parent = *g.in.Class("Actor")
 	}
-	if parent.Name != "" {
+	// An object that is named after a known class only needs to be listed under it.
+	if known := g.in.Class(g.class.Name); known != nil {
+		parent = *known
+	} else if parent.Name != "" {
 		keys = append(keys, "parent: "+scalar(parent.Name))
 	}
 	if g.class.Instance {
