@@ -120,6 +120,9 @@ func (d *Decoder) connect(f *flow, late bool) *connection {
 	c.Unreadable = s.opaque
 	d.started++
 	d.chosen, s.used = d.chosen || c.chosen, s.used || c.chosen
+	if f.conn != nil {
+		f.conn.last = d.clock // give its last packets time to come
+	}
 	f.conn, f.previous, d.conns = c, f.conn, append(d.conns, c)
 	if len(d.conns) > maxConnections {
 		if d.sweep(closedWait); len(d.conns) > maxConnections {

@@ -49,7 +49,7 @@ func (d *Decoder) judge(f *flow, now bool) bool {
 	now = now || d.now-q.start > strangerWait && !q.playing
 	if s != nil {
 		fit := probe.Fit(q.samples, s.facts.Dialect, end)
-		if fit.Parsed >= enoughParsed-1 && fit.Readable() || fit.Packets == 0 && now {
+		if fit.Parsed >= enoughParsed-1 && fit.Readable() || len(q.samples) == 0 && now {
 			f.server, f.serverEnd = s, end
 		}
 		return now || f.server != nil || fit.Packets >= enoughToDismiss

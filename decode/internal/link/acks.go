@@ -112,6 +112,7 @@ func (c *Conn) sequence(h *wire.PacketHeader, plausible bool) int64 {
 		seq = s.newest + int64((h.Seq-int(s.newest))&wire.SeqMask)
 		s.unseen = seq - 1
 	}
+	skipped := seq > s.newest+1
 	s.far, p.Stale = 0, seq <= s.newest
 	s.newest = max(s.newest, seq)
 	if !peer.present || !peer.synced {
@@ -121,7 +122,7 @@ func (c *Conn) sequence(h *wire.PacketHeader, plausible bool) int64 {
 	ack := peer.unwrap(h.Ack)
 	s.remember(sentPacket{seq, ack, p.Time})
 	if !p.Stale && ack > peer.settled {
-		c.settle(peer, h, ack)
+		c.settle(peer, h, ack, skipped)
 	}
 	return seq
 }
@@ -160,7 +161,8 @@ func (s *side) remember(packet sentPacket) {
 }
 
 // settle applies the acks in h to the packets of s, the side that h answers.
-func (c *Conn) settle(s *side, h *wire.PacketHeader, ack int64) {
+// skipped says that the packet before h is not in the capture.
+func (c *Conn) settle(s *side, h *wire.PacketHeader, ack int64, skipped bool) {
 	p, sender := c.p, &c.sides[c.p.Dir]
 	sent, taken, known := s.sent.items(), 0, sender.known
 	for seq := s.settled + 1; seq <= ack; seq++ {
@@ -175,10 +177,15 @@ func (c *Conn) settle(s *side, h *wire.PacketHeader, ack int64) {
 				p.Echo = p.Time - sent[taken].time
 			}
 		}
-		if !delivered {
+		// What is past this history may have been acked by packets that were not seen.
+		unknown := skipped && ack-seq >= int64(32*h.HistoryWords)
+		switch {
+		case !delivered && !unknown:
 			p.Lost++
-		} else if !captured {
+		case !captured:
 			p.Missed++
+			fallthrough
+		case unknown:
 			s.unseen = max(s.unseen, seq)
 		}
 	}

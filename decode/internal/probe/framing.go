@@ -157,7 +157,7 @@ func bunchFormsToTry(d wire.Dialect, given *schema.Wire, samples []Sample) (form
 // sequenced reports whether, in that frame, most packets count on from the one
 // before, or some count on from the cookie, as the plain ones among compressed packets do.
 func sequenced(samples []Sample, d *wire.Dialect, cookie *wire.Cookie) bool {
-	const maxStep, enoughSeeded = 4, 2
+	const maxStep, enoughSeeded = 3, 2
 	last, steps, pairs, seeded := [2]int{-1, -1}, 0, 0, 0
 	for _, s := range samples {
 		var r bitio.Reader

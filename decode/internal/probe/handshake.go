@@ -29,7 +29,7 @@ func ReadHandshake(h *wire.Handshake, data []byte, d *wire.Dialect) bool {
 	if f.Read(&r, data, n, d); !f.Handshake {
 		return false
 	}
-	if h.Read(&r); !r.OK() {
+	if h.Read(&r); !r.OK() || d.SessionIDs && h.Version == 0 {
 		return false
 	}
 	const maxUptime = 1e10 // seconds
