@@ -127,6 +127,22 @@ func TestLaterPredictionsAreReplayed(t *testing.T) {
 	p.wantSettled()
 }
 
+// The server gives a freed id to an item in b, whose state arrives while a still has the old item.
+func TestAReusedIDDoesNotSpoilAnOpenPrediction(t *testing.T) {
+	p := newPair(t)
+	few := p.server.Put(registry.Bag(a), goods.Bullets, 5)
+	p.deliver(p.frame()...)
+	p.predict(operation.Op{Kind: operation.Merge, From: a, To: a, Item: few, Target: p.bullets})
+	p.deliver(p.frame()[0])
+	if vest := p.server.Put(registry.Bag(b), goods.Vest, 1); vest.ID != few.ID {
+		t.Fatalf("%v does not reuse the id of %v", vest, few)
+	}
+	p.deliver(p.frame()[2])
+	if got, want := worldtest.Describe(p.client, a, b), worldtest.Describe(p.server.World, a, b); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
 func TestARefusalUndoesTheChainBuiltOnIt(t *testing.T) {
 	p := newPair(t)
 	before := worldtest.Describe(p.client, a, b)

@@ -123,8 +123,8 @@ func (m *Mirror) insert(s *State, n registry.Node) {
 	if items.Around(n.Parent) != s.ID {
 		return // its holder was left to another inventory
 	}
-	if other, taken := items.Occupant(n.Handle); taken && m.adopted[items.InventoryOf(other)].Revision < s.Revision {
-		items.Destroy(other)
+	if other := items.InventoryOf(n.Handle); other != 0 && m.adopted[other].Revision < s.Revision {
+		items.Destroy(n.Handle)
 	}
-	_ = items.Insert(n) // refused if the id is still taken, or the row makes no sense
+	_ = items.Insert(n) // refused if the handle is still taken, or the row makes no sense
 }

@@ -83,7 +83,7 @@ func (r *Registry) Resolve(def catalog.ID, sides ...InventoryID) *catalog.Defini
 // Slots returns what is in each slot of a container, or nil if there is no such
 // container. The caller must not change it, and it follows later changes.
 func (r *Registry) Slots(c Container) []Handle {
-	if e := r.find(c.Holder); e != nil && c == Inside(c.Holder) {
+	if e := r.items[c.Holder]; e != nil && c == Inside(c.Holder) {
 		return e.inside
 	}
 	inv := r.inventories[c.Inventory]
@@ -101,7 +101,7 @@ func (r *Registry) InventoryOf(h Handle) InventoryID { return r.Around(Inside(h)
 
 // Around returns the inventory that a container is in, or 0.
 func (r *Registry) Around(c Container) InventoryID {
-	for e := r.find(c.Holder); e != nil; e = r.find(c.Holder) {
+	for e := r.items[c.Holder]; e != nil; e = r.items[c.Holder] {
 		c = e.Parent
 	}
 	return c.Inventory
@@ -114,7 +114,7 @@ func (r *Registry) FindSlot(c Container, slot, levels int) (int, error) {
 	if slots == nil {
 		return 0, fmt.Errorf("%v: %w", c, ErrNoContainer)
 	}
-	for e := r.find(c.Holder); e != nil; e = r.find(e.Parent.Holder) {
+	for e := r.items[c.Holder]; e != nil; e = r.items[e.Parent.Holder] {
 		levels++
 	}
 	if levels > MaxDepth {
@@ -133,7 +133,7 @@ func (r *Registry) FindSlot(c Container, slot, levels int) (int, error) {
 func (r *Registry) levels(e *entry) int {
 	below := 0
 	for _, h := range e.inside {
-		if child := r.find(h); child != nil {
+		if child := r.items[h]; child != nil {
 			below = max(below, r.levels(child))
 		}
 	}

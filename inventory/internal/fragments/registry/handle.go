@@ -41,14 +41,6 @@ func (h Handle) String() string {
 	return fmt.Sprintf("%d.%d", h.ID, h.Generation)
 }
 
-// seat is what no two live items may share: the id, whatever the generation.
-func (h Handle) seat() Handle {
-	if h.ID&provisional == 0 {
-		h.Generation = 0
-	}
-	return h
-}
-
 // issuer hands out handles, and never the same one twice.
 type issuer struct {
 	ids  []issued // ids[0] is id 1
@@ -58,6 +50,7 @@ type issuer struct {
 type issued struct {
 	generation uint32 // the highest so far, which a rollback does not lower
 	listed     bool   // in free
+	live       int    // items that have the id
 }
 
 // NewHandle returns a handle that the registry has never issued before.
@@ -68,7 +61,7 @@ func (r *Registry) NewHandle() Handle {
 		state := &r.ids[id-1]
 		state.listed = false
 		// A rollback may have put an item back under a freed id.
-		if r.items[Handle{ID: id}] == nil && state.generation < math.MaxUint32 {
+		if state.live == 0 && state.generation < math.MaxUint32 {
 			state.generation++
 			return Handle{id, state.generation}
 		}
@@ -77,9 +70,20 @@ func (r *Registry) NewHandle() Handle {
 	return Handle{ID: uint32(len(r.ids))}
 }
 
+// hold and release ignore an id that was issued elsewhere, as all of a client's are.
+func (s *issuer) hold(id uint32) {
+	if id <= uint32(len(s.ids)) {
+		s.ids[id-1].live++
+	}
+}
+
 func (s *issuer) release(id uint32) {
-	if id <= uint32(len(s.ids)) && !s.ids[id-1].listed {
-		s.ids[id-1].listed = true
+	if id > uint32(len(s.ids)) {
+		return
+	}
+	state := &s.ids[id-1]
+	if state.live--; !state.listed {
+		state.listed = true
 		s.free = append(s.free, id)
 	}
 }

@@ -75,7 +75,7 @@ func (r *Registry) AppendEffective(views []View, h Handle) []View {
 
 // Definition returns nil if the handle is stale, or the item's inventory cannot resolve it.
 func (r *Registry) Definition(h Handle) *catalog.Definition {
-	if e := r.find(h); e != nil {
+	if e := r.items[h]; e != nil {
 		return r.Resolve(e.Definition, r.Around(e.Parent))
 	}
 	return nil
@@ -83,7 +83,7 @@ func (r *Registry) Definition(h Handle) *catalog.Definition {
 
 // SetRuntime changes a record that the item has.
 func (r *Registry) SetRuntime(h Handle, f catalog.Fragment) error {
-	e := r.find(h)
+	e := r.items[h]
 	if e == nil {
 		return fmt.Errorf("item %v: %w", h, ErrStale)
 	}
@@ -101,7 +101,7 @@ func (r *Registry) SetRuntime(h Handle, f catalog.Fragment) error {
 
 // SetRecords replaces all of an item's records. It ignores a stale handle.
 func (r *Registry) SetRecords(h Handle, records []catalog.Fragment) {
-	if e := r.find(h); e != nil {
+	if e := r.items[h]; e != nil {
 		e.setRecords(records)
 	}
 }

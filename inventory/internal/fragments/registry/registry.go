@@ -51,7 +51,8 @@ type entry struct {
 
 // A Registry holds the items of any number of inventories.
 type Registry struct {
-	items       map[Handle]*entry // by seat
+	// A client may hold two generations of one id, while one of its inventories is behind.
+	items       map[Handle]*entry
 	inventories map[InventoryID]*inventory
 	issuer
 }
@@ -61,30 +62,15 @@ func New() *Registry {
 	return &Registry{items: map[Handle]*entry{}, inventories: map[InventoryID]*inventory{}}
 }
 
-func (r *Registry) find(h Handle) *entry {
-	if e := r.items[h.seat()]; e != nil && e.Handle == h {
-		return e
-	}
-	return nil
-}
-
 // Len returns the number of items.
 func (r *Registry) Len() int { return len(r.items) }
 
 // Find resolves a handle. The caller must not change the node's fragments.
 func (r *Registry) Find(h Handle) (Node, bool) {
-	if e := r.find(h); e != nil {
+	if e := r.items[h]; e != nil {
 		return e.Node, true
 	}
 	return Node{}, false
-}
-
-// Occupant returns the item that has h's id, in whichever generation.
-func (r *Registry) Occupant(h Handle) (Handle, bool) {
-	if e := r.items[h.seat()]; e != nil {
-		return e.Handle, true
-	}
-	return Handle{}, false
 }
 
 // Subtree returns an item and all that it holds, parents first and then by slot.
@@ -97,7 +83,7 @@ func (r *Registry) Contents(id InventoryID) []Node {
 
 func (r *Registry) appendSubtrees(nodes []Node, roots []Handle) []Node {
 	for _, h := range roots {
-		if e := r.find(h); e != nil {
+		if e := r.items[h]; e != nil {
 			nodes = r.appendSubtrees(append(nodes, e.Node), e.inside)
 		}
 	}
@@ -107,7 +93,7 @@ func (r *Registry) appendSubtrees(nodes []Node, roots []Handle) []Node {
 // Insert adds an item under the handle that it has, with a record for each fragment.
 func (r *Registry) Insert(n Node) error {
 	switch {
-	case n.Handle.ID == 0 || r.items[n.Handle.seat()] != nil:
+	case n.Handle.ID == 0 || r.items[n.Handle] != nil:
 		return fmt.Errorf("item %v: %w", n.Handle, ErrTaken)
 	case n.Quantity < 1 || n.Capacity < 0 || n.Capacity > catalog.MaxSlots:
 		return fmt.Errorf("item %v: %w", n.Handle, ErrQuantity)
@@ -122,21 +108,22 @@ func (r *Registry) Insert(n Node) error {
 	if n.Capacity > 0 {
 		e.inside = make([]Handle, n.Capacity)
 	}
-	r.items[n.Handle.seat()] = e
+	r.items[n.Handle] = e
+	r.hold(n.Handle.ID)
 	r.Slots(n.Parent)[slot] = n.Handle
 	return nil
 }
 
 // Place moves an item with all that it holds. Handles and records stay as they are.
 func (r *Registry) Place(h Handle, to Container, slot int) error {
-	e := r.find(h)
+	e := r.items[h]
 	if e == nil {
 		return fmt.Errorf("item %v: %w", h, ErrStale)
 	}
 	if e.Parent == to && e.Slot == slot {
 		return nil
 	}
-	for outer := r.find(to.Holder); outer != nil; outer = r.find(outer.Parent.Holder) {
+	for outer := r.items[to.Holder]; outer != nil; outer = r.items[outer.Parent.Holder] {
 		if outer == e {
 			return fmt.Errorf("item %v: %w", h, ErrCycle)
 		}
@@ -153,7 +140,7 @@ func (r *Registry) Place(h Handle, to Container, slot int) error {
 
 // SetQuantity changes the size of a stack, to 1 or more.
 func (r *Registry) SetQuantity(h Handle, quantity int) error {
-	e := r.find(h)
+	e := r.items[h]
 	switch {
 	case e == nil:
 		return fmt.Errorf("item %v: %w", h, ErrStale)
@@ -166,7 +153,7 @@ func (r *Registry) SetQuantity(h Handle, quantity int) error {
 
 // Destroy removes an item, all that it holds, and their records. It ignores a stale handle.
 func (r *Registry) Destroy(h Handle) {
-	e := r.find(h)
+	e := r.items[h]
 	if e == nil {
 		return
 	}
@@ -174,6 +161,6 @@ func (r *Registry) Destroy(h Handle) {
 		r.Destroy(child)
 	}
 	r.Slots(e.Parent)[e.Slot] = Handle{}
-	delete(r.items, h.seat())
+	delete(r.items, h)
 	r.release(h.ID)
 }

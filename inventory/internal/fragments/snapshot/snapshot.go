@@ -79,11 +79,6 @@ func Import(r *registry.Registry, s Snapshot, to registry.Container, slot int, n
 // insert adds all the items under their own handles, or none. The shape and the
 // place have been checked, so only a handle that is taken can stop it.
 func (s Snapshot) insert(r *registry.Registry) error {
-	for _, n := range s {
-		if _, taken := r.Occupant(n.Handle); taken {
-			return fmt.Errorf("item %v: %w", n.Handle, registry.ErrTaken)
-		}
-	}
 	for i, n := range s {
 		if err := r.Insert(n); err != nil {
 			if i > 0 {

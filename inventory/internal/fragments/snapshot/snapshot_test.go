@@ -110,13 +110,10 @@ func TestRestoreFailsWholeWhenItsPlaceIsTaken(t *testing.T) {
 	w := worldtest.New(t)
 	s := packed(w)
 	w.Items.Destroy(s.Root())
-	squatter := w.Put(registry.Bag(worldtest.A), goods.Vest, 1) // in the backpack's slot, with the id of the bullets
-	for _, want := range []error{registry.ErrNoRoom, registry.ErrTaken} {
-		before := w.String()
-		if outcome, err := snapshot.Restore(w.Items, s); outcome != snapshot.Failed || !errors.Is(err, want) || w.String() != before {
-			t.Errorf("outcome %d, %v, want %v and no change:\n%v", outcome, err, want, w)
-		}
-		worldtest.Must(t, w.Items.Place(squatter, registry.Bag(worldtest.B), 0))
+	w.Put(registry.Bag(worldtest.A), goods.Vest, 1)
+	before := w.String()
+	if outcome, err := snapshot.Restore(w.Items, s); outcome != snapshot.Failed || !errors.Is(err, registry.ErrNoRoom) || w.String() != before {
+		t.Errorf("outcome %d, %v:\n%v", outcome, err, w)
 	}
 }
 
