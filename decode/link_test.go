@@ -48,6 +48,21 @@ func TestLossIsTheSameFromEitherEnd(t *testing.T) {
 	}
 }
 
+func TestLostLastPieceCountsFromEitherEnd(t *testing.T) {
+	for _, atServer := range []bool{true, false} {
+		c := newScript(t).join(5000)
+		c.settle()
+		open := c.open(3, "Chest")
+		c.send(down, open[0])
+		c.lose(atServer, down, open[1])
+		c.settle()
+		c.send(down, open[1])
+		if got := c.decode(withSchema(t)); got.peak[down] != 2 {
+			t.Errorf("at the server %v: peak %v", atServer, got.peak)
+		}
+	}
+}
+
 func TestAckCountsOnceTheSenderHasIt(t *testing.T) {
 	c := chest(t)
 	for range 4 {

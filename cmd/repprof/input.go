@@ -12,7 +12,6 @@ import (
 	"repprof/decode"
 	"repprof/decode/profile"
 	"repprof/inventory"
-	"repprof/replication/schema"
 )
 
 // inputFlags are the flags of every command that decodes.
@@ -24,6 +23,8 @@ type inputFlags struct {
 	identify            bool
 
 	cmd *cobra.Command
+	// saved is set once a saved profile has been loaded.
+	saved bool
 }
 
 func addSchemaFlag(cmd *cobra.Command, files *[]string) {
@@ -54,10 +55,8 @@ func (f *inputFlags) options() (profile.Options, error) {
 	case f.cmd.Flags().Changed("until") && f.until <= f.from:
 		return opts, fmt.Errorf("--until %v should be later than --from %v", f.until, f.from)
 	}
-	paths, err := expand(f.schemas)
-	if err == nil {
-		opts.Decode.Schema, err = schema.Load(paths...)
-	}
+	var err error
+	opts.Decode.Schema, err = loadSchemas(f.schemas)
 	return opts, err
 }
 
@@ -107,6 +106,7 @@ func (a *app) loadProfile(ctx context.Context, f *inputFlags, files []string) (*
 
 // applyToSaved refuses a flag that would need the packets again.
 func (f *inputFlags) applyToSaved(name string, p *profile.Profile) error {
+	f.saved = true
 	for _, flag := range []struct {
 		name string
 		same bool

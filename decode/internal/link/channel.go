@@ -123,6 +123,7 @@ func (c *Conn) isRepeat(s *stream, b *piece) bool {
 	s.newest = max(s.newest, b.seq)
 	told := &c.p.Bunches[b.onWire]
 	told.Seq, told.Depth = b.seq, c.sent(s, b.seq, b.packet)
+	b.head = s.buffer.head
 	_, waits := s.findEarly(b.seq)
 	return b.seq < s.next || waits
 }

@@ -20,6 +20,7 @@ const (
 type piece struct {
 	wire.BunchHeader
 	seq    int32
+	head   int32 // of the reliable buffer, when it was first seen
 	packet int64
 	stale  bool
 	start  int32 // of the payload, in the packet being decoded

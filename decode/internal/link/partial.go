@@ -15,6 +15,7 @@ type group struct {
 	wire.BunchHeader // of the first piece
 	pieces, slices   int
 	last             int64 // the packet of the last piece
+	head             int32 // the earliest of its pieces'
 	data             bitio.Writer
 }
 
@@ -31,13 +32,18 @@ func (c *Conn) join(s *stream, b *piece) {
 	switch {
 	case b.Initial:
 		c.abandon(s, g)
-		g.BunchHeader = b.BunchHeader
+		g.BunchHeader, g.head = b.BunchHeader, b.head
 	case !g.continuedBy(b) || g.data.Len() > 8*MaxJoinedBytes || c.shared.heldBytes > MaxHeldBytes:
 		c.abandon(s, g)
 		c.loose(c.classOf(s.channel), span.ReasonUnfinished, b.start, b.Bits)
 		return
 	}
 	g.pieces, g.last, g.HasExports = g.pieces+1, b.packet, g.HasExports || b.HasExports
+	// All pieces entered the reliable buffer at once, even if this one is only seen as a resend.
+	if g.head = min(g.head, b.head); b.onWire >= 0 && c.p.Bunches[b.onWire].Depth > 0 {
+		told := &c.p.Bunches[b.onWire]
+		told.Depth = max(told.Depth, uint16(min(b.seq-g.head+1, wire.ChannelSeqMask)))
+	}
 	if !b.HasExports {
 		g.slices++
 		c.shared.heldBytes -= len(g.data.Bytes())
