@@ -147,11 +147,8 @@ func (t *Transaction) add(s snapshot.Snapshot, op Op) error {
 
 func (t *Transaction) drop(item registry.Node) error {
 	s := snapshot.Take(t.world.Items, item.Handle)
-	switch {
-	case len(s) > snapshot.MaxItems:
+	if len(s) > snapshot.MaxItems {
 		return fmt.Errorf("a pickup holds at most %d items: %w", snapshot.MaxItems, registry.ErrNoRoom)
-	case len(s)+len(t.world.Contents(Ground)) > MaxGroundItems:
-		return fmt.Errorf("the ground holds at most %d items: %w", MaxGroundItems, registry.ErrNoRoom)
 	}
 	if err := t.take(item, item.Quantity); err != nil {
 		return err

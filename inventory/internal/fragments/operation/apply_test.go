@@ -149,6 +149,26 @@ func TestARefusedTransactionChangesNothing(t *testing.T) {
 	}
 }
 
+func TestInventoriesAndPickupsAreBounded(t *testing.T) {
+	w := worldtest.New(t)
+	backpacks := []registry.Handle{w.Put(registry.Bag(a), goods.Backpack, 1)}
+	for i := range operation.MaxItems - 1 {
+		backpacks = append(backpacks, w.Put(registry.Inside(backpacks[i/6]), goods.Backpack, 1))
+	}
+	sword := w.Put(registry.Bag(b), goods.Sword, 1)
+	before := w.String()
+	for _, op := range []operation.Op{
+		{Kind: operation.Transfer, From: b, To: a, Item: sword, Slot: anySlot},
+		{Kind: operation.Drop, From: a, To: ground, Item: backpacks[0]},
+	} {
+		if _, err := w.Execute(op); !errors.Is(err, registry.ErrNoRoom) || w.String() != before {
+			t.Errorf("%v: got %v, want ErrNoRoom and no change", op.Kind, err)
+		}
+	}
+	_, err := w.Execute(operation.Op{Kind: operation.Move, From: a, To: a, Item: backpacks[1], Slot: anySlot})
+	worldtest.Must(t, err)
+}
+
 func TestOneSideIsEnoughToResolveADefinition(t *testing.T) {
 	const gems, gem = registry.InventoryID(3), catalog.ID(500)
 	shiny := catalog.Fragment{Kind: catalog.Condition, Value: 9}

@@ -13,8 +13,9 @@ import (
 // MaxOps bounds a client's transaction.
 const MaxOps = 8
 
-// MaxGroundItems bounds what lies on the ground, which every client is sent.
-const MaxGroundItems = 256
+// MaxItems bounds an inventory at all depths, and the ground. A client that joins
+// is sent either in one update, which must stay within the engine's limits.
+const MaxItems = 512
 
 // Ground stands in an Op for the place where pickups lie.
 const Ground registry.InventoryID = 0

@@ -91,6 +91,9 @@ func (t *Transaction) run(ops []Op, admit func(Op) (Op, error)) (*Transaction, e
 		if err == nil {
 			err = t.apply(op)
 		}
+		if err == nil && len(t.world.Contents(op.To)) > MaxItems {
+			err = fmt.Errorf("an inventory holds at most %d items: %w", MaxItems, registry.ErrNoRoom)
+		}
 		if err != nil {
 			return nil, errors.Join(fmt.Errorf("%v: %w", op.Kind, err), t.Rollback())
 		}
