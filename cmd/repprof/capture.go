@@ -55,7 +55,7 @@ func (a *app) capture(ctx context.Context, source *sourceFlags, port int, comman
 		if _, err := exec.LookPath(command[0]); err != nil {
 			return fmt.Errorf("cannot run the command: %w", err)
 		}
-		if source.device != "" || source.listen != "" {
+		if !source.isStream() {
 			sourceCtx = context.WithoutCancel(ctx) // to record its goodbyes after Ctrl-C
 		}
 	}
@@ -91,7 +91,7 @@ func (a *app) captureDuring(ctx context.Context, s *session.Session, source *sou
 	if source.write == standardStream {
 		child.Stdout = a.stderr
 	}
-	if source.device != "" || source.listen != "" {
+	if !source.isStream() {
 		child.Stdin = a.stdin
 	}
 	ctx, endCommand := context.WithCancel(ctx)

@@ -73,6 +73,8 @@ func (f *sourceFlags) check(args []string, port int) error {
 	return f.network.check()
 }
 
+func (f *sourceFlags) isStream() bool { return f.device == "" && f.listen == "" }
+
 // openSource returns a running source, and a few words that describe it.
 func (a *app) openSource(ctx context.Context, f *sourceFlags, port int) (capture.Source, string, error) {
 	switch {
@@ -94,6 +96,9 @@ func (a *app) openSource(ctx context.Context, f *sourceFlags, port int) (capture
 	}
 	const name = "standard input"
 	source, err := session.OpenStream(ctx, name, a.stdin)
+	if errors.Is(err, capture.ErrEmpty) {
+		err = errors.New("nothing came on standard input; tcpdump needs -U -w - to write a capture there")
+	}
 	return source, name, err
 }
 
@@ -109,7 +114,12 @@ func (a *app) startSession(ctx context.Context, f *sourceFlags, port int) (*sess
 		return nil, "", err
 	}
 	ctx, stop := context.WithCancel(ctx)
+	opened := func() bool { return true }
+	if f.isStream() { // its header may never come
+		opened = stopAfter(f.duration, stop)
+	}
 	source, about, err := a.openSource(ctx, f, port)
+	opened()
 	if err != nil {
 		stop()
 		return nil, "", err

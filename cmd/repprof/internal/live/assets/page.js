@@ -1,0 +1,126 @@
+// Follows /events, and draws the figures, the findings and the table.
+
+const mostPoints = 180;
+const mostRows = 15;
+
+/** @type {{moment?: Moment, points: Point[], direction: Direction}} */
+const live = { points: [], direction: "down" };
+
+/**
+ * Leaves text that has not changed alone, so that it can be selected.
+ * @param {string} id
+ * @param {string} text
+ */
+function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+/**
+ * @param {string} tone
+ * @param {string} text
+ */
+function setState(tone, text) {
+  byId("state").className = "badge " + tone;
+  setText("state", text);
+}
+
+/** @param {Moment} moment */
+function drawFacts(moment) {
+  const { depth, limit, where } = moment.deepest;
+  setText("down", rateText(moment.down.rate));
+  setText("up", rateText(moment.up.rate));
+  setText("window", moment.waiting ? "" : `over the last ${fixed(Math.max(moment.window, 1), 0)} s`);
+  setText("count", fixed(moment.clients.length, 0));
+  setText("deepest", depth > 0 ? `${fixed(depth, 0)} of ${fixed(limit, 0)}` : "empty");
+  setText("where", where);
+  setText("packets", fixed(moment.packets, 0));
+  setText("dropped", `${fixed(moment.dropped, 0)} dropped`);
+  setText("waiting", moment.waiting);
+  byId("deepest").className = depth === 0 || depth < limit / 2 ? "" : depth < 0.9 * limit ? "warning" : "error";
+  byId("dropped").classList.toggle("error", moment.dropped > 0);
+  byId("waiting").hidden = !moment.waiting;
+}
+
+/** @param {Finding[]} findings */
+function drawFindings(findings) {
+  const host = byId("findings");
+  const lines = findings.map(finding => element("div", "finding",
+    element("span", "badge " + finding.severity, finding.severity),
+    element("div", "", element("h3", "", finding.subject, element("span", "tag", finding.id)),
+      element("p", "", finding.message), element("p", "sub", finding.advice))));
+  host.hidden = findings.length === 0;
+  if (lines.map(line => line.textContent).join("") !== host.textContent) host.replaceChildren(...lines);
+}
+
+/**
+ * @param {Lane} lane
+ * @param {Map<string, string>} coloured
+ */
+function drawRows(lane, coloured) {
+  const shown = lane.rows.slice(0, mostRows);
+  const others = lane.rows.slice(mostRows);
+  const rest = others.reduce((sum, row) => sum + row.rate, lane.rest);
+  const longest = Math.max(shown.at(0)?.rate ?? 0, rest, lane.unattributed, lane.overhead);
+  /** @type {(name: string, colour: string, rate: number, row?: Row) => HTMLElement} */
+  const line = (name, colour, rate, row) => {
+    const bar = element("i", "");
+    bar.style.width = `${100 * rate / longest}%`;
+    bar.style.setProperty("--fill", `var(--${colour})`);
+    return element("tr", row ? "" : "aside",
+      element("td", "name", swatch(colour), name, row?.inferred ? element("span", "tag", "inferred") : ""),
+      element("td", "bar wide", bar), element("td", "", kB(rate)), element("td", "", percent(rate / lane.rate)),
+      element("td", "wide", row ? decimal(row.sends) : ""), element("td", "wide", row ? fixed(row.meanBits, 0) : ""));
+  };
+  const lines = shown.map(row => line(row.name, coloured.get(row.name) ?? "rest", row.rate, row));
+  if (rest > 0) lines.push(line(`${fixed(others.length + lane.restRows, 0)} more`, "rest", rest));
+  if (lane.unattributed > 0) lines.push(line(asideNames.unattributed, "unattributed", lane.unattributed));
+  if (lane.overhead > 0) lines.push(line(asideNames.overhead, "overhead", lane.overhead));
+  byId("rows").replaceChildren(...lines);
+}
+
+function draw() {
+  const { moment, points, direction } = live;
+  if (!moment) return;
+  assignColours(points, direction);
+  drawFacts(moment);
+  drawFindings(moment.findings);
+  drawRows(moment[direction], colours[direction]);
+  drawTimeline(points, direction);
+  drawClients(moment.clients, direction);
+  drawDepth(points, moment.deepest.limit);
+}
+
+function follow() {
+  const events = new EventSource("events");
+  const time = () => clock(live.moment?.seconds ?? 0);
+  // Each connection starts with the whole history.
+  events.addEventListener("open", () => { live.points = []; });
+  events.addEventListener("update", event => {
+    /** @type {Update} */
+    const update = JSON.parse(event.data);
+    live.moment = update.moment;
+    live.points = [...live.points, ...update.points].slice(-mostPoints);
+    setText("source", update.source);
+    setState("ok", "live " + time());
+    draw();
+  });
+  events.addEventListener("end", () => {
+    events.close();
+    setState("info", "ended at " + time());
+  });
+  events.addEventListener("error", () => setState("warning", "no contact since " + time()));
+}
+
+for (const direction of /** @type {Direction[]} */ (["down", "up"])) {
+  byId("show-" + direction).addEventListener("click", () => {
+    live.direction = direction;
+    for (const other of ["down", "up"]) byId("show-" + other).setAttribute("aria-pressed", String(other === direction));
+    draw();
+  });
+}
+followTheme(() => {
+  discardCharts();
+  draw();
+});
+addEventListener("resize", draw);
+follow();
