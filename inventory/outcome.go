@@ -15,7 +15,7 @@ type Outcome struct {
 	Joined int
 	// ServerRefusals and BotRefusals count what each side dropped without a word.
 	ServerRefusals, BotRefusals []replication.Refusal
-	// Disconnects counts, by reason, the players whose game ended before its time.
+	// Disconnects counts, by reason, the players who did not leave by choice.
 	Disconnects map[string]int
 	// Counts has the scenario's own figures, such as the empty slots that bots
 	// drew, by a phrase for people.
@@ -24,11 +24,11 @@ type Outcome struct {
 
 func newOutcome() *Outcome { return &Outcome{Disconnects: map[string]int{}, Counts: map[string]int{}} }
 
-// watch counts a server's players as they come and go.
+// watch counts a server's players as they come, and as they are disconnected.
 func (o *Outcome) watch(s *game.Server) {
 	s.OnJoin(func(*replication.Conn) { o.Joined++ })
 	s.OnLeave(func(c *replication.Conn) {
-		if !s.Closed() {
+		if c.Reason() != "" {
 			o.addDisconnect(c.Reason())
 		}
 	})

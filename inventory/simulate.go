@@ -3,7 +3,6 @@ package inventory
 import (
 	"context"
 	"errors"
-	"maps"
 	"net/netip"
 	"time"
 
@@ -36,9 +35,7 @@ func (g Game) Simulate(ctx context.Context, tap Tap) (*Outcome, error) {
 	outcome := newOutcome()
 	outcome.watch(match.Server)
 	match.RunUntil(g.Duration, func() bool { return ctx.Err() != nil })
-	early := maps.Clone(outcome.Disconnects)
 	match.Close()
-	outcome.Disconnects = early
 	outcome.addServer(match.Server)
 	outcome.addBots(match.Bots)
 	return outcome, context.Cause(ctx)

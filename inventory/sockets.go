@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -155,7 +156,7 @@ func (p *party) start(ctx context.Context, bot *game.Bot) (<-chan struct{}, erro
 			p.outcome.Joined++
 		}
 		if ctx.Err() == nil {
-			p.outcome.addDisconnect(bot.Reason())
+			p.outcome.addDisconnect(cmp.Or(bot.Reason(), "the server has stopped"))
 		}
 	})
 	return ended, nil

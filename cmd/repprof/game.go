@@ -74,8 +74,10 @@ func overrideIfGiven[T any](cmd *cobra.Command, flag string, setting *T, value T
 }
 
 func gameTitle(g inventory.Game) string {
-	if g.WithFix {
-		return g.Scenario + " with its fix"
+	for _, s := range inventory.Scenarios() {
+		if s.Name == g.Scenario && s.Cure != "" && g.WithFix {
+			return g.Scenario + " with its fix"
+		}
 	}
 	return g.Scenario
 }
@@ -83,7 +85,7 @@ func gameTitle(g inventory.Game) string {
 // writeOutcome prints what the game knows and no capture shows.
 func writeOutcome(w io.Writer, o *inventory.Outcome) {
 	for _, reason := range slices.Sorted(maps.Keys(o.Disconnects)) {
-		fmt.Fprintf(w, "%s left: %s\n", units.Plural(o.Disconnects[reason], "client"), plain.Line(reason))
+		fmt.Fprintf(w, "%s disconnected: %s\n", units.Plural(o.Disconnects[reason], "client"), plain.Line(reason))
 	}
 	for _, what := range slices.Sorted(maps.Keys(o.Counts)) {
 		fmt.Fprintf(w, "%s: %s\n", what, units.Count(o.Counts[what]))

@@ -126,7 +126,8 @@ func (a *app) playBots(cmd *cobra.Command, flags *gameFlags, server string) erro
 	}
 	outcome, err := g.Play(cmd.Context(), addr)
 	if wrong, ok := errors.AsType[*inventory.WrongGameError](err); ok && wrong.Scenario != "" {
-		if cmd.Flags().Changed("scenario") || flags.withFix && !wrong.WithFix {
+		given := cmd.Flags().Changed
+		if given("scenario") && g.Scenario != wrong.Scenario || given("with-fix") && g.WithFix != wrong.WithFix {
 			return fmt.Errorf("%w; give the bots the same --scenario and --with-fix, or neither", err)
 		}
 		flags.scenario, flags.withFix = wrong.Scenario, wrong.WithFix

@@ -17,6 +17,10 @@ import (
 	"repprof/decode"
 	"repprof/decode/profile"
 	"repprof/internal/simnet"
+	"repprof/inventory/internal/backpack"
+	"repprof/inventory/internal/effects"
+	"repprof/inventory/internal/game"
+	"repprof/inventory/internal/pawns"
 	"repprof/inventory/internal/scenario"
 	"repprof/inventory/internal/schemas"
 	"repprof/replication"
@@ -26,7 +30,7 @@ import (
 const demoLength = 10 * time.Second
 
 var (
-	seed       = flag.Uint64("seed", 1, "the seed of TestScenariosEndToEnd")
+	seed       = flag.Uint64("seed", 1, "the seed of the end-to-end tests")
 	exactPeaks = flag.Bool("exact-peaks", false, "expect a tap at the client to know of bunches that were lost on their way")
 )
 
@@ -193,6 +197,32 @@ func checkSavings(t *testing.T, s scenario.Scenario, mistake, cure *profile.Prof
 			if math.Abs(float64(f.SavingBits-saved)) > 0.25*float64(saved) {
 				t.Errorf("%s promises %d bits, and the cure saves %d", f.ID, f.SavingBits, saved)
 			}
+		}
+	}
+}
+
+func TestTheCountHoldsOnATerribleLink(t *testing.T) {
+	t.Parallel()
+	link := simnet.Link{Latency: 90 * time.Millisecond, Jitter: 50 * time.Millisecond, Loss: 0.3, Reorder: 0.2, Duplicate: 0.2}
+	for _, s := range scenario.All() {
+		s.Clients = 2
+		t.Run(s.Name, func(t *testing.T) { checkCount(t, play(t, s, false, *seed, link)) })
+	}
+}
+
+func TestTheCulpritIsWhatFillsTheBuffer(t *testing.T) {
+	t.Parallel()
+	s := scenario.Scenario{
+		Map: "V1/Match", Clients: 1, World: pawns.Sparse,
+		Parts: []game.Part{backpack.Part(100 * time.Millisecond), effects.Part(2, 12), effects.SlowClient},
+	}
+	p := play(t, s, false, *seed, simnet.Link{}).profile
+	if largest := p.Costs[0].Subject(); largest != "BackpackComponent.Items" {
+		t.Fatalf("the largest row is %s", largest)
+	}
+	for _, id := range []string{"reliable-pressure", "reliable-overflow"} {
+		if find(p, scenario.Finding{ID: id, Subject: "EffectEmitter.MulticastPlayEffect"}) == nil {
+			t.Errorf("%s does not blame the effects: %s", id, describe(p.Findings...))
 		}
 	}
 }
