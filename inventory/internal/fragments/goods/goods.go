@@ -18,11 +18,11 @@ const (
 	Ration  // stacks merge only if their condition is equal
 )
 
-// The shop's wares have ids from FirstWare. All of their fragments are read-only.
-const (
-	FirstWare catalog.ID = 16
-	Wares                = 96
-)
+// FirstWare is the lowest id of the shop's wares, all of whose fragments are read-only.
+const FirstWare catalog.ID = 16
+
+// Wares is how many of them there are.
+const Wares = 96
 
 var (
 	rarities = []string{"Common", "Uncommon", "Rare", "Legendary"}
