@@ -88,12 +88,13 @@ func readEntries(r *bitio.Reader) uint64 {
 // A frameReader reads the frames of an extent through a buffer that grows to hold the largest.
 type frameReader struct {
 	frame
-	header *header
-	data   io.ReaderAt
-	unread extent
-	buf    []byte
-	pos    int // of the next frame in buf
-	err    error
+	header        *header
+	transformBits int
+	data          io.ReaderAt
+	unread        extent
+	buf           []byte
+	pos           int // of the next frame in buf
+	err           error
 }
 
 func (f *frameReader) reset(e extent) { f.unread, f.buf, f.pos = e, f.buf[:0], 0 }
@@ -106,19 +107,12 @@ func (f *frameReader) offset() int64 { return f.unread.offset - int64(len(f.buf)
 
 // next reads a frame. It reports false at the end, and at a frame that does not parse.
 func (f *frameReader) next() bool {
-	// A level's transform is ten floats, which became doubles with Unreal 5.
-	sizes := [...]int{10 * 32, 10 * 64}
-	if f.header.netVersion >= wire.VersionDoubleVector {
-		slices.Reverse(sizes[:])
-	}
-	for _, transformBits := range sizes {
-		for more := true; more; more = f.fill() {
-			var r bitio.Reader
-			r.Reset(f.buf[:cap(f.buf)], 8*f.pos, 8*len(f.buf))
-			if f.frame.read(&r, f.buf, f.header, transformBits); r.OK() {
-				f.pos = r.Pos() / 8
-				return true
-			}
+	for more := true; more; more = f.fill() {
+		var r bitio.Reader
+		r.Reset(f.buf[:cap(f.buf)], 8*f.pos, 8*len(f.buf))
+		if f.frame.read(&r, f.buf, f.header, f.transformBits); r.OK() {
+			f.pos = r.Pos() / 8
+			return true
 		}
 	}
 	return false

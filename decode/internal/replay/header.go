@@ -117,24 +117,3 @@ func readCount(r *bitio.Reader) int {
 	}
 	return int(n)
 }
-
-// A layout is one reading of a net version.
-type layout struct{ bunch, spawn wire.Dialect }
-
-// layouts lists the readings that the known files and readers leave open, likeliest first.
-func (h *header) layouts() []layout {
-	const backport = 26 // it lacks the newer quantized vectors
-	as := func(version int) wire.Dialect {
-		return wire.Dialect{NetVersion: version, Replay: true, BunchLengthBound: 8 * maxPacketBytes}
-	}
-	own, floats, doubles := as(h.netVersion), as(wire.VersionDoubleVector-1), as(wire.VersionDoubleVector)
-	switch {
-	case h.netVersion == wire.VersionDoubleVector:
-		return []layout{{own, doubles}, {own, floats}}
-	case h.netVersion == backport:
-		return []layout{{own, floats}, {own, doubles}}
-	case h.netVersion >= wire.VersionCustomExports:
-		return []layout{{own, own}, {as(wire.VersionCustomExports - 1), own}}
-	}
-	return []layout{{own, own}}
-}

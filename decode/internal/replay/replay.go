@@ -7,9 +7,11 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"repprof/internal/span"
@@ -22,7 +24,7 @@ func (f *File) Decode(ctx context.Context, name string, sink span.Sink) (warning
 		return nil, err
 	}
 	if s.packets == 0 {
-		return nil, errors.New(strings.Join(append([]string{"the replay holds no packets"}, append(f.warnings, s.warnings...)...), "; "))
+		return nil, errors.New(strings.Join(slices.Concat([]string{"the replay holds no packets"}, f.warnings, s.warnings), "; "))
 	}
 	s.infer()
 
@@ -36,7 +38,7 @@ func (f *File) Decode(ctx context.Context, name string, sink span.Sink) (warning
 	if err := w.run(ctx); err != nil {
 		return nil, err
 	}
-	warnings = append(f.warnings, w.warnings...)
+	warnings = slices.Concat(f.warnings, w.warnings)
 	if w.faults > 0 {
 		warnings = append(warnings, fmt.Sprintf("%d packets, bunches or blocks do not parse at net version %d, the first in packet %d; the game may have changed the format",
 			w.faults, f.netVersion, w.firstFault))
@@ -44,18 +46,19 @@ func (f *File) Decode(ctx context.Context, name string, sink span.Sink) (warning
 	return warnings, nil
 }
 
-// survey walks the file with each layout that its version allows, and keeps the one with the fewest faults.
+// survey walks the file with each layout that its version allows, and keeps the one that reads most.
 func (f *File) survey(ctx context.Context) (best *survey, err error) {
-	for _, l := range f.layouts() {
+	for _, l := range layoutsOf(f.netVersion) {
 		s := &survey{knowledge: newKnowledge(), layout: l}
 		w := newWalker(f, l, s.knowledge, s)
 		if err := w.run(ctx); err != nil {
 			return nil, err
 		}
-		if s.packets, s.faults, s.warnings = w.p.Frame, w.faults, w.warnings; best == nil || s.faults < best.faults {
+		s.packets, s.outcome = w.p.Frame, w.outcome
+		if best == nil || cmp.Or(cmp.Compare(s.unread, best.unread), cmp.Compare(s.faults, best.faults)) < 0 {
 			best = s
 		}
-		if s.faults == 0 {
+		if s.unread == 0 && s.faults == 0 {
 			break
 		}
 	}

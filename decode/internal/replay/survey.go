@@ -75,11 +75,10 @@ func (s *subject) displayName() string {
 // A survey is the first pass.
 type survey struct {
 	*knowledge
-	layout   layout
-	packets  int64
-	faults   int
-	warnings []string
-	guesses  int
+	layout  layout
+	packets int64
+	outcome
+	guesses int
 
 	values []value
 	array  fastArray

@@ -35,14 +35,20 @@ type walker struct {
 	exports  wire.ExportReader
 	held     room // what is dropped with the walker
 
-	started    bool
-	start      float64 // the time of the first packet
-	faults     int
-	firstFault int64
-	warnings   []string
+	started bool
+	start   float64 // the time of the first packet
+	outcome
 
 	guids  []uint64
 	values []value
+}
+
+// An outcome is what a walk could not read.
+type outcome struct {
+	unread     int64 // bytes of frames
+	faults     int   // packets, bunches and blocks
+	firstFault int64 // its packet
+	warnings   []string
 }
 
 // A stray is a run of bits in no block. They are told last, so that their spans lie together.
@@ -59,7 +65,7 @@ func newWalker(f *File, l layout, k *knowledge, pass pass) *walker {
 }
 
 func (w *walker) run(ctx context.Context) error {
-	frames := frameReader{header: &w.file.header, data: w.file.data}
+	frames := frameReader{header: &w.file.header, data: w.file.data, transformBits: w.transformBits}
 	for _, stream := range w.file.streams {
 		for frames.reset(stream); frames.left() > 0 && frames.next(); {
 			if err := w.readFrame(ctx, &frames.frame); err != nil {
@@ -69,7 +75,7 @@ func (w *walker) run(ctx context.Context) error {
 		if frames.err != nil {
 			return frames.err
 		}
-		if frames.left() > 0 && !stream.cut && len(w.warnings) < maxWarnings {
+		if w.unread += frames.left(); frames.left() > 0 && !stream.cut && len(w.warnings) < maxWarnings {
 			w.warnings = append(w.warnings, fmt.Sprintf("the frame at byte %d is cut short or damaged, so %d bytes from there on are not read",
 				frames.offset(), frames.left()))
 		}
@@ -110,11 +116,9 @@ func (w *walker) check(ctx context.Context) error {
 }
 
 func (w *walker) begin(data []byte) {
-	p := &w.p
-	*p = span.Packet{
-		Conn: p.Conn, File: p.File, Time: p.Time, Frame: p.Frame, Bits: 8 * len(data),
-		Bunches: p.Bunches[:0], Blocks: p.Blocks[:0], Spans: p.Spans[:0], Data: p.Data[:0],
-	}
+	p, last := &w.p, w.p
+	p.Reset()
+	p.Conn, p.File, p.Time, p.Frame, p.Bits = last.Conn, last.File, last.Time, last.Frame, 8*len(data)
 	w.appendData(data)
 }
 
