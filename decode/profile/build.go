@@ -203,7 +203,8 @@ type heaviest struct {
 }
 
 func (b *builder) block(f *flow, u *span.Bunch, k *span.Block, heaviest *heaviest) {
-	if k.Object.State == nil || b.dir == span.Up || k.Deleted {
+	// An actor was met when its channel opened, and looking at it again would miss the cache.
+	if k.Object != u.Actor || b.dir == span.Up && k.Object != b.conn.caller {
 		b.meet(k)
 	}
 	b.blockBits += int64(k.Bits)
@@ -213,6 +214,9 @@ func (b *builder) block(f *flow, u *span.Bunch, k *span.Block, heaviest *heavies
 	var group *line
 	for i := range spans {
 		s := &spans[i]
+		if s.Kind == span.Item || s.Kind == span.Header || s.Kind == span.Delete {
+			continue // watchTop has read them
+		}
 		r := b.bound(s.Row)
 		switch s.Kind {
 		case span.Top:

@@ -29,7 +29,7 @@ func (b *builder) weighBunch(u *span.Bunch, heaviest *line) {
 			if s.Kind != span.Top {
 				continue
 			}
-			l := b.bindings[s.Row.ID].line
+			l := b.bound(s.Row).line
 			if l.sends++; l.sends == 1 {
 				b.weighed = append(b.weighed, l)
 			}
@@ -83,7 +83,7 @@ func (b *builder) itemsOf(u *span.Bunch, l *line) (items int64) {
 	for _, k := range p.Blocks[u.Blocks.From:u.Blocks.To] {
 		for _, s := range p.Spans[k.Spans.From:k.Spans.To] {
 			if s.Kind == span.Item || s.Kind == span.Element {
-				if r := &b.bindings[s.Row.ID]; r.line == l && !r.inArray {
+				if r := b.bound(s.Row); r.line == l && !r.inArray {
 					items++
 				}
 			}

@@ -17,6 +17,7 @@ const leastRate = 1800
 type conn struct {
 	src        *span.Conn
 	steadyFrom time.Duration // the end of its warm-up
+	caller     *span.Object  // the last that the client sent on
 	racing     bool          // whether a client RPC of the game has been seen
 	closed     bool
 	ended      bool

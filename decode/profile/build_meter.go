@@ -40,13 +40,14 @@ func (a *amount) add(count, bits int64, joining bool) {
 	}
 }
 
-// A cell is one meter on one connection.
+// A cell is one meter on one connection. What each packet touches comes first,
+// within one cache line.
 type cell struct {
-	meter *meter
-	amount
 	secondBits, secondCalls int64
 	peakBits, peakCalls     int64
 	newest                  int64 // the number of its latest send
+	amount
+	meter                   *meter
 	peakBitsAt, peakCallsAt spot
 }
 

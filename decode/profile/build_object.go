@@ -12,6 +12,7 @@ const maxOwned = 4096
 
 // An object is an actor or a sub-object that one client has.
 type object struct {
+	arrays []array
 	actor  *object // itself for an actor
 	owned  bool    // of an actor: by this client
 	gone   bool
@@ -21,7 +22,6 @@ type object struct {
 	since  time.Duration
 	place  int // in conn.actors, or in its actor's parts
 	parts  []*object
-	arrays []*array
 	sites  []site
 	splits map[*line]int64
 }
@@ -54,12 +54,13 @@ func (b *builder) object(src *span.Object) *object {
 	return o
 }
 
-// meet handles a block that is its object's first or last, or is from the client.
+// meet learns what a block says of its object.
 func (b *builder) meet(k *span.Block) {
-	o := b.object(k.Object)
-	if b.dir == span.Up {
+	switch o := b.object(k.Object); {
+	case b.dir == span.Up:
+		b.conn.caller = k.Object
 		b.conn.own(o.actor) // only an actor's owner can send on its channel
-	} else if k.Deleted && o.actor != o {
+	case k.Deleted && o.actor != o:
 		b.release(o)
 	}
 }
@@ -113,9 +114,9 @@ func (b *builder) release(o *object) {
 }
 
 func (o *object) releaseArrays(budget *shadow.Budget) {
-	for _, a := range o.arrays {
-		a.items.Release(budget)
-		a.elements.Release(budget)
+	for i := range o.arrays {
+		o.arrays[i].items.Release(budget)
+		o.arrays[i].elements.Release(budget)
 	}
 	o.arrays, o.gone = nil, true
 	for _, part := range o.parts {
@@ -125,8 +126,8 @@ func (o *object) releaseArrays(budget *shadow.Budget) {
 
 func (o *object) restart(now time.Duration) {
 	o.since, o.sites, o.splits = now, nil, nil
-	for _, a := range o.arrays {
-		a.bits = 0
+	for i := range o.arrays {
+		o.arrays[i].bits = 0
 	}
 	for _, part := range o.parts {
 		part.restart(now)

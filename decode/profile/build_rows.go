@@ -10,7 +10,7 @@ import (
 
 // A catalog turns the decoder's rows into the profile's, which are told apart by name.
 type catalog struct {
-	bindings   []binding // by Row.ID
+	bindings   []*binding // by Row.ID
 	classByID  []*class
 	lines      table[lineKey, line]
 	groups     table[lineKey, line] // flattened properties
@@ -152,12 +152,9 @@ func (f *field) restart() {
 	}
 }
 
-// bound returns a pointer that lasts until the next call.
 func (b *builder) bound(row *span.Row) *binding {
-	if id := int(row.ID); id < len(b.bindings) {
-		if r := &b.bindings[id]; r.line != nil || r.structure != nil {
-			return r
-		}
+	if int(row.ID) < len(b.bindings) && b.bindings[row.ID] != nil {
+		return b.bindings[row.ID]
 	}
 	return b.bind(row)
 }
@@ -171,7 +168,7 @@ func (b *builder) bind(row *span.Row) *binding {
 		r.line, r.inferred = b.lineOf(row), row.Inferred
 		r.group, r.field = r.line.group, &r.line.own
 	default:
-		parent := *b.bound(row.Parent)
+		parent := b.bound(row.Parent)
 		r.line, r.field = parent.line, b.fieldOf(parent, row)
 		r.inArray = parent.inArray || isArray(row.Parent.Type)
 	}
@@ -179,8 +176,8 @@ func (b *builder) bind(row *span.Row) *binding {
 		r.watch, r.element = chooseWatches(row, r.line.game)
 	}
 	b.bindings = grown(b.bindings, int(row.ID))
-	b.bindings[row.ID] = r
-	return &b.bindings[row.ID]
+	b.bindings[row.ID] = &r
+	return &r
 }
 
 func isArray(t *schema.Type) bool {
@@ -223,7 +220,7 @@ func declaredByGame(s *schema.Schema, row *span.Row) bool {
 }
 
 // fieldOf gives a member past the limit a field that no line lists.
-func (b *builder) fieldOf(parent binding, row *span.Row) *field {
+func (b *builder) fieldOf(parent *binding, row *span.Row) *field {
 	holder, name := parent.field, tidy(row.Name)
 	if f := holder.byName[name]; f != nil {
 		return f

@@ -98,9 +98,9 @@ func (b *builder) watchTop(r *binding, u *span.Bunch, k *span.Block, spans []spa
 	case watchCall:
 		b.watchCall(l, u, k, spans)
 	case watchFastArray:
-		b.watchFastArray(l, u, k, inside(spans))
+		b.watchFastArray(l, u, k, spans)
 	case watchPlainArray:
-		b.watchPlainArray(l, k, inside(spans))
+		b.watchPlainArray(l, k, spans)
 	case watchRole:
 		if shadow.Digest(b.packet.Data, int(s.Start)+int(s.Head), int(s.Bits)-int(s.Head)) == autonomousProxy {
 			c.own(b.object(k.Object).actor)
@@ -126,16 +126,6 @@ func (b *builder) watchTop(r *binding, u *span.Bunch, k *span.Block, spans []spa
 			b.prove(&clues.largest)
 		}
 	}
-}
-
-// inside returns the first of spans with all that it holds.
-func inside(spans []span.Span) []span.Span {
-	for i := 1; i < len(spans); i++ {
-		if spans[i].Kind == span.Top {
-			return spans[:i]
-		}
-	}
-	return spans
 }
 
 func (b *builder) watchValue(r *binding, w watch, t *schema.Type, s *span.Span) {

@@ -60,8 +60,8 @@ type shift struct {
 // arrayOf returns nil past the limits.
 func (b *builder) arrayOf(k *span.Block, l *line, s *span.Span) *array {
 	o := b.object(k.Object)
-	for _, a := range o.arrays {
-		if a.line == l {
+	for i := range o.arrays {
+		if a := &o.arrays[i]; a.line == l {
 			a.bits += int64(s.Bits)
 			return a
 		}
@@ -73,9 +73,8 @@ func (b *builder) arrayOf(k *span.Block, l *line, s *span.Span) *array {
 	if t := s.Row.Type; isArray(t) && t.Elem.Kind == schema.Composite {
 		members = min(max(len(t.Handles), len(t.Elem.Struct.Members), 1), maxShadowMembers)
 	}
-	a := &array{line: l, bits: int64(s.Bits), items: shadow.Items{Members: members}, elements: shadow.Elements{Members: members}}
-	o.arrays = append(o.arrays, a)
-	return a
+	o.arrays = append(o.arrays, array{line: l, bits: int64(s.Bits), items: shadow.Items{Members: members}, elements: shadow.Elements{Members: members}})
+	return &o.arrays[len(o.arrays)-1]
 }
 
 func (b *builder) digest(s *span.Span) uint32 {
@@ -97,7 +96,7 @@ func (b *builder) watchFastArray(l *line, u *span.Bunch, k *span.Block, spans []
 		defer a.items.Release(&b.shadows)
 	}
 	update := fastUpdate{headerBits: int64(spans[0].Head)}
-	for i := 1; i < len(spans); i++ {
+	for i := 1; i < len(spans) && spans[i].Kind != span.Top; i++ {
 		switch s := &spans[i]; {
 		case s.Depth != 1:
 		case s.Kind == span.Header:
@@ -220,7 +219,7 @@ func (b *builder) watchPlainArray(l *line, k *span.Block, spans []span.Span) {
 	sent := b.elements[:0]
 	var digests []uint32
 	var elementBits int64
-	for i := 1; i < len(spans); i++ {
+	for i := 1; i < len(spans) && spans[i].Kind != span.Top; i++ {
 		s := &spans[i]
 		switch {
 		case s.Kind == span.Element && s.Depth == 1:

@@ -27,6 +27,12 @@ func (a *Items) Len() int { return len(a.items) }
 
 func (a *Items) find(id int32) (int, bool) {
 	low, high := 0, len(a.items)
+	// Until one is deleted, ids count up from the first.
+	if high > 0 {
+		if i := int(id) - int(a.items[0].id); uint(i) < uint(high) && a.items[i].id == id {
+			return i, true
+		}
+	}
 	for low < high {
 		if mid := (low + high) / 2; a.items[mid].id < id {
 			low = mid + 1
