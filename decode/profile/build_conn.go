@@ -20,6 +20,7 @@ type conn struct {
 	caller     *span.Object  // the last that the client sent on
 	racing     bool          // whether a client RPC of the game has been seen
 	closed     bool
+	heard      [2]bool // by direction
 	ended      bool
 	connSums
 
@@ -121,7 +122,7 @@ func (b *builder) countOnConnection(f *flow) {
 		c.first, c.last = b.here, b.here
 		b.mostOpen = max(b.mostOpen, b.open)
 	}
-	c.last = b.here
+	c.last, c.heard[p.Dir] = b.here, true
 	c.packets++
 	bits := int64(p.Bits)
 	f.transportBits += int64(p.TransportBits)

@@ -38,9 +38,9 @@ type Overflow struct {
 type Stall struct {
 	Subject string `json:"subject"` // what the lost bunch held
 	Place
-	Direction Direction `json:"direction"`
-	Channel   uint32    `json:"channel"`
-	Seconds   float64   `json:"seconds"`
+	Direction   Direction `json:"direction"`
+	Channel     uint32    `json:"channel"`
+	WaitSeconds float64   `json:"wait_seconds"`
 }
 
 // A Saturation is traffic at a connection's rate limit, after its warm-up. Its

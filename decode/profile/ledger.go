@@ -201,7 +201,7 @@ func (c *conn) unreadable() bool {
 }
 
 func (c *conn) oneWay() bool {
-	return c.data > 0 && !c.src.Server.Replay && (c.flows[span.Down].maxBits == 0 || c.flows[span.Up].maxBits == 0)
+	return c.data > 0 && !c.src.Server.Replay && !(c.heard[span.Down] && c.heard[span.Up])
 }
 
 // complete reports whether all that the server sent is known to have been read.

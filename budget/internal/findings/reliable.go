@@ -92,13 +92,13 @@ func (j *judge) reliableSpam() {
 
 func (j *judge) reliableStall() {
 	for _, s := range j.Evidence.Stalls {
-		if s.Seconds < stallSeconds {
+		if s.WaitSeconds < stallSeconds {
 			continue
 		}
 		j.raise(profile.Finding{
 			ID: "reliable-stall", Severity: profile.Warning, Subject: s.Subject, Place: s.Place, Direction: s.Direction,
-			Source: j.row(s.Subject, s.Direction).Source, Value: 1000 * s.Seconds, Limit: 1000 * stallSeconds, Unit: "ms",
-			Message: fmt.Sprintf("A lost bunch of it held up the later reliable bunches on channel %d for %s.", s.Channel, duration(s.Seconds)),
+			Source: j.row(s.Subject, s.Direction).Source, Value: 1000 * s.WaitSeconds, Limit: 1000 * stallSeconds, Unit: "ms",
+			Message: fmt.Sprintf("A lost bunch of it held up the later reliable bunches on channel %d for %s.", s.Channel, duration(s.WaitSeconds)),
 			Advice:  "Reliable RPCs on one actor arrive in order. Make those that need no order Unreliable, or move urgent ones to an actor of their own.",
 			Dump:    dumpPacket(s.Place),
 		})

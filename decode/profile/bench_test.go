@@ -1,0 +1,117 @@
+package profile_test
+
+import (
+	"net/netip"
+	"slices"
+	"testing"
+	"time"
+
+	"repprof/capture"
+	"repprof/decode"
+	"repprof/decode/profile"
+	"repprof/internal/span"
+	"repprof/inventory"
+)
+
+// A recording is the spans of a game, to hand to builder after builder.
+type recording []span.Packet
+
+func (r *recording) Packet(p *span.Packet) {
+	c := *p
+	c.Bunches, c.Blocks, c.Spans = slices.Clone(p.Bunches), slices.Clone(p.Blocks), slices.Clone(p.Spans)
+	c.Events, c.Data, c.Updates = slices.Clone(p.Events), slices.Clone(p.Data), nil
+	*r = append(*r, c)
+}
+
+func record(t testing.TB, clients int, length time.Duration) recording {
+	t.Helper()
+	var r recording
+	d, err := decode.New(decode.Options{Maps: inventory.Schema}, &r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	game, err := inventory.New("match")
+	if err != nil {
+		t.Fatal(err)
+	}
+	game.Clients, game.Duration = clients, length
+	_, err = game.Simulate(t.Context(), func(at time.Time, src, dst netip.AddrPort, payload []byte) {
+		if err := d.Datagram(&capture.Datagram{Time: at, Src: src, Dst: dst, Payload: payload, Transport: 28}); err != nil {
+			t.Fatal(err)
+		}
+	})
+	if err == nil {
+		_, err = d.Close()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+// forget clears what a builder left with the objects.
+func (r recording) forget() {
+	for _, p := range r {
+		p.Conn.State = nil
+		for _, u := range p.Bunches {
+			if u.Actor != nil {
+				u.Actor.State = nil
+			}
+		}
+		for _, k := range p.Blocks {
+			k.Object.State = nil
+		}
+	}
+}
+
+func (r recording) play(b *profile.Builder) *profile.Builder {
+	for i := range r {
+		b.Packet(&r[i])
+	}
+	return b
+}
+
+func TestNoAllocationInTheSteadyState(t *testing.T) {
+	const length = 8 * time.Second
+	r := record(t, 2, length)
+	r = r[:len(r)*9/10] // before anyone leaves
+	b, again := r.play(profile.NewBuilder(profile.Options{})), r[len(r)/2:]
+	round := func() {
+		for i := range again {
+			again[i].Time += length
+		}
+		again.play(b)
+	}
+	// By then the timeline has all its buckets.
+	for range 20 {
+		round()
+	}
+	if allocations := testing.AllocsPerRun(20, round); allocations > 0 {
+		t.Errorf("%v allocations in %d packets", allocations, len(again))
+	}
+}
+
+func BenchmarkBuilder(b *testing.B) {
+	r := record(b, 20, 30*time.Second)
+	var bits int64
+	for _, p := range r {
+		bits += int64(p.Bits)
+	}
+	b.SetBytes(bits / 8)
+	b.ReportAllocs()
+	for b.Loop() {
+		b.StopTimer()
+		r.forget()
+		b.StartTimer()
+		r.play(profile.NewBuilder(profile.Options{Warmup: profile.DefaultWarmup}))
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(r)), "ns/packet")
+}
+
+func BenchmarkSnapshot(b *testing.B) {
+	r := record(b, 100, 4*time.Second)
+	builder := r[:len(r)*9/10].play(profile.NewBuilder(profile.Options{Warmup: profile.DefaultWarmup}))
+	for b.Loop() {
+		builder.Profile()
+	}
+}
