@@ -20,13 +20,15 @@ func (s *Server) Asset(path string) *Object {
 	return s.addAsset(s.paths.find(s.paths.find(nil, pack), name).guid, path)
 }
 
-// Asset returns the static object at a path, or nil if the server has yet to refer to it.
+// Asset returns the static object at a path, or nil if the server has yet to refer
+// to it. The name after the dot will do alone, and means the last to arrive.
 func (c *Client) Asset(path string) *Object { return c.assets[path] }
 
 func (w *world) addAsset(guid uint64, path string) *Object {
 	if w.objects[guid] == nil {
 		o := &Object{world: w, class: assetClass, guid: guid, name: path}
 		o.actor, w.objects[guid], w.assets[path] = o, o, o
+		w.assets[path[strings.LastIndexByte(path, '.')+1:]] = o
 	}
 	return w.objects[guid]
 }
