@@ -84,7 +84,7 @@ func findingsText(s *screen.Screen, p *profile.Profile, findings []profile.Findi
 		s.Hang(screen.Plain, "", labelWidth, screen.Plain, evidence)
 		advice := f.Advice
 		if saving := view.Saving(p, &f); saving != "" {
-			advice += " Saves about " + saving + " a client."
+			advice += " " + saving + "."
 		}
 		s.Hang(screen.Plain, "", labelWidth, screen.Faint, advice)
 	}
@@ -106,7 +106,7 @@ func ratesText(s *screen.Screen, p *profile.Profile) {
 			cells[3] = fmt.Sprintf("%s (%s)", units.KB(f.Value), f.Connection)
 		}
 		if f := r.WorstSecond; f.Connection != "" {
-			cells[4] = fmt.Sprintf("%s (%s, %s)", units.KB(f.Value), f.Connection, view.Clock(f.Seconds))
+			cells[4] = fmt.Sprintf("%s (%s)", units.KB(f.Value), view.When(p, f.Place))
 		}
 		if r.Limit > 0 {
 			cells[5] = units.KB(r.Limit)

@@ -52,12 +52,16 @@ func Subject(name, source string) string {
 	return name + " (" + Relative(source) + ")"
 }
 
-// Saving is what a finding's cure would save each client, or empty if unknown.
+// Saving says what a finding's cure would save, or is empty if that is unknown.
 func Saving(p *profile.Profile, f *profile.Finding) string {
 	if f.SavingBits <= 0 {
 		return ""
 	}
-	return units.Rate(p.PerClient(f.SavingBits))
+	text := "Saves about " + units.Rate(p.PerClient(f.SavingBits))
+	if IsReplay(p) {
+		return text + " of the replay"
+	}
+	return text + " a client"
 }
 
 // Command writes a command on the profile's source, ready to paste. Without

@@ -132,6 +132,14 @@ func Unnamed(p *profile.Profile) []profile.Cost {
 	return slices.DeleteFunc(slices.Clone(p.Costs), func(c profile.Cost) bool { return c.Kind != profile.KindUnattributed })
 }
 
+// When says on which connection something was, and when: "c17 at 14:32".
+func When(p *profile.Profile, at profile.Place) string {
+	if at.Connection == "" || p != nil && IsReplay(p) {
+		return "at " + Clock(at.Seconds)
+	}
+	return at.Connection + " at " + Clock(at.Seconds)
+}
+
 // Place says where a packet is: "c17 at 14:32, match.pcap8 frame 88412".
 func Place(p *profile.Profile, at profile.Place) string {
 	if at.Packet == 0 {
@@ -145,7 +153,7 @@ func Place(p *profile.Profile, at profile.Place) string {
 	if at.Connection == "" {
 		return where
 	}
-	return fmt.Sprintf("%s at %s, %s", at.Connection, Clock(at.Seconds), where)
+	return When(p, at) + ", " + where
 }
 
 // Ratio is a over b, or 0 where there is no b.

@@ -18,7 +18,7 @@ type array struct {
 	Name, Colour, Rate, Note string
 	Counts                   []fact
 	Split, Members           []gauge
-	Whole                    string
+	Whole, Breaks            string
 	Folded                   bool
 }
 
@@ -63,6 +63,7 @@ func (b *builder) array(c *profile.Cost) array {
 		}
 		a.Members = append(a.Members, part(name, left, payload))
 	}
+	a.Breaks = b.breaksAt(c)
 	if f.WholeBits > 0 {
 		comparison := "which is no more"
 		if times := view.Ratio(f.WholeBits, c.Bits); times >= 1.05 {
@@ -71,4 +72,17 @@ func (b *builder) array(c *profile.Cost) array {
 		a.Whole = fmt.Sprintf("Resending the whole array in each update would have cost about %s, %s.", units.Rate(b.PerClient(f.WholeBits)), comparison)
 	}
 	return a
+}
+
+// breaksAt says at how many items the schema lets an array pass the bunch limit.
+func (b *builder) breaksAt(c *profile.Cost) string {
+	// The count of parents bounds the walk, since a saved profile may hold a cycle.
+	for class, steps := c.Class, 0; class != "" && steps <= len(b.Parents); class, steps = b.Parents[class], steps+1 {
+		for _, size := range b.Declared {
+			if size.Class == class && size.Name == c.Name && size.BreaksAt > 0 {
+				return "Sent whole, it can pass the bunch limit at " + units.Plural(size.BreaksAt, "item") + "."
+			}
+		}
+	}
+	return ""
 }

@@ -31,8 +31,8 @@ var statuses = map[budget.Status]struct {
 	tone tone
 	text string
 }{
-	budget.Failed: {toneError, "Over budget"}, budget.Unsure: {toneWarning, "Cannot vouch"},
-	budget.Warned: {toneWarning, "Within budget, with warnings"}, budget.Passed: {toneOK, "Within budget"},
+	budget.Failed: {toneError, "Check failed"}, budget.Unsure: {toneWarning, "Check incomplete"},
+	budget.Warned: {toneWarning, "Check passed, with warnings"}, budget.Passed: {toneOK, "Check passed"},
 	budget.Skipped: {toneInfo, "Skipped"},
 }
 
@@ -53,6 +53,7 @@ func (s *sections) addVerdict(v *budget.Verdict) {
 	top := &s.Verdict
 	if s.Profile != nil {
 		b.Lead = first(b.Faults, leadItems)
+		top.budgetFirst(b.Faults)
 	} else {
 		top.Facts = []string{capital(b.Checked)}
 	}
@@ -74,4 +75,21 @@ func blame(r budget.Result) (gauges []gauge) {
 		gauges = append(gauges, gauge{Name: m.Name, Note: view.Relative(m.Source), Figure: m.Text, Share: view.Ratio(m.Value, heaviest)})
 	}
 	return gauges
+}
+
+// budgetFirst makes a failed check the first thing to do, unless the game has an error.
+func (v *verdict) budgetFirst(faults []result) {
+	a := &v.Answers[len(v.Answers)-1]
+	switch {
+	case len(faults) == 0 && a.Link == "":
+		a.Text = "There are no findings, and every check passes."
+	case len(faults) == 0, v.Tone == toneError, faults[0].Status == budget.Warned && a.Link != "":
+	case faults[0].Status == budget.Unsure:
+		*a = answer{Question: a.Question, Subject: "Let the check see " + faults[0].Name, Text: faults[0].Message, Link: "#budgets", LinkText: "The check"}
+	default:
+		*a = answer{Question: a.Question, Subject: "Bring " + faults[0].Name + " within budget", Text: faults[0].Message, Link: "#budgets", LinkText: "The check"}
+		if blame := view.Blame(faults[0].Result); len(blame) > 0 {
+			a.Text = "Most to blame is " + blame[0] + "."
+		}
+	}
 }

@@ -49,7 +49,7 @@ func (s *sections) addDiff(d *profile.Diff, colours palette) {
 		toward := view.DiffToward(d, total.Direction)
 		rows := changeRows(view.Changed(d.Rows, total.Direction), colours)
 		c.Tables = append(c.Tables, changeTable{"Rows " + toward, rows,
-			&change{Change: total, Title: "Total", Growth: view.Growth(total.Old.Bits, total.New.Bits)}})
+			&change{Change: total, Growth: view.Growth(total.Old.Bits, total.New.Bits)}})
 		if len(rows) > 0 && (len(c.Lead) == 0 || math.Abs(rows[0].Delta) > math.Abs(c.Lead[0].Delta)) {
 			c.Lead = first(rows, leadItems)
 		}
@@ -96,7 +96,7 @@ func changeRows(list []profile.Change, colours palette) (rows []change) {
 		largest = max(largest, math.Abs(c.Delta))
 	}
 	for i, c := range first(list, maxChanges) {
-		row := change{Change: c, Title: view.Name(c.Key), Colour: colours.row(c.Key), Why: view.Cause(c),
+		row := change{Change: c, Title: view.Name(c.Key), Colour: colours.row(c.Key), Why: capital(view.Cause(c)),
 			Growth: view.Growth(c.Old.Bits, c.New.Bits), Share: view.Ratio(math.Abs(c.Delta), largest), Folded: i >= openChanges}
 		if c.Kind == profile.KindStruct {
 			row.Colour = restColour

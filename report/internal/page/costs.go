@@ -12,7 +12,8 @@ import (
 
 // Caps for one direction. Rows past theirs are summed in one.
 const (
-	maxRows         = 2000
+	maxRows         = 4000
+	maxGroups       = 1500 // classes, and flattened properties
 	maxUnattributed = 500
 	maxSeries       = 400
 	maxStructs      = 500
@@ -67,14 +68,14 @@ func (b *builder) lane(d profile.Direction) *lane {
 	l.Rows = b.rowNodes(l, r.Rows, maxRows)
 	l.Unattributed = b.rowNodes(l, r.Unattributed, maxUnattributed)
 	for _, c := range b.Classes {
-		if c.Direction == d && len(l.Classes) < maxRows {
+		if c.Direction == d && len(l.Classes) < maxGroups {
 			n := usageNode(c.Name, "class", &c.Usage)
 			n.Instances, n.Note = c.Instances, notes(readAs(c), view.Relative(c.Source))
 			l.Classes = append(l.Classes, n)
 		}
 	}
 	for _, c := range b.Properties {
-		if c.Direction == d && len(l.Properties) < maxRows {
+		if c.Direction == d && len(l.Properties) < maxGroups {
 			l.Properties = append(l.Properties, b.costNode(&c))
 		}
 	}

@@ -57,7 +57,7 @@ func (b *builder) limits() limits {
 		if len(bunch.Contents) > 0 {
 			culprit = bunch.Contents[0]
 		}
-		note := bunch.Connection + " at " + view.Clock(bunch.Seconds)
+		note := view.When(b.Profile, bunch.Place)
 		if bunch.Direction == profile.Up {
 			note += ", to server"
 		}

@@ -219,7 +219,7 @@ func (b *builder) doFirst() answer {
 		a.Subject = "Look at " + f.Subject
 	}
 	if saving := view.Saving(b.Profile, f); saving != "" {
-		a.Text += " Saves about " + saving + " a client."
+		a.Text += " " + saving + "."
 	}
 	return a
 }
@@ -245,19 +245,19 @@ func (b *builder) rateGauges() []gauge {
 	return []gauge{
 		against("Typical client", "the median", r.Typical),
 		against("Worst client", r.WorstClient.Connection, float64(r.WorstClient.Value)),
-		against("Worst second", second.Connection+" at "+view.Clock(second.Seconds), float64(second.Value)),
+		against("Worst second", view.When(b.Profile, second.Place), float64(second.Value)),
 	}
 }
 
 func (b *builder) limitGauges() (gauges []gauge) {
 	if limit := b.Limits.ReliableBuffer; len(b.Buffers) > 0 && limit > 0 {
 		deepest := b.Buffers[0]
-		gauges = append(gauges, newGauge("Fullest reliable buffer", deepest.Connection+" at "+view.Clock(deepest.Seconds),
+		gauges = append(gauges, newGauge("Fullest reliable buffer", view.When(b.Profile, deepest.Place),
 			units.Count(deepest.Depth)+" of "+units.Count(limit)+" bunches", view.Ratio(deepest.Depth, limit)))
 	}
 	if len(b.Bunches) > 0 && b.Limits.MaxBunchBytes > 0 {
 		largest := b.Bunches[0]
-		gauges = append(gauges, b.bunchGauge("Largest update", largest.Connection+" at "+view.Clock(largest.Seconds), largest.Bits))
+		gauges = append(gauges, b.bunchGauge("Largest update", view.When(b.Profile, largest.Place), largest.Bits))
 	}
 	var most profile.Figure
 	for _, c := range b.Costs {
@@ -266,7 +266,7 @@ func (b *builder) limitGauges() (gauges []gauge) {
 		}
 	}
 	if limit := b.Limits.FastArrayChanges; most.Value > 0 && limit > 0 {
-		gauges = append(gauges, newGauge("Most fast-array changes", most.Connection+" at "+view.Clock(most.Seconds),
+		gauges = append(gauges, newGauge("Most fast-array changes", view.When(b.Profile, most.Place),
 			units.Count(most.Value)+" of "+units.Count(limit)+" items", view.Ratio(most.Value, limit)))
 	}
 	return gauges
