@@ -41,12 +41,12 @@ function start() {
     drawChosen({ timeline: false });
   });
   listenToConnections();
-  listenToPackets();
 
   drawChosen({ timeline: true });
   for (const host of all("#depth-chart")) {
     drawChart(host, data.charts.depth, (option, chart) => completeTimeChart(option, chart, data.time, whole));
   }
+  listenToPackets();
   addEventListener("retheme", () => drawChosen({ timeline: false }));
   followLink(); // the table has moved whatever lies below it
   document.documentElement.dataset.ready = "";

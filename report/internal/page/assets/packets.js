@@ -2,17 +2,17 @@
 
 /**
  * @param {Part[]} parts
- * @param {number} packetBits
+ * @param {number} pixelsPerBit
  * @returns {HTMLElement}
  */
-function partBars(parts, packetBits) {
+function partBars(parts, pixelsPerBit) {
   return element("div", "parts", ...parts.map(part => {
     const roomForName = 48;
-    const named = part.bits / packetBits * byId("packets").clientWidth >= roomForName;
+    const named = part.bits * pixelsPerBit >= roomForName;
     const bar = element("div", ["sunk", "overhead"].includes(part.colour) ? "part plain" : "part", named ? element("span", "", part.name) : "");
     bar.style.setProperty("--fill", `var(--${part.colour})`);
     bar.title = `${part.name}: ${fixed(part.bits, 0)} bits`;
-    const column = element("div", "", bar, part.parts ? partBars(part.parts, packetBits) : "");
+    const column = element("div", "", bar, part.parts ? partBars(part.parts, pixelsPerBit) : "");
     column.style.flexGrow = String(part.bits);
     return column;
   }));
@@ -36,7 +36,7 @@ function partLines(parts, offset = 0, depth = 0) {
 /** @param {Part[]} parts */
 function partsView(parts) {
   const head = element("thead", "", element("tr", "", ...["Part", "At bit", "Bits"].map(title => element("th", "", title))));
-  return [partBars(parts, sum(parts.map(part => part.bits))),
+  return [partBars(parts, ratio(byId("packets").clientWidth, sum(parts.map(part => part.bits)))),
     element("div", "listing", element("table", "", head, element("tbody", "", ...partLines(parts))))];
 }
 
