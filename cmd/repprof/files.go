@@ -121,6 +121,9 @@ func (a *app) openOne(in *input) (err error) {
 			return plainPathError(err)
 		}
 		info, err := in.file.Stat()
+		if err == nil && info.IsDir() {
+			return fmt.Errorf("%s is a folder, but not a directory-style replay, which holds one .demo file and its .header", in.name)
+		}
 		raw, regular = in.file, err == nil && info.Mode().IsRegular()
 	}
 	stream := bufio.NewReader(raw)
@@ -143,6 +146,8 @@ func (a *app) openOne(in *input) (err error) {
 		reader, err = capture.NewReader(in.name, stream)
 	}
 	switch {
+	case errors.Is(err, capture.ErrNotCapture) && strings.EqualFold(filepath.Ext(in.name), ".demo"):
+		return fmt.Errorf("%s: a .demo file cannot be read without the .header file of the same name beside it", in.name)
 	case errors.Is(err, capture.ErrNotCapture):
 		return errors.New(strings.Replace(err.Error(), capture.ErrNotCapture.Error(), "not a capture, replay or profile", 1))
 	case err == nil:

@@ -36,7 +36,7 @@ func TestInference(t *testing.T) {
 			c.object(3, "/Script/Arena", "Default__Gate")
 			c.packet(c.bunch(wire.BunchHeader{Channel: 9, Open: true}, c.spawn(2, 3)))
 		}, nil, "Light.bLit~"},
-		"undecided": {"Light", func(c *recorder) { class(c, "Gate", "bShut"); class(c, "Lamp", "bLit") }, nil, "Light.handle 20~"},
+		"undecided": {"Light", func(c *recorder) { class(c, "Gate", "bShut"); class(c, "Lamp", "bLit") }, nil, "Light.unknown property[20] unattributed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := recorderOf(32)
@@ -47,7 +47,7 @@ func TestInference(t *testing.T) {
 				test.after(c)
 				c.endFrame()
 			}
-			if got := mustDecode(t, c).String(); !strings.Contains(got, test.want+" property [1 1]") || !strings.Contains(got, ".RemoteRole~") {
+			if got := mustDecode(t, c).String(); !strings.Contains(got, test.want+" ") || !strings.Contains(got, ".RemoteRole~") {
 				t.Errorf("got\n%swant %s", got, test.want)
 			}
 		})

@@ -53,11 +53,13 @@ func withHandle(name string, handle uint32) string { return fmt.Sprintf("%s[%d]"
 func (rs *rows) property(s *subject, handle uint32) *span.Row {
 	row := s.rows[handle]
 	if row == nil {
-		name := leafName(s.group, handle)
-		if rs.handles[classAndName{s.class.Name, name}] == several {
+		kind, name := span.Property, leafName(s.group, handle)
+		if s.group.slot(handle) == nil {
+			kind, name = span.Unattributed, withHandle(span.ReasonUnknownHandle, handle)
+		} else if rs.handles[classAndName{s.class.Name, name}] == several {
 			name = withHandle(name, handle)
 		}
-		if row = rs.top(s, span.Property, name); s.rows == nil {
+		if row = rs.top(s, kind, name); s.rows == nil {
 			s.rows = map[uint32]*span.Row{}
 		}
 		s.rows[handle] = row
@@ -74,7 +76,7 @@ func (rs *rows) field(s *subject, kind span.Category, handle uint32) *span.Row {
 }
 
 func (rs *rows) top(s *subject, kind span.Category, name string) *span.Row {
-	key := span.Row{Kind: kind, Class: s.class, Name: name, Inferred: s.classPath == ""}
+	key := span.Row{Kind: kind, Class: s.class, Name: name, Inferred: s.classPath == "" && kind != span.Unattributed}
 	row := rs.tops[key]
 	if row == nil {
 		row = rs.catalog.Row(key)
