@@ -202,14 +202,14 @@ func (c *checker) judge(r *rule, l limit, s *subject, f figure, most float64) Re
 	return result
 }
 
-// needAcks are the findings that a replay cannot show.
+// needAcks are the findings that only a live connection, seen both ways, can show.
 var needAcks = []string{"reliable-pressure", "reliable-overflow", "reliable-stall", "saturation"}
 
 func (c *checker) checkFindings() {
 	if len(c.failOn) == 0 {
 		return
 	}
-	findings := c.now.Findings
+	findings := Findings(c.now.Profile)
 	for _, id := range c.failOn {
 		result := Result{Status: Passed, Check: "fail_on", Line: id.line, Subject: id.value, Message: "It was not raised."}
 		before := len(c.results)
@@ -228,6 +228,8 @@ func (c *checker) checkFindings() {
 			continue
 		case c.now.Source.Kind == profile.SourceReplay && slices.Contains(needAcks, id.value):
 			result.Status, result.Message = Unsure, "A replay has no acks and no rate limit, so it cannot show this."
+		case c.now.Gaps.OneWayConnections > 0 && slices.Contains(needAcks, id.value):
+			result.Status, result.Message = Unsure, "The capture has only one direction of a connection, so it cannot show this."
 		case c.now.Gaps.UnreadableConnections > 0:
 			result.Status, result.Message = Unsure, "Some of the traffic could not be read, so it could not be looked for."
 		}

@@ -85,6 +85,7 @@ func TestTheGateNeverPassesByNotLooking(t *testing.T) {
 		{oneRule("connection: '*', max_reliable_buffer: 50%"), func(p *profile.Profile) { p.Connections[0].Up = profile.Flow{} }, "acks are missing"},
 		{oneRule("connection: '*', max_reliable_buffer: 50%"), replay, "A replay has no acks"},
 		{"fail_on: reliable-overflow", replay, "A replay has no acks"},
+		{"{fail_on: reliable-pressure, allow_incomplete: true}", func(p *profile.Profile) { p.Gaps.OneWayConnections = 1 }, "cannot show this"},
 		{"fail_on: oversize", func(p *profile.Profile) { p.Gaps.UnreadableConnections = 1 }, "could not be read"},
 		{oneRule(roomy), stale, "unsure BigBag schema: There is a schema mismatch in 2 blocks"},
 		{oneRule(roomy + ", allow_missing: true"), func(p *profile.Profile) { stale(p); p.Structs = nil }, "schema mismatch"},

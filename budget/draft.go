@@ -117,16 +117,19 @@ func (d drafter) head() string {
 }
 
 func (d drafter) rules(selector string, limited ...*measure) (lines []draftLine) {
-	subjects := slices.DeleteFunc(slices.Clone(d.measured[selector]), func(s *subject) bool {
-		declared := d.find(true, selector, s.name)
-		return s.whole != "" || selector == structRule && declared != nil && declared.declared.Stock
-	})
 	bits := func(s *subject) (sum int64) {
 		for _, u := range s.usage {
 			sum += u.Bits
 		}
 		return sum
 	}
+	subjects := slices.DeleteFunc(slices.Clone(d.measured[selector]), func(s *subject) bool {
+		if declared := d.find(true, selector, s.name); declared != nil && !declared.declared.Stock {
+			return false
+		}
+		// Of what the game does not declare, only heavy rows are worth a rule.
+		return s.whole != "" || selector == structRule || bits(s) < d.Totals.BlockPayloadBits/500
+	})
 	slices.SortStableFunc(subjects, func(a, b *subject) int { return cmp.Compare(bits(b), bits(a)) })
 	for _, s := range subjects[:min(len(subjects), draftedSubjects)] {
 		r := &rule{selector: selector, pattern: s.name}

@@ -37,7 +37,10 @@ func (c *checker) chooseBaseline() {
 	}
 }
 
-func sameSeconds(a, b float64) bool { return math.Abs(a-b) < 1e-6 }
+// instant is the rounding that times in a profile may have, in seconds.
+const instant = 1e-4
+
+func sameSeconds(a, b float64) bool { return math.Abs(a-b) < instant }
 
 // inBaseline returns the same subject in the baseline and its figure, or nil.
 // Connections have no identity from run to run, so the worst one stands for all.

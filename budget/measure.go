@@ -114,8 +114,9 @@ func joinSize(p *profile.Profile, s *subject, d profile.Direction) figure {
 	}
 	for i := range p.Connections {
 		c := &p.Connections[i]
-		whole := !c.Late && c.Seconds >= p.WarmupSeconds && c.StartSeconds >= p.Source.FromSeconds
-		if whole && (s.connection == nil || s.connection == c) {
+		// With --from, the start of a warm-up may lie outside the profile.
+		whole := c.Seconds-c.SteadySeconds >= p.WarmupSeconds-instant && (p.Source.FromSeconds == 0 || c.SteadySeconds > 0)
+		if whole && !c.Late && (s.connection == nil || s.connection == c) {
 			return f
 		}
 	}

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	maxMembersShown  = 12
+	maxMeasuredShown = 8
+	maxDeclaredShown = 64   // any one of them may be the new one
 	maxDeclaredParts = 1024 // past this, nested structs are not opened
 )
 
@@ -175,7 +176,11 @@ func (c *checker) explain(result *Result, m *measure, s, old *subject) {
 			members = slices.Concat(members[i:i+1], members[:i], members[i+1:])
 		}
 	}
-	result.Members = members[:min(len(members), maxMembersShown)]
+	shown := maxMeasuredShown
+	if s.declared != nil {
+		shown = maxDeclaredShown
+	}
+	result.Members = members[:min(len(members), shown)]
 	if len(members) > 0 {
 		result.Source = cmp.Or(members[0].Source, result.Source)
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,7 +14,6 @@ import (
 
 	"repprof/budget"
 	"repprof/decode/profile"
-	"repprof/inventory"
 	"repprof/replication/schema"
 	"repprof/report"
 )
@@ -106,7 +106,8 @@ func (a *app) checkInput(ctx context.Context, f *checkFlags, files []string) (in
 			return in, err
 		}
 	}
-	if len(f.schemas) > 0 {
+	// A capture's profile has just been made with the schema. Nothing else has.
+	if len(f.schemas) > 0 && (in.Profile == nil || f.saved || in.Profile.Source.Kind == profile.SourceReplay) {
 		if in.Schema, err = declaredSchema(f.schemas, in.Profile); err != nil {
 			return in, err
 		}
@@ -123,24 +124,20 @@ func (a *app) checkInput(ctx context.Context, f *checkFlags, files []string) (in
 	return in, ctx.Err()
 }
 
-// declaredSchema compiles the files as the profile's traffic would be decoded,
-// so that declared sizes are today's even if the profile was saved before. The
-// profile may be nil.
+// declaredSchema compiles the files for the profile's engine. The profile may be nil.
 func declaredSchema(files []string, p *profile.Profile) (*schema.Schema, error) {
-	given, err := loadSchemas(files)
+	set, err := loadSchemas(files)
 	if err != nil {
 		return nil, err
 	}
 	if p == nil || p.Source.Kind == profile.SourceReplay {
-		return given.Compile(0)
+		return set.Compile(0)
 	}
-	var own *schema.Set
-	for _, mark := range p.Timeline.Marks {
-		if own == nil && mark.Kind == profile.MarkMap {
-			own = inventory.Schema(mark.Text)
-		}
+	s, err := set.Compile(p.Engine.NetVersion)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nBeside a saved profile, --schema replaces the one that it was made with, so it must be whole", err)
 	}
-	return own.Then(given).Compile(p.Engine.NetVersion)
+	return s, nil
 }
 
 // annotate speaks to GitHub Actions, which reads both of a step's streams.

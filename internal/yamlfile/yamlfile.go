@@ -145,6 +145,8 @@ func syntaxError(name, text string, err error) error {
 	switch {
 	case strings.HasPrefix(line, "<<<<<<<") || strings.Contains(text, "\n<<<<<<< "):
 		message += "; the file holds the marks of a merge conflict"
+	case strings.HasPrefix(line, "```"):
+		message += "; remove the ``` lines that came with the text"
 	case strings.Contains(line, " *") || strings.Contains(line, "[*"):
 		message += "; a pattern that starts with * needs quotes, as in \"*Pawn\""
 	case strings.Contains(message, "mapping values") || strings.Contains(message, "expected key") || strings.Contains(message, "'-' indicator"):

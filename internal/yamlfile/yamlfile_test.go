@@ -88,6 +88,7 @@ func TestFaultsNameTheLineAndTheCause(t *testing.T) {
 		{changed("    kept", "   kept"), "f.yaml:6: not valid YAML"},
 		{sample + "<<<<<<< HEAD\na: 1\n", "merge conflict"},
 		{sample + "---\nversion: 1\n", "f.yaml:8: a second document starts here"},
+		{"```yaml\n" + sample, "remove the ``` lines"},
 		{sample + "\x00", "f.yaml:8: this is not YAML text"},
 		{inUTF16(sample, binary.LittleEndian)[:51], "cut in the middle of a character"},
 		{bomb, "with its aliases written out"},
