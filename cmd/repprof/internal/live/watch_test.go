@@ -46,7 +46,7 @@ func (c *churn) Read(d *capture.Datagram) error {
 func (c *churn) Stats() capture.Stats { return capture.Stats{} }
 func (c *churn) Close() error         { return nil }
 
-// BenchmarkChurn watches seven hours of play in which 50,000 clients come and go,
+// BenchmarkChurn watches nearly three hours of play in which 20,000 clients come and go,
 // and gives the heap that is in use along the way.
 func BenchmarkChurn(b *testing.B) {
 	g, err := inventory.New("inventory")
@@ -65,8 +65,8 @@ func BenchmarkChurn(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		source := &churn{game: game, rounds: 5000, round: func(done int) {
-			if unit := map[int]string{500: "MB-at-10%", 2500: "MB-at-50%", 5000: "MB-at-end"}[done]; unit != "" {
+		source := &churn{game: game, rounds: 2000, round: func(done int) {
+			if unit := map[int]string{200: "MB-at-10%", 1000: "MB-at-50%", 2000: "MB-at-end"}[done]; unit != "" {
 				var memory runtime.MemStats
 				runtime.GC()
 				runtime.ReadMemStats(&memory)

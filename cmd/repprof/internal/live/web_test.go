@@ -1,6 +1,7 @@
 package live
 
 import (
+	"math"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -71,7 +72,7 @@ func TestThePageFollowsTheSession(t *testing.T) {
 		b.post(m)
 	}
 	page.Wait(`byId("state").textContent === "live 00:03"`)
-	for selector, want := range map[string]string{"#down": "27.8 kB/s", "#count": "3", "#deepest": "471 of 512", "#dropped": "89 dropped",
+	for selector, want := range map[string]string{"#down": "27.8 kB/s", "#count": "3", "#found": "6", "#deepest": "471 of 512", "#dropped": "89 dropped",
 		"#rows td": markup, "#rows td:nth-child(3)": "6.00", "#findings h3": markup + "oversize", "#source": "relay " + markup} {
 		if got := text(selector); got != want {
 			t.Errorf("%s is %q, want %q", selector, got, want)
@@ -82,6 +83,10 @@ func TestThePageFollowsTheSession(t *testing.T) {
 		if drawn := browsertest.Eval[int](page, `byId("`+chart+`").querySelectorAll("svg path").length`); !slices.Equal(got, want) || drawn == 0 {
 			t.Errorf("%s has %v in %d paths, want %v", chart, got, drawn, want)
 		}
+	}
+	top := `echarts.getInstanceByDom(byId("timeline")).getOption().series.at(-1).data[2][1]`
+	if got, want := browsertest.Eval[float64](page, top), busy(3, 3).Down.Rate/8000; math.Abs(got-want) > 1e-6 {
+		t.Errorf("the stack reaches %v kB/s, want %v", got, want)
 	}
 	browsertest.Eval[any](page, `echarts.getInstanceByDom(byId("timeline")).dispatchAction({type: "showTip", seriesIndex: 0, dataIndex: 1}) ?? 0`)
 	page.Wait(`document.querySelector("#timeline .tip")?.textContent.includes("__f__") && document.images.length === 0`)

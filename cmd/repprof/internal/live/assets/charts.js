@@ -73,9 +73,12 @@ function drawOverTime(id, points, bands, y) {
         .filter(band => band.value(points[dataIndex]) > 0).reverse()
         .map(band => ({ name: band.name, colour: band.colour, value: y.format(band.value(points[dataIndex])) }))),
     },
-    series: bands.map(band => ({
-      type: "line", name: band.name, stack: "all", symbol: "none", silent: true, emphasis: { disabled: true }, color: themed(band.colour),
-      lineStyle: { opacity: 0 }, areaStyle: { opacity: 1 }, data: points.map(point => [point.seconds, band.value(point) / y.scale]),
+    // Between two value axes ECharts would stack the times, so each band is drawn
+    // from the ground up to its running total, behind those below it.
+    series: bands.map((band, i) => ({
+      type: "line", name: band.name, z: 2 + bands.length - i, symbol: "none", silent: true, emphasis: { disabled: true },
+      color: themed(band.colour), lineStyle: { opacity: 0 }, areaStyle: { opacity: 1 },
+      data: points.map(point => [point.seconds, bands.slice(0, i + 1).reduce((total, below) => total + below.value(point), 0) / y.scale]),
     })),
   });
 }

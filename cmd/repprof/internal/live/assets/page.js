@@ -1,7 +1,7 @@
 // Follows /events, and draws the figures, the findings and the table.
 
 const mostPoints = 180;
-const mostRows = 15;
+const mostRows = 10;
 
 /** @type {{moment?: Moment, points: Point[], direction: Direction}} */
 const live = { points: [], direction: "down" };
@@ -49,8 +49,18 @@ function drawFindings(findings) {
     element("div", "", element("h3", "", finding.subject, element("span", "tag", finding.id)),
       element("p", "", finding.message), element("p", "sub", finding.advice))));
   host.hidden = findings.length === 0;
+  const gravest = ["error", "warning", "info"].flatMap(severity => findings.filter(finding => finding.severity === severity)).at(0);
+  setText("found", gravest ? fixed(findings.length, 0) : "none");
+  setText("gravest", gravest ? `${gravest.severity}: ${gravest.id}` : "");
+  byId("found").className = gravest?.severity ?? "";
   if (lines.map(line => line.textContent).join("") !== host.textContent) host.replaceChildren(...lines);
 }
+
+/**
+ * Lets a long name wrap after its dots.
+ * @param {string} name
+ */
+const breakable = name => name.split(/(?<=\.)/).flatMap(part => [part, element("wbr", "")]);
 
 /**
  * @param {Lane} lane
@@ -67,7 +77,7 @@ function drawRows(lane, coloured) {
     bar.style.width = `${100 * rate / longest}%`;
     bar.style.setProperty("--fill", `var(--${colour})`);
     return element("tr", row ? "" : "aside",
-      element("td", "name", swatch(colour), name, row?.inferred ? element("span", "tag", "inferred") : ""),
+      element("td", "name", swatch(colour), ...breakable(name), row?.inferred ? element("span", "tag", "inferred") : ""),
       element("td", "bar wide", bar), element("td", "", kB(rate)), element("td", "", percent(rate / lane.rate)),
       element("td", "wide", row ? decimal(row.sends) : ""), element("td", "wide", row ? fixed(row.meanBits, 0) : ""));
   };
