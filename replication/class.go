@@ -101,7 +101,7 @@ func (w *world) addProperty(k *class, index int) *property {
 	k.properties = append(k.properties, p)
 	for _, handle := range k.Handles[f.offset:][:f.shape.width()] {
 		k.byCell = append(k.byCell, p)
-		k.rows = append(k.rows, w.row(kindProperty, k.Name, rowName(handle)))
+		k.rows = append(k.rows, w.row(kindProperty, k.Name, handle.Name))
 	}
 	if f.Type.Kind != schema.FastArray {
 		return p
@@ -115,15 +115,6 @@ func (w *world) addProperty(k *class, index int) *property {
 		k.arrays = append(k.arrays, arrayPlace{p, fmt.Sprintf("%s[%d]", f.Name, i), i, f.shape.elem.elem})
 	}
 	return p
-}
-
-// rowName leaves out the indices, since an array is one row.
-func rowName(handle schema.Handle) string {
-	names := make([]string, len(handle.Path))
-	for i, step := range handle.Path {
-		names[i] = step.Member.Name
-	}
-	return strings.Join(names, ".")
 }
 
 func (k *class) actorCell(name string) int {
