@@ -30,7 +30,7 @@ func WriteText(w io.Writer, p *profile.Profile, o TextOptions) error {
 		inferred = costsText(s, p, d, o.Top) || inferred
 	}
 	if inferred {
-		s.Say(screen.Faint, "~ inferred: the class is not in the schema, and is read as the known class that fits it best.")
+		s.Say(screen.Faint, "~ "+view.InferredNote(p))
 		s.Gap()
 	}
 	if next := nextCommand(p, o); next != "" {

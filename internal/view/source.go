@@ -127,6 +127,14 @@ func Inferred(p *profile.Profile) float64 {
 	return Ratio(inferred, named)
 }
 
+// InferredNote explains the mark on an inferred row.
+func InferredNote(p *profile.Profile) string {
+	if IsReplay(p) {
+		return "inferred: the replay does not give the object's class, so it is read as the class that fits it best."
+	}
+	return "inferred: the class is not in the schema, and is read as the known class that fits it best."
+}
+
 // Unnamed lists the unattributed rows, largest first.
 func Unnamed(p *profile.Profile) []profile.Cost {
 	return slices.DeleteFunc(slices.Clone(p.Costs), func(c profile.Cost) bool { return c.Kind != profile.KindUnattributed })

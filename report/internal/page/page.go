@@ -63,6 +63,7 @@ type direction struct {
 type data struct {
 	Replay        bool                        `json:"replay"`
 	Rate          string                      `json:"rate"`
+	InferredNote  string                      `json:"inferredNote"`
 	Clients       int                         `json:"clients"`
 	ClientSeconds float64                     `json:"clientSeconds"`
 	JoinSeconds   float64                     `json:"joinSeconds"`
@@ -155,7 +156,7 @@ func newBuilder(p *profile.Profile) *builder {
 func (b *builder) build() (sections, *data) {
 	s := sections{Profile: b.Profile, Replay: b.replay(), Rate: b.rateUnit(),
 		Verdict: b.verdict(), Trust: b.trust(), Marks: b.marks(), Limits: b.limits()}
-	d := &data{Replay: s.Replay, Rate: s.Rate, Clients: b.Totals.Connections,
+	d := &data{Replay: s.Replay, Rate: s.Rate, InferredNote: capital(view.InferredNote(b.Profile)), Clients: b.Totals.Connections,
 		ClientSeconds: b.ClientSeconds, JoinSeconds: b.JoinSeconds, Time: b.time,
 		Lanes: map[profile.Direction]*lane{},
 		Charts: map[string]option{

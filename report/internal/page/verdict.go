@@ -158,6 +158,10 @@ func (b *builder) costsMost() answer {
 	if b.replay() {
 		a.Text += fmt.Sprintf(" Values are %s of it; the rest is handles and lengths.", units.Percent(view.Ratio(c.ValueBits, c.Bits)))
 	}
+	steady := slices.MaxFunc(r.Rows, func(x, y *profile.Cost) int { return cmp.Compare(x.Bits-x.JoinBits, y.Bits-y.JoinBits) })
+	if steady != c && b.SteadySeconds > 0 && 2*c.JoinBits > c.Bits {
+		a.Text += " It is sent mostly on joining; after that, " + steady.Subject() + " leads."
+	}
 	if unnamed := view.Sum(r.Unattributed); unnamed > c.Bits {
 		a.Text += fmt.Sprintf(" More than that, %s, has no name.", units.Percent(view.Ratio(unnamed, r.Bits)))
 	} else if len(r.Overhead) > 0 && r.Overhead[0].Bits > c.Bits {
@@ -201,10 +205,10 @@ func (b *builder) doFirst() answer {
 	a := answer{Question: "What should be done first?"}
 	f := view.First(b.Profile)
 	if f == nil {
-		a.Subject, a.Text = "Nothing needs fixing", "To keep it so, make a budget with repprof budget init, and check it in CI."
+		a.Subject, a.Text = "Nothing needs fixing", "To keep it so, make a budget with “repprof budget init”, and check it in CI."
 		if view.WorthNaming(b.Profile) {
 			a.Subject, a.Link, a.LinkText = "Name the rest of the traffic", "#trust", "What has no name"
-			a.Text = units.Percent(b.UnattributedShare()) + " of the game's data has no name. repprof schema check says what the schema lacks."
+			a.Text = units.Percent(b.UnattributedShare()) + " of the game's data has no name. Run “repprof schema check” to see what the schema lacks."
 		}
 		return a
 	}

@@ -12,6 +12,8 @@ function drawTimeline() {
   byId("limit-note").textContent = fitted && limit > (ceiling || peak) ? `↑ limit ${rateText(limit)}` : "";
 
   drawChart(byId("timeline-chart"), timeline, (option, chart) => {
+    // On paper the chart is scaled, and the marks above it must follow.
+    byId("timeline").style.setProperty("--pixel", `${100 / chart.getWidth()}%`);
     if (fitted && ceiling > 0) option.yAxis[0].max = Number(ceiling.toPrecision(2));
     option.series = (option.series ?? []).filter((/** @type {ChartOption} */ series) => toLimit || series.id !== "busiest");
     // An unseen point just above the limit brings it into the scale, with room for its label.

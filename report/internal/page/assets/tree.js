@@ -64,9 +64,9 @@ function splitName({ name, owner = "" }) {
  * @param {{name: string, owner?: string}} node
  */
 function nameOf(node) {
-  const pieces = (/** @type {string} */ text) => text.split(/(?<=[._])|(?<=[a-z])(?=[A-Z])/).flatMap(piece => [piece, element("wbr", "")]);
   const [owner, field] = splitName(node);
-  return element("span", "", element("span", "owner", ...pieces(owner)), element("span", "whole", ...pieces(field)));
+  const words = field.split(/(?<=[._])|(?<=[a-z])(?=[A-Z])/).flatMap(word => [word, element("wbr", "")]);
+  return element("span", "", element("span", "owner", owner), element("span", "whole", ...words));
 }
 
 /**
@@ -208,5 +208,5 @@ function drawTable(costs) {
 function tableNote(costs) {
   if (chosen.grouping === "struct") return "A struct is counted wherever it occurs, so structs overlap and do not add up.";
   if (chosen.range) return "Sizes and members are known only for the whole time.";
-  return costs.rows.some(row => row.inferred) ? "Inferred: the class is not in the schema, and is read as the known class that fits it best." : "";
+  return costs.rows.some(row => row.inferred) ? data.inferredNote : "";
 }

@@ -67,6 +67,7 @@ interface Part {
 interface PageData {
   replay: boolean;
   rate: string;
+  inferredNote: string;
   clients: number;
   clientSeconds: number;
   joinSeconds: number;
