@@ -17,7 +17,6 @@ const (
 	maxClasses     = 2048
 	maxStructs     = 2048
 	maxConnections = 1024 // that have ended, and are listed
-	maxFiles       = 1 << 16
 	maxMarks       = 2048
 	maxNameBytes   = 256
 	maxChannels    = 1 << 15 // of one connection
@@ -118,11 +117,14 @@ func (b *builder) Packet(p *span.Packet) {
 }
 
 func (b *builder) begin(p *span.Packet) {
-	if n := len(b.files); n == 0 || b.files[n-1] != p.File && n < maxFiles {
-		b.files = append(b.files, p.File)
+	file := int(b.here.file)
+	if file >= len(b.files) || b.files[file] != p.File {
+		if file = slices.Index(b.files, p.File); file < 0 {
+			file, b.files = len(b.files), append(b.files, p.File)
+		}
 	}
 	b.packet, b.dir, b.sample = p, p.Dir, nil
-	b.here = spot{at: max(p.Time, b.here.at), frame: p.Frame, conn: int32(p.Conn.Index), file: int32(len(b.files) - 1)}
+	b.here = spot{at: max(p.Time, b.here.at), frame: p.Frame, conn: int32(p.Conn.Index), file: int32(file)}
 	b.clock.Advance(max(b.here.at-b.opts.From, 0))
 	c, known := p.Conn.State.(*conn)
 	if !known {
@@ -236,7 +238,7 @@ func (b *builder) block(f *flow, u *span.Bunch, k *span.Block, heaviest *heavies
 			}
 			if top.kind != span.RPC {
 				f.replicated = true
-				if b.conn.racing {
+				if c := b.conn; c.racing && c.ownedChannels>>(u.Channel%64)&1 != 0 {
 					b.watchChange(top, k)
 				}
 			}

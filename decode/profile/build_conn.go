@@ -17,11 +17,13 @@ const leastRate = 1800
 type conn struct {
 	src        *span.Conn
 	steadyFrom time.Duration // the end of its warm-up
-	caller     *span.Object  // the last that the client sent on
-	racing     bool          // whether a client RPC of the game has been seen
-	closed     bool
-	heard      [2]bool // by direction
-	ended      bool
+	// ownedChannels has a bit for each channel, modulo 64, that held an owned actor.
+	ownedChannels uint64
+	caller        *span.Object // the last that the client sent on
+	racing        bool         // whether a client RPC of the game has been seen
+	closed        bool
+	heard         [2]bool // by direction
+	ended         bool
 	connSums
 
 	place    int // in builder.live

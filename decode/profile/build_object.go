@@ -12,18 +12,19 @@ const maxOwned = 4096
 
 // An object is an actor or a sub-object that one client has.
 type object struct {
-	arrays []array
-	actor  *object // itself for an actor
-	owned  bool    // of an actor: by this client
-	gone   bool
-	guid   uint64
-	owner  uint64
-	class  *class
-	since  time.Duration
-	place  int // in conn.actors, or in its actor's parts
-	parts  []*object
-	sites  []site
-	splits map[*line]int64
+	arrays  []array
+	actor   *object // itself for an actor
+	owned   bool    // of an actor: by this client
+	gone    bool
+	channel uint32
+	guid    uint64
+	owner   uint64
+	class   *class
+	since   time.Duration
+	place   int // in conn.actors, or in its actor's parts
+	parts   []*object
+	sites   []site
+	splits  map[*line]int64
 }
 
 // object returns one that is gone, and so keeps no evidence, past the limit.
@@ -32,7 +33,7 @@ func (b *builder) object(src *span.Object) *object {
 		return o
 	}
 	c := b.conn
-	o := &object{guid: src.GUID, class: b.classOf(src.Class), since: b.here.at}
+	o := &object{guid: src.GUID, channel: src.Channel, class: b.classOf(src.Class), since: b.here.at}
 	o.actor, src.State = o, o
 	c.known.add(o.guid)
 	if src.Actor != nil && src.Actor != src {
@@ -78,6 +79,7 @@ func (b *builder) openChannel(u *span.Bunch) {
 func (c *conn) own(actor *object) {
 	if !actor.owned && !actor.gone {
 		actor.owned = true
+		c.ownedChannels |= 1 << (actor.channel % 64)
 		c.ownGUID(actor.guid)
 	}
 }

@@ -17,7 +17,7 @@ func jsonOf(t testing.TB, p *profile.Profile) []byte {
 }
 
 // checked verifies what must hold of every profile.
-func checked(t *testing.T, p *profile.Profile) *profile.Profile {
+func checked(t testing.TB, p *profile.Profile) *profile.Profile {
 	t.Helper()
 	saved := jsonOf(t, p)
 	loaded, err := profile.Read("saved.json", bytes.NewReader(saved))
@@ -57,7 +57,7 @@ func total(s profile.Series) (sum int64) {
 	return sum
 }
 
-func checkParts(t *testing.T, part profile.Part) {
+func checkParts(t testing.TB, part profile.Part) {
 	t.Helper()
 	var sum int64
 	for _, child := range part.Parts {

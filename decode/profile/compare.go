@@ -75,7 +75,9 @@ func (s scale) rows() []entry {
 	var list []entry
 	for i := range s.Costs {
 		c := &s.Costs[i]
-		list = append(list, entry{c.Key, s.rate(&c.Usage, c.Instances), c.Source, memberMeans(nil, "", c.Members, c.Count)})
+		rate := s.rate(&c.Usage, c.Instances)
+		rate.ValueBits = max(rate.MeanBits-ratio(float64(c.Bits-c.ValueBits), float64(c.Count)), 0)
+		list = append(list, entry{c.Key, rate, c.Source, memberMeans(nil, "", c.Members, c.Count)})
 	}
 	// Overhead is counted per packet: its size is its mean share of one.
 	for _, dir := range []Direction{Down, Up} {

@@ -60,9 +60,11 @@ type Change struct {
 
 // A Rate is one side of a Change, per client.
 type Rate struct {
-	Bits      float64 `json:"bits_per_second"`
-	Sends     float64 `json:"sends_per_second"`
-	MeanBits  float64 `json:"mean_bits"`
+	Bits     float64 `json:"bits_per_second"`
+	Sends    float64 `json:"sends_per_second"`
+	MeanBits float64 `json:"mean_bits"`
+	// ValueBits is the part of MeanBits that is not handle or field header. Only rows have it.
+	ValueBits float64 `json:"value_bits,omitempty"`
 	MaxBits   int64   `json:"max_bits"`
 	Instances float64 `json:"instances"`
 	JoinBits  float64 `json:"join_bits"` // sent during one client's warm-up

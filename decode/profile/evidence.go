@@ -118,6 +118,8 @@ type Values struct {
 	// NewItems the fast-array items that a client had not had.
 	Items    int64 `json:"items,omitempty"`
 	NewItems int64 `json:"new_items,omitempty"`
+	// ChangedItems counts the times that an item which a client had was changed.
+	ChangedItems int64 `json:"changed_items,omitempty"`
 	// Packable is set if those are a struct that has no serializer of its own.
 	Packable bool    `json:"packable,omitempty"`
 	Fields   []Field `json:"fields"`

@@ -145,6 +145,11 @@ func TestSizeFindings(t *testing.T) {
 			steady(c, 200, 400)
 		}},
 		{"saturation", "debt", "warning Hero.Blob 107000", 107000, 106000, func(c *client, n int) { burst(c, n, time.Second) }},
+		{"saturation", "debt that the sender knows of", "warning Hero.Blob 140000", 0, 100, func(c *client, n int) {
+			c.every(0, 140, func(int) { c.update(blob("Blob", 8000-packetHeaderBits-bunchHeaderBits)) })
+			steady(c, 1000, n)
+			c.every(2*time.Second, 1, func(int) { c.update() })
+		}},
 		{"saturation", "debt that stops replication", "warning Hero.Blob 120000", 1200, 30, func(c *client, n int) {
 			burst(c, 120000, time.Duration(n)*ms)
 		}},
@@ -222,6 +227,11 @@ func TestArrayFindings(t *testing.T) {
 		{"constant-member", "changes", "info Hero.Bag 40040", 0, 1, func(c *client, n int) {
 			shop(c, 200, 5)
 			c.update(bag(201, 200, item(1, value("Bag.Kind", uint64(n)))))
+		}},
+		{"constant-member", "in records that hold nothing else", "info Hero.Bag 86800", 200, 199, func(c *client, n int) {
+			c.every(10*ms, n, func(i int) {
+				c.update(bag(i+1, i, item(i+1, blob("Bag.Kind", 200), blob("Bag.Actor", 16), value("Bag.Count", distinct(i)))))
+			})
 		}},
 		{"not-owner", "share", "info Hero.Bag 60", 40, 41, func(c *client, n int) { audience(c, 2, n, 30) }},
 		{"not-owner", "connections", "info Hero.Bag 80", 2, 1, func(c *client, n int) { audience(c, n, 25, 100/n) }},

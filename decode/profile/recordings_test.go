@@ -63,7 +63,7 @@ func expected(t *testing.T, folder string) *profile.Profile {
 	return &file.Profile
 }
 
-func equal[T any](t *testing.T, what string, got, want T) {
+func equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("%s: got %+v, want %+v", what, got, want)

@@ -52,7 +52,7 @@ classes:
 
 // A stream writes packets for a builder by hand. Every actor in it is a Hero.
 type stream struct {
-	t       *testing.T
+	t       testing.TB
 	builder *profile.Builder
 	schema  *schema.Schema
 	server  span.Server
@@ -63,7 +63,7 @@ type stream struct {
 	clients int
 }
 
-func newStream(t *testing.T, opts profile.Options) *stream {
+func newStream(t testing.TB, opts profile.Options) *stream {
 	t.Helper()
 	compiled, err := gameSchema()
 	if err != nil {

@@ -126,7 +126,10 @@ func (s *summary) writeClues(cost int, ref sideRef, c *clues) {
 	}
 	if fields := valueFields(nil, &l.own, "", 0, ref.dir); l.game && slices.ContainsFunc(fields, Field.notable) {
 		held := heldStruct(l.row.Type)
-		e.Values = append(e.Values, Values{witness(c.largest), c.items, c.newItems, isArray(l.row.Type) && held != nil && !held.NetSerialize, fields})
+		e.Values = append(e.Values, Values{
+			Witness: witness(c.largest), Items: c.items, NewItems: c.newItems, ChangedItems: c.changedItems,
+			Packable: isArray(l.row.Type) && held != nil && !held.NetSerialize, Fields: fields,
+		})
 	}
 }
 

@@ -29,15 +29,15 @@ type clues struct {
 	largest     proof
 	largestBits int32
 
-	items, newItems int64 // see Values
-	fastArray       fastArray
-	repeat          repeat
-	shift           shift
-	split           split
-	streak          streak
-	multicast       multicast
-	followers       followers
-	saturation      saturation
+	items, newItems, changedItems int64 // see Values
+	fastArray                     fastArray
+	repeat                        repeat
+	shift                         shift
+	split                         split
+	streak                        streak
+	multicast                     multicast
+	followers                     followers
+	saturation                    saturation
 }
 
 func (b *builder) cluesOf(l *line) *clues {

@@ -162,7 +162,9 @@ func (b *builder) watchItem(a *array, clues *clues, spans []span.Span) (unchange
 		}
 	}
 	if carried {
-		clues.items++
+		if clues.items++; !added && !unchanged {
+			clues.changedItems++
+		}
 		return unchanged
 	}
 	return !added && item.Bits <= fastItemBits

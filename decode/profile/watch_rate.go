@@ -28,6 +28,8 @@ type pace struct {
 	// burst is the debt after the last packet that replicated anything, if it is a second's worth.
 	burst      saturation
 	burstCause *line
+	burstFrom  time.Duration
+	weighAt    float64 // the debt at which to look for the cause again
 }
 
 type slot struct {
@@ -74,14 +76,31 @@ func (b *builder) watchRate(f *flow) {
 		p.burstCause = nil
 	}
 	if f.replicated {
-		f.replicated, p.burstCause = false, nil
-		if p.debt >= rate {
-			p.burst = saturation{proof: proof{spot: b.here}, limit: limit, debt: int64(p.debt), burst: true}
-			if whole := f.cells.find(&b.traffic[b.dir].meter); whole != nil {
-				p.burst.rate = whole.secondBits + whole.secondCalls*int64(b.packet.TransportBits)
-			}
-			p.burstCause, p.burst.share = b.busiest(f)
-		}
+		f.replicated = false
+		b.watchBurst(f, limit)
+	}
+}
+
+// watchBurst follows the debt after a packet that replicated something.
+func (b *builder) watchBurst(f *flow, limit int) {
+	p := &f.pace
+	switch {
+	case p.debt < float64(8*limit):
+		p.burstCause = nil
+		return
+	case p.burstCause == nil:
+		p.burstFrom, p.weighAt = b.here.at, 0
+	case b.here.at-p.burstFrom > leastPause:
+		p.burstCause, p.debt = nil, 0 // the sender goes on, so it knows of no such debt
+		return
+	}
+	p.burst = saturation{proof: proof{spot: b.here}, limit: limit, debt: int64(p.debt), burst: true, share: p.burst.share}
+	if whole := f.cells.find(&b.traffic[b.dir].meter); whole != nil {
+		p.burst.rate = whole.secondBits + whole.secondCalls*int64(b.packet.TransportBits)
+	}
+	if p.debt >= p.weighAt {
+		p.burstCause, p.burst.share = b.busiest(f)
+		p.weighAt = p.debt * 9 / 8
 	}
 }
 

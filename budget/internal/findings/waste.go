@@ -136,10 +136,27 @@ func (j *judge) constantMember() {
 		if v.NewItems < leastValues || j.resentNeedlessly(v.Cost) || !j.worthIt(v.Cost, avoidable) {
 			continue
 		}
-		f, _ := j.about("constant-member", profile.Info, v.Witness)
+		f, c := j.about("constant-member", profile.Info, v.Witness)
 		f.Value, f.Unit, f.SavingBits, f.Source = float64(avoidable), "bits", avoidable, cmp.Or(constant[0].Source, f.Source)
 		f.Message = fmt.Sprintf("In %s, %s never changed.", units.Plural(v.NewItems, "item"), list(names))
 		f.Advice = "If it follows from the item's definition, keep it in that data asset, which clients already have, and mark the member NotReplicated."
+		if onlyKeyIsLeft(v, len(constant)) {
+			f.Value, f.SavingBits = float64(c.Bits), c.Bits
+			f.Message += " The one other member is a key, so the items tell nothing else."
+			f.Advice = "If these follow from the item's definition, keep them in that data asset, which clients already have, and send no record at all."
+		}
 		j.raise(f)
 	}
+}
+
+// onlyKeyIsLeft reports whether a row's items are read-only records: several
+// constant members, and one that says whose they are.
+func onlyKeyIsLeft(v *profile.Values, constant int) bool {
+	members := 0
+	for _, f := range v.Fields {
+		if f.Direct {
+			members++
+		}
+	}
+	return v.ChangedItems == 0 && constant > 1 && members == constant+1
 }

@@ -1,0 +1,93 @@
+package profile_test
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"repprof/decode/profile"
+	"repprof/internal/span"
+)
+
+// A load is a game in which each actor sends one property at a steady rate.
+type load struct{ clients, seconds, actors, hertz, bits int }
+
+func (l load) profile(t *testing.T) *profile.Profile {
+	s := newStream(t, profile.Options{Warmup: time.Second})
+	var senders []*client
+	for range l.clients {
+		c := s.join()
+		c.update(blob("Gold", 5000))
+		senders = append(senders, c)
+	}
+	heroes := map[*client][]*span.Object{}
+	for _, c := range senders {
+		heroes[c] = []*span.Object{c.hero}
+		for i := 1; i < l.actors; i++ {
+			c.hero = &span.Object{GUID: uint64(2 + 2*i), Class: &s.class, Channel: uint32(3 + i)}
+			c.hero.Actor = c.hero
+			c.send(span.Down, span.Bunch{Flags: span.Open})
+			heroes[c] = append(heroes[c], c.hero)
+		}
+	}
+	s.now = time.Second
+	s.every(time.Second/time.Duration(l.hertz), l.seconds*l.hertz, func(int) {
+		for _, c := range senders {
+			for _, c.hero = range heroes[c] {
+				c.update(blob("Blob", l.bits))
+			}
+		}
+	})
+	return s.profile()
+}
+
+func changeOf(t *testing.T, d *profile.Diff, name string) profile.Change {
+	t.Helper()
+	i := slices.IndexFunc(d.Rows, func(c profile.Change) bool { return c.Name == name })
+	if i < 0 {
+		t.Fatalf("the diff has no row %s", name)
+	}
+	return d.Rows[i]
+}
+
+func TestCompareSplitsAChange(t *testing.T) {
+	before := load{clients: 2, seconds: 4, actors: 1, hertz: 10, bits: 100}.profile(t)
+	for name, c := range map[string]struct {
+		after load
+		want  []float64 // the change, then by size, frequency and instances
+	}{
+		"more clients for longer": {load{5, 9, 1, 10, 100}, []float64{0, 0, 0, 0}},
+		"size":                    {load{2, 4, 1, 10, 150}, []float64{500, 500, 0, 0}},
+		"frequency":               {load{2, 4, 1, 5, 100}, []float64{-500, 0, -500, 0}},
+		"instances":               {load{2, 4, 3, 10, 100}, []float64{2000, 0, 0, 2000}},
+		"all doubled":             {load{2, 4, 2, 20, 200}, []float64{7000, 2333, 2333, 2333}},
+	} {
+		d := profile.Compare(before, c.after.profile(t))
+		row := changeOf(t, d, "Blob")
+		got := []float64{row.Delta, row.BySize, row.ByFrequency, row.ByInstances}
+		for i := range got {
+			got[i] = math.Round(got[i])
+		}
+		equal(t, name, got, c.want)
+		equal(t, name+": value bits", row.New.ValueBits, float64(c.after.bits-8))
+		equal(t, name+": the total less its parts", math.Round(d.Down.Delta-d.Down.BySize-d.Down.ByFrequency-d.Down.ByInstances), 0)
+		join := changeOf(t, d, "Gold")
+		equal(t, name+": what is only sent on joining", []float64{join.Delta, join.New.JoinBits}, []float64{0, 5000})
+	}
+}
+
+func TestCompareListsRowsAndFindingsThatCameAndWent(t *testing.T) {
+	calm := load{1, 2, 1, 10, 100}.profile(t)
+	s := newStream(t, profile.Options{})
+	fill(s.join(), 300)
+	full := s.profile()
+
+	worse, better := profile.Compare(calm, full), profile.Compare(full, calm)
+	equal(t, "status", []string{changeOf(t, worse, "Hit").Status, changeOf(t, better, "Hit").Status}, []string{"added", "removed"})
+	equal(t, "raised and cured", []int{len(worse.Raised), len(worse.Cured), len(better.Raised), len(better.Cured)}, []int{1, 0, 0, 1})
+	if worse.Steady || !strings.Contains(strings.Join(worse.Notes, " "), "Rates include joining") {
+		t.Errorf("a side with no steady time gave the notes %q", worse.Notes)
+	}
+}
