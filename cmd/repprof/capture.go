@@ -100,14 +100,7 @@ func (a *app) captureDuring(ctx context.Context, s *session.Session, source *sou
 		s.Stop()
 		endCommand()
 	})
-	captured := make(chan error, 1)
-	go func() {
-		err := s.Run()
-		if err != nil {
-			endCommand() // it would run unrecorded
-		}
-		captured <- err
-	}()
+	captured := s.Start(endCommand)
 	code, err := session.RunCommand(ctx, child)
 	if !inTime() {
 		code = 0 // it was ended on purpose

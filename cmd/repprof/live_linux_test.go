@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
@@ -70,10 +71,7 @@ func TestLiveEqualsAnalyzeOfItsOwnFile(t *testing.T) {
 			if want := mustCLI(t, "analyze", file, "--json", "-"); string(got) != want {
 				t.Errorf("the live profile differs from that of %s", file)
 			}
-			p, err := profile.Read(saved, bytes.NewReader(got))
-			if err != nil {
-				t.Fatal(err)
-			}
+			p := profileOfFile(t, saved)
 			if html, _ := os.ReadFile(page); p.Totals.Categories.Unattributed != 0 || len(p.Connections) != 3 || !bytes.Contains(html, []byte("</html>")) {
 				t.Errorf("%+v on %d connections, and a page of %d bytes", p.Totals.Categories, len(p.Connections), len(html))
 			}
@@ -154,10 +152,7 @@ func TestCaptureAroundACommand(t *testing.T) {
 		return startRepprof(t, append([]string{"capture", "--interface", "lo", "--port", server, "--write", file}, rest...)...)
 	}
 	around("--", "sh", "-c", "repprof reference bots --clients 2 --duration 1s --server "+server+"; exit 7").ends(7, "sh failed with exit code 7")
-	p, err := profile.Read(file, strings.NewReader(mustCLI(t, "analyze", file, "--json", "-")))
-	if err != nil {
-		t.Fatal(err)
-	}
+	p := profileOfFile(t, file)
 	for _, c := range p.Connections {
 		if c.Late || c.Down.MissedPackets+c.Up.MissedPackets > 0 {
 			t.Errorf("%s is not whole: %+v", c.ID, p.Gaps)
@@ -217,4 +212,36 @@ func TestLiveWithNoGameSaysSoAndWritesNoProfile(t *testing.T) {
 	if _, err := os.Stat(saved); r.code != 2 || !strings.Contains(r.stderr, "no packets") || err == nil {
 		t.Errorf("%+v, %v", r, err)
 	}
+}
+
+func TestReplayMakesTheSameCalls(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	before, after := filepath.Join(dir, "before.pcapng"), filepath.Join(dir, "after.pcapng")
+	mustCLI(t, "reference", "simulate", "--clients", "3", "--duration", "6s", "--write", before)
+	if out := mustCLI(t, "replay", before, "--to", startServer(t), "--speed", "3", "--write", after); !strings.Contains(out, "3 of 3 clients played") ||
+		!strings.Contains(out, ", 0 could not be mapped") {
+		t.Error(out)
+	}
+	reliableCalls := func(file string) map[string]int64 {
+		calls := map[string]int64{}
+		for _, c := range profileOfFile(t, file).Costs {
+			if c.Direction == profile.Up && c.ReliableCount > 0 {
+				calls[c.Subject()] = c.Count
+			}
+		}
+		return calls
+	}
+	if got, want := reliableCalls(after), reliableCalls(before); len(want) == 0 || !maps.Equal(got, want) {
+		t.Errorf("played %v, recorded %v", got, want)
+	}
+}
+
+func profileOfFile(t *testing.T, file string) *profile.Profile {
+	t.Helper()
+	p, err := profile.Read(file, strings.NewReader(mustCLI(t, "analyze", file, "--json", "-")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
 }

@@ -24,8 +24,7 @@ func Watch(s *session.Session, feed *profile.Feed, b *Board, pace session.Pace) 
 	var decodeErr error
 	s.Add = func(d *capture.Datagram) { decodeErr = cmp.Or(decodeErr, feed.Datagram(d)) }
 	began := time.Now()
-	ended := make(chan error, 1)
-	go func() { ended <- s.Run() }()
+	ended := s.Start(func() {})
 	tick := time.NewTicker(lookEvery)
 	defer tick.Stop()
 

@@ -14,7 +14,7 @@ import (
 // flushEvery bounds what a file loses if the process is killed.
 const flushEvery = 250 * time.Millisecond
 
-// A Session is one run. Set its fields, then call Run once.
+// A Session is one run. Set its fields, then call Run or Start once.
 type Session struct {
 	Source capture.Source
 	// Stop makes the Source end.
@@ -50,6 +50,20 @@ func (s *Session) Run() error {
 		err = cmp.Or(err, s.File.Close())
 	}
 	return err
+}
+
+// Start runs the session in the background, and hands back its result. If it fails,
+// it calls failed, so that what it was recording need not go on unrecorded.
+func (s *Session) Start(failed func()) <-chan error {
+	result := make(chan error, 1)
+	go func() {
+		err := s.Run()
+		if err != nil {
+			failed()
+		}
+		result <- err
+	}()
+	return result
 }
 
 func (s *Session) copy() error {
