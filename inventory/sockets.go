@@ -124,6 +124,8 @@ func (p *party) gather(ctx context.Context, clients int) error {
 		switch {
 		case len(welcome) > 0:
 			err = <-welcome
+		case errors.Is(ctx.Err(), context.Canceled):
+			err = fmt.Errorf("interrupted before the server at %v had answered", p.server)
 		case ctx.Err() != nil:
 			err = fmt.Errorf("no server answered at %v", p.server)
 		default:

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,16 +71,15 @@ func (a *app) demo(cmd *cobra.Command, g inventory.Game, dir string) error {
 
 	fmt.Fprintf(a.stderr, "Playing %s for %v: a server and %s over loopback UDP...\n", gameTitle(g), g.Duration, units.Plural(g.Clients, "bot"))
 	var outcome *inventory.Outcome
-	var failed error
 	err := a.writeOutput(captured, func(w io.Writer) error {
-		_, err := recordGame(ctx, w, captured, func(ctx context.Context, tap inventory.Tap) error {
-			outcome, failed = playOnLoopback(ctx, g, tap)
-			return failed
+		_, err := recordGame(ctx, w, captured, func(ctx context.Context, tap inventory.Tap) (err error) {
+			outcome, err = playOnLoopback(ctx, g, tap)
+			return err
 		})
 		return err
 	})
 	if err != nil {
-		return cmp.Or(failed, err)
+		return err
 	}
 
 	// Ctrl-C only cuts the game short: what was played is still reported.

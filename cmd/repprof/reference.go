@@ -229,7 +229,7 @@ func recordGame(ctx context.Context, w io.Writer, name string, play func(context
 		}
 	})
 	if failed := file.Close(); failed != nil {
-		return 0, errors.Unwrap(failed) // writeOutput says which file it was
+		return 0, failed
 	}
 	return packets, err
 }

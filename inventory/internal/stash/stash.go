@@ -84,7 +84,7 @@ func play(b *game.Bot) {
 	})
 	b.Every(savePause, func(pawn *replication.Object) {
 		if n := min(page, len(unsaved)); n > 0 {
-			// As in the engine, nothing tells the game that the call was refused.
+			// The engine does not tell a game that its call was refused, so the bot does not look.
 			pawn.Component(instance).Call("ServerSaveStash", unsaved[:n])
 			unsaved = unsaved[n:]
 		}
