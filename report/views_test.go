@@ -13,6 +13,7 @@ import (
 	"testing"
 	"unicode"
 
+	"repprof/budget"
 	"repprof/decode/profile"
 	"repprof/report"
 )
@@ -184,6 +185,21 @@ func FuzzNamesStayText(f *testing.F) {
 			if strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) }) {
 				t.Errorf("%s holds a control character", name)
 			}
+		}
+	})
+}
+
+// Whatever profile.Read accepts can be drawn.
+func FuzzViewsOfAnyProfile(f *testing.F) {
+	f.Add(render(f, madeUp(f, same).WriteJSON))
+	f.Fuzz(func(t *testing.T, file string) {
+		p, err := profile.Read("fuzz", strings.NewReader(file))
+		if err != nil {
+			return
+		}
+		p.Findings = budget.Findings(p)
+		if page := views(t, p, same)["profile.html"]; !strings.Contains(page, `id="data">{`) {
+			t.Error("the page has no data")
 		}
 	})
 }

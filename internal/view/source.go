@@ -130,7 +130,7 @@ func Inferred(p *profile.Profile) float64 {
 // InferredNote explains the mark on an inferred row.
 func InferredNote(p *profile.Profile) string {
 	if IsReplay(p) {
-		return "inferred: the replay does not give the object's class, so it is read as the class that fits it best."
+		return "inferred: the replay gives only the object's name, so its class is the one that fits what it sent."
 	}
 	return "inferred: the class is not in the schema, and is read as the known class that fits it best."
 }

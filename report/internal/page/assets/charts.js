@@ -58,8 +58,8 @@ function completeTimeChart(option, chart, time, format) {
   const least = (time.end - time.start) / Math.max((chart.getWidth() - 60) / roomForLabel, 1);
   const steps = [0.01, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
   const step = steps.find(s => s >= least) ?? Math.ceil(least / 3600) * 3600;
-  const ticks = [];
-  for (let n = Math.ceil(time.start / step); n * step <= time.end; n++) ticks.push(millis(n * step));
+  const firstTick = Math.ceil(time.start / step);
+  const ticks = Array.from({ length: Math.floor(time.end / step) - firstTick + 1 }, (_, n) => millis((firstTick + n) * step));
   const decimals = step < 0.1 ? 2 : Number(step < 1);
   Object.assign(option.xAxis[0], {
     min: millis(time.start), max: millis(time.end), axisTick: { customValues: ticks },
