@@ -50,7 +50,7 @@ var (
 	// emptyStructs have no replicated members.
 	emptyStructs = words("FFastArraySerializer FIrisFastArraySerializer FFastArraySerializerItem FTableRowBase FGameplayAbilityTargetData")
 	// rootClasses replicate nothing, and nor do their ancestors.
-	rootClasses = words("UObject UDataAsset UPrimaryDataAsset UGameplayTask UAbilityTask UBlueprintAsyncActionBase USaveGame")
+	rootClasses = words("UObject UInterface UDataAsset UPrimaryDataAsset UGameplayTask UAbilityTask UBlueprintAsyncActionBase USaveGame")
 )
 
 // stockEnums are those that the stock schema declares.

@@ -76,3 +76,22 @@ UCLASS(Blueprintable, meta = (BlueprintSpawnableComponent)) class GAME_API UThin
 		}
 	}
 }
+
+// FuzzParse is the parser alone, which runs far more inputs in the same time.
+func FuzzParse(f *testing.F) {
+	for _, files := range archives(f) {
+		for _, text := range files {
+			f.Add(text)
+		}
+	}
+	f.Fuzz(func(t *testing.T, code string) {
+		file := cpp.Parse(code, cpp.Version{Major: 5, Minor: 7})
+		file.Expand(file.Macros)
+		lines := strings.Count(code, "\n") + 1
+		for _, r := range file.Records {
+			if r.Name == "" || r.Line < 1 || r.Line > lines {
+				t.Errorf("got the record %q on line %d of %d", r.Name, r.Line, lines)
+			}
+		}
+	})
+}

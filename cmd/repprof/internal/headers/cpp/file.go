@@ -26,7 +26,7 @@ type Problem struct {
 	Text string
 }
 
-// A Record is a UCLASS or a USTRUCT.
+// A Record is a UCLASS, a UINTERFACE or a USTRUCT.
 type Record struct {
 	Name         string
 	Line         int

@@ -12,8 +12,13 @@ type specifiers []string
 
 func specifiersOf(list tokens) specifiers {
 	var s specifiers
-	for _, item := range list.split(false) {
-		s = append(s, strings.ToLower(item.at(0).text))
+	depth := 0
+	for i, t := range list {
+		// A value follows a mark; a key follows a comma, even one that was forgotten.
+		if before := list.at(i - 1); depth == 0 && t.kind == ident && (i == 0 || before.kind != punct || before.is(",") || before.is(")")) {
+			s = append(s, strings.ToLower(t.text))
+		}
+		depth += t.nesting()
 	}
 	return s
 }

@@ -3,6 +3,7 @@ package cpp
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // A Version is the engine release that version checks in #if are judged by.
@@ -15,7 +16,20 @@ type Macro struct {
 }
 
 // A branch is the state of one #if.
-type branch struct{ active, taken bool }
+type branch struct {
+	active, taken bool
+	guessed       bool // the branch that was taken could not be judged
+}
+
+func (b *branch) enter(condition value) {
+	if b.active = !b.taken && condition != truth(false); b.active {
+		b.taken, b.guessed = true, !condition.known
+	}
+}
+
+func isNetSpecifier(word string) bool {
+	return slices.Contains([]string{"replicated", "replicatedusing", "reliable", "unreliable"}, strings.ToLower(word))
+}
 
 // preprocess returns the tokens that a packaged game compiles. Of an #if that
 // it cannot judge it takes the first branch, so that braces still pair up.
@@ -33,6 +47,8 @@ func (f *File) preprocess(src string, engine Version) tokens {
 		if !t.is("#") {
 			if top.active {
 				out = append(out, t)
+			} else if top.guessed && t.kind == ident && isNetSpecifier(t.text) {
+				f.Problems = append(f.Problems, Problem{int(t.line), "this declaration is left out: its #if cannot be judged, so the first branch is taken"})
 			}
 			continue
 		}
@@ -42,12 +58,12 @@ func (f *File) preprocess(src string, engine Version) tokens {
 		}
 		switch line.at(0).text {
 		case "if", "ifdef", "ifndef":
-			holds := top.active && f.holds(line, engine)
-			stack = append(stack, branch{active: holds, taken: holds || !top.active})
+			inner := branch{taken: !top.active}
+			inner.enter(f.holds(line, engine))
+			stack = append(stack, inner)
 		case "elif", "else":
 			if len(stack) > 1 {
-				top.active = !top.taken && f.holds(line, engine)
-				top.taken = top.taken || top.active
+				top.enter(f.holds(line, engine))
 			}
 		case "endif":
 			stack = stack[:max(len(stack)-1, 1)]
@@ -73,7 +89,7 @@ func (f *File) define(name string, body tokens) {
 	f.Macros[name] = m
 }
 
-func (f *File) holds(line tokens, engine Version) bool {
+func (f *File) holds(line tokens, engine Version) value {
 	lookup := func(name string) (int64, bool) {
 		switch name {
 		case "WITH_EDITOR", "WITH_EDITORONLY_DATA", "UE_EDITOR":
@@ -90,13 +106,16 @@ func (f *File) holds(line tokens, engine Version) bool {
 		}
 		return 0, false
 	}
-	if !line[0].is("if") && !line[0].is("elif") {
+	switch name := line.at(1).text; line[0].text {
+	case "else":
+		return truth(true)
+	case "ifdef":
 		// The editor's switches are always defined, but "#ifdef" of one means the editor.
-		return !line[0].is("ifdef") || line.at(1).text != "WITH_EDITOR" && line.at(1).text != "WITH_EDITORONLY_DATA"
+		return value{known: name == "WITH_EDITOR" || name == "WITH_EDITORONLY_DATA"}
+	case "ifndef":
+		return value{}
 	}
-	e := evaluator{ts: line[1:], lookup: lookup, engine: engine}
-	v := e.all()
-	return !v.known || v.n != 0
+	return (&evaluator{ts: line[1:], lookup: lookup, engine: engine}).all()
 }
 
 // check evaluates the engine's version macros, as of the release's first patch.

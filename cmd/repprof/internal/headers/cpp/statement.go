@@ -14,7 +14,7 @@ func (p *parser) statement(i int) bool {
 		p.declareCondition(i + 1)
 		return true
 	case "auto":
-		if end := p.ts.until(i, ";"); p.function == "GetLifetimeReplicatedProps" && end > 0 {
+		if p.function == "GetLifetimeReplicatedProps" {
 			p.declareCondition(i + 1)
 		}
 		return true
