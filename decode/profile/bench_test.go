@@ -1,12 +1,10 @@
 package profile_test
 
 import (
-	"net/netip"
 	"slices"
 	"testing"
 	"time"
 
-	"repprof/capture"
 	"repprof/decode"
 	"repprof/decode/profile"
 	"repprof/internal/span"
@@ -30,20 +28,12 @@ func record(t testing.TB, clients int, length time.Duration) recording {
 	if err != nil {
 		t.Fatal(err)
 	}
-	game, err := inventory.New("match")
-	if err != nil {
-		t.Fatal(err)
-	}
-	game.Clients, game.Duration = clients, length
-	_, err = game.Simulate(t.Context(), func(at time.Time, src, dst netip.AddrPort, payload []byte) {
-		if err := d.Datagram(&capture.Datagram{Time: at, Src: src, Dst: dst, Payload: payload, Transport: 28}); err != nil {
+	for _, datagram := range simulate(t, clients, length) {
+		if err := d.Datagram(&datagram); err != nil {
 			t.Fatal(err)
 		}
-	})
-	if err == nil {
-		_, err = d.Close()
 	}
-	if err != nil {
+	if _, err := d.Close(); err != nil {
 		t.Fatal(err)
 	}
 	return r

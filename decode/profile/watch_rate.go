@@ -22,7 +22,7 @@ const (
 // pace follows a flow against its rate limit, as the engine's sender does.
 type pace struct {
 	last  time.Duration
-	debt  float64 // in bits
+	debt  float64 // bits sent ahead of the limit, with no credit for quiet times
 	slot  int64
 	slots [busySlots]slot
 	// burst is the debt after the last packet that replicated anything, if it is a second's worth.
@@ -64,7 +64,7 @@ func (b *builder) watchRate(f *flow) {
 		}
 		p.slot = next
 	}
-	p.debt = max(p.debt-rate*(now-p.last).Seconds(), -rate*maxCredit.Seconds()) + float64(bits)
+	p.debt = max(p.debt-rate*(now-p.last).Seconds(), 0) + float64(bits)
 	p.last = now
 	current := &p.slots[p.slot%busySlots]
 	*current = slot{current.bits + bits, max(current.debt, int64(p.debt))}
@@ -84,8 +84,9 @@ func (b *builder) watchRate(f *flow) {
 // watchBurst follows the debt after a packet that replicated something.
 func (b *builder) watchBurst(f *flow, limit int) {
 	p := &f.pace
+	debt := p.debt - float64(8*limit)*maxCredit.Seconds()
 	switch {
-	case p.debt < float64(8*limit):
+	case debt < float64(8*limit):
 		p.burstCause = nil
 		return
 	case p.burstCause == nil:
@@ -94,7 +95,7 @@ func (b *builder) watchBurst(f *flow, limit int) {
 		p.burstCause, p.debt = nil, 0 // the sender goes on, so it knows of no such debt
 		return
 	}
-	p.burst = saturation{proof: proof{spot: b.here}, limit: limit, debt: int64(p.debt), burst: true, share: p.burst.share}
+	p.burst = saturation{proof: proof{spot: b.here}, limit: limit, debt: int64(debt), burst: true, share: p.burst.share}
 	if whole := f.cells.find(&b.traffic[b.dir].meter); whole != nil {
 		p.burst.rate = whole.secondBits + whole.secondCalls*int64(b.packet.TransportBits)
 	}

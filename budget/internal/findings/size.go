@@ -143,10 +143,8 @@ func (j *judge) saturation() {
 			f.Advice = "Spread it over several frames: the engine checks the rate only between actors, and never for reliable RPCs."
 		case float64(s.Rate) > wellAbove*float64(limit):
 			f.Message = fmt.Sprintf("%s %s Either reliable traffic, which is never held back, passes the limit, or the server's is higher: limits.client_rate in a schema file sets it.", held, cause)
-		case s.DebtBits > 0:
-			f.Message = fmt.Sprintf("%s Its debt reached %s, which takes %s to repay, and actors wait meanwhile. %s", held, units.Size(s.DebtBits), repay, cause)
 		default:
-			f.Message = fmt.Sprintf("%s It ran up no debt, but at the limit actors wait for later frames. %s", held, cause)
+			f.Message = fmt.Sprintf("%s Its debt reached %s, which takes %s to repay, and actors wait meanwhile. %s", held, units.Size(s.DebtBits), repay, cause)
 		}
 		f.Message += j.assumed("client_rate")
 		j.raise(f)
