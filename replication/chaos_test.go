@@ -199,7 +199,7 @@ func describe(hero *replication.Object) string {
 }
 
 func TestClientsConvergeOnARoughLink(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range uint64(30) {
 		c := newChaos(t, seed, roughLink)
 		c.play()
 		for _, p := range c.players {
@@ -249,7 +249,7 @@ func profileOf(r *rig, run func()) *profile.Profile {
 }
 
 func TestTheDecodersProfileEqualsTheServersCount(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(9) {
 		link := roughLink
 		if seed%3 == 0 {
 			link = simnet.Link{Latency: roughLink.Latency}

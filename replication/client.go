@@ -25,6 +25,7 @@ type Client struct {
 	paths     map[uint64]string // the last segment of each static path
 	pathCount int               // those of components too
 	events    events
+	scratch   []cell
 }
 
 // NewClient returns a client that starts to connect at its first Tick.

@@ -189,7 +189,7 @@ func (c *Client) readProperties(r *bitio.Reader, o *Object) {
 		if leaf := k.shape.leaves[i]; i == k.movement {
 			// Most of a game's traffic: kept out of a cell, which would allocate.
 			m := readMovement(r, leaf)
-			changed, o.movement = m != o.movement, m
+			changed, o.movement = len(k.byCell[i].onRep) > 0 && m != o.movement, m
 		} else {
 			value := c.codec.readDelta(r, leaf, o.cells[i])
 			if !r.OK() {

@@ -15,7 +15,7 @@ const maxBunchCells = 1 << 19
 // A codec writes and reads values. A read fails its Reader if the input is bad.
 type codec struct {
 	tags     wire.TagFormat
-	tagNames []string
+	tagCells []cell // by index, boxed once
 	tagIndex map[string]int
 	// strict holds the peer to the schema's max_items and max_length.
 	strict bool
@@ -39,10 +39,10 @@ func (e *encoded) add(more *encoded) {
 }
 
 func newCodec(tags schema.Tags, strict bool) codec {
-	c := codec{tagNames: tags.Names, tagIndex: make(map[string]int, len(tags.Names)), strict: strict}
+	c := codec{tagIndex: make(map[string]int, len(tags.Names)), strict: strict}
 	c.tags = wire.TagFormat{Fast: tags.Fast, Bits: tags.Bits, FirstSegment: tags.FirstSegment, ContainerCountBits: tags.ContainerCountBits}
 	for i, name := range tags.Names {
-		c.tagIndex[name] = i
+		c.tagIndex[name], c.tagCells = i, append(c.tagCells, boxed(name))
 	}
 	return c
 }

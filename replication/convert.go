@@ -70,6 +70,12 @@ func (w *world) store(s *shape, dst []cell, v reflect.Value) {
 }
 
 func (w *world) storeElements(elem *shape, dst []cell, list reflect.Value) {
+	if bytes, ok := reflect.TypeAssert[[]byte](list); ok && elem.form == scalar && elem.t.Kind == schema.Uint {
+		for i, b := range bytes { // packed moves, which every client sends in every frame
+			dst[i] = cell{n: cut(elem.t, uint64(b))}
+		}
+		return
+	}
 	for i := range list.Len() {
 		w.store(elem, dst[i*elem.width():][:elem.width()], list.Index(i))
 	}

@@ -57,14 +57,16 @@ func (c *Client) readFastArray(r *bitio.Reader, o *Object, p *property) error {
 // readItem reports whether the item is news.
 func (c *Client) readItem(r *bitio.Reader, a *FastArray, key int32, deltaStruct, repeats bool) bool {
 	id, s := r.Int32(), a.place.item
-	cells, ok := c.codec.claim(r, s.width())
-	if !ok {
-		return false
-	}
 	item, known := a.byID[id]
-	if known {
-		copy(cells, item.cells)
+	if !known {
+		cells, ok := c.codec.claim(r, s.width())
+		if !ok {
+			return false
+		}
+		item = &Item{array: a, id: id, cells: cells}
 	}
+	cells := append(c.scratch[:0], item.cells...)
+	c.scratch = cells
 	if !deltaStruct {
 		c.codec.readWhole(r, s, cells)
 	} else if r.Bool() {
@@ -74,14 +76,14 @@ func (c *Client) readItem(r *bitio.Reader, a *FastArray, key int32, deltaStruct,
 		return false
 	}
 	if !known {
-		item = &Item{array: a, id: id}
 		if a.byID == nil {
 			a.byID = map[int32]*Item{}
 		}
 		a.items, a.byID[id] = append(a.items, item), item
 	}
 	news := !known || !repeats || !slices.EqualFunc(item.cells, cells, equal)
-	item.cells, item.key = cells, key
+	copy(item.cells, cells)
+	item.key = key
 	if news {
 		c.announceItem(item, !known)
 	}

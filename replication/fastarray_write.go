@@ -13,8 +13,12 @@ type snapshot struct {
 // An itemState is an item as it was when it was last marked.
 type itemState struct {
 	id, key int32
-	cells   []cell
-	changed []int32 // by cell, the array key at which it last changed
+	members []memberState
+}
+
+type memberState struct {
+	value   cell
+	changed int32 // the array key at which it last did
 }
 
 // neverSent is the base of a first update.
@@ -30,9 +34,10 @@ type arrayReplica struct {
 
 // An encodedUpdate is kept for the next connection, which often needs the same.
 type encodedUpdate struct {
-	base, target *snapshot
-	ackedKey     int32
-	bits         encoded
+	base, target     *snapshot
+	ackedKey         int32
+	bits             encoded
+	deleted, changed []*itemState
 }
 
 func (a *FastArray) snapshot() *snapshot {
@@ -50,11 +55,11 @@ func (a *FastArray) snapshot() *snapshot {
 }
 
 func (it *Item) freeze(arrayKey int32) *itemState {
-	state := &itemState{id: it.id, key: it.key, cells: make([]cell, len(it.cells)), changed: make([]int32, len(it.cells))}
+	state := &itemState{id: it.id, key: it.key, members: make([]memberState, len(it.cells))}
 	for i, c := range it.cells {
-		state.cells[i], state.changed[i] = c, arrayKey
-		if it.state != nil && equal(it.state.cells[i], c) {
-			state.changed[i] = it.state.changed[i]
+		state.members[i] = memberState{c, arrayKey}
+		if it.state != nil && equal(it.state.members[i].value, c) {
+			state.members[i].changed = it.state.members[i].changed
 		}
 	}
 	return state
@@ -67,7 +72,8 @@ func (a *FastArray) update(r *arrayReplica) *encodedUpdate {
 		return u
 	}
 	u.base, u.target, u.ackedKey = r.sent, target, r.ackedKey
-	deleted, changed := r.sent.diff(target)
+	u.deleted, u.changed = r.sent.diff(target, u.deleted[:0], u.changed[:0])
+	deleted, changed := u.deleted, u.changed
 	w := &u.bits
 	w.reset()
 	w.Bool(!a.place.Plain)
@@ -86,7 +92,8 @@ func (a *FastArray) update(r *arrayReplica) *encodedUpdate {
 	return u
 }
 
-func (base *snapshot) diff(target *snapshot) (deleted, changed []*itemState) {
+// diff appends the items that target has lost, and those that it has gained or changed.
+func (base *snapshot) diff(target *snapshot, deleted, changed []*itemState) (_, _ []*itemState) {
 	old := base.items
 	for _, item := range target.items {
 		for ; len(old) > 0 && old[0].id < item.id; old = old[1:] {
@@ -107,15 +114,17 @@ func (base *snapshot) diff(target *snapshot) (deleted, changed []*itemState) {
 func (a *FastArray) writeItem(w *encoded, item *itemState, ackedKey int32) {
 	codec, s := &a.object.world.codec, a.place.item
 	if a.place.Plain {
-		codec.writeWhole(w, s, item.cells)
+		for i, m := range item.members {
+			codec.writeCell(w, s.leaves[i], m.value)
+		}
 		return
 	}
 	started := false
-	for i, c := range item.cells {
-		if item.changed[i] > ackedKey {
+	for i, m := range item.members {
+		if m.changed > ackedKey {
 			started = started || w.Bool(true)
 			w.Packed(uint64(i + 1))
-			codec.writeDelta(w, s.leaves[i], unknown, c)
+			codec.writeDelta(w, s.leaves[i], unknown, m.value)
 		}
 	}
 	if started {

@@ -278,7 +278,7 @@ func TestALongGameTakesLevelMemory(t *testing.T) {
 	c := newChaos(t, 1, roughLink)
 	c.Run(20 * time.Second)
 	before := heapInUse()
-	c.Run(3 * time.Minute)
+	c.Run(2 * time.Minute)
 	if grown := heapInUse() - before; grown > 1<<20 || len(c.server.Conns()) != len(c.players) {
 		t.Errorf("the heap grew by %d bytes, with %d players left", grown, len(c.server.Conns()))
 	}

@@ -12,24 +12,26 @@ type Object struct {
 	// Data is the game's own.
 	Data any
 
+	// What each update touches comes first, to share a cache line. An actor's version
+	// rises with any change to it or to a sub-object.
+	class    *class
+	version  uint64
+	cells    []cell
+	movement Movement
+
 	world      *world
-	class      *class
 	guid       uint64
 	name       string
 	actor      *Object
 	subObjects []*Object
-	cells      []cell
 	arrays     []*FastArray
-	movement   Movement
 	destroyed  bool
 
 	// These two are a client's.
 	fresh   bool // its arrival has not been announced
 	channel *clientChannel
 
-	// The rest is the server's. An actor's version rises with any change to it or
-	// to a sub-object.
-	version    uint64
+	// The rest is the server's.
 	changes    []change // in order of cell
 	policy     Policy
 	slot       int

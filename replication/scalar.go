@@ -94,11 +94,11 @@ func (c *codec) readScalar(r *bitio.Reader, s *shape) cell {
 	case schema.RepMovement:
 		return boxed(readMovement(r, s))
 	case schema.Tag:
-		return boxed(c.readTag(r))
+		return c.readTag(r)
 	case schema.TagContainer:
 		var names []string
 		for n := wire.ReadTagCount(r, &c.tags); n > 0 && r.OK(); n-- {
-			names = append(names, c.readTag(r))
+			names = append(names, unboxed[string](c.readTag(r)))
 		}
 		if names != nil {
 			return cell{x: names}
@@ -144,22 +144,22 @@ func (c *codec) writeTag(w *bitio.Writer, name string) {
 		tag.Index = uint64(index)
 	} else {
 		// The engine's index for no tag, if the width has room for it.
-		tag.Index = uint64(min(len(c.tagNames)+1, 1<<c.tags.Bits-1))
+		tag.Index = uint64(min(len(c.tagCells)+1, 1<<c.tags.Bits-1))
 	}
 	tag.Write(w, dialect, &c.tags)
 }
 
-func (c *codec) readTag(r *bitio.Reader) string {
+func (c *codec) readTag(r *bitio.Reader) cell {
 	var tag wire.Tag
 	switch {
 	case !tag.Read(r, dialect, &c.tags) || tag.Dynamic || tag.Fast != c.tags.Fast:
 		r.Fail()
 	case !tag.Fast:
-		return fromName(tag.Name)
-	case tag.Index < uint64(len(c.tagNames)):
-		return c.tagNames[tag.Index]
+		return boxed(fromName(tag.Name))
+	case tag.Index < uint64(len(c.tagCells)):
+		return c.tagCells[tag.Index]
 	}
-	return ""
+	return cell{}
 }
 
 // toName splits a number off the end, as an FName does. The empty name is None.

@@ -148,6 +148,8 @@ func (c *Conn) prioritize(f *frame) {
 			// With nothing unacked, only the close can cross the actor's next opening.
 			c.closeActor(v, wire.ClosedRelevancy)
 			continue
+		case st.reach < 0:
+			continue // a former owner keeps the channel for a while, but hears no more
 		}
 		owned := st.owner == c
 		if v.channel != nil && !v.channel.behind(owned) {

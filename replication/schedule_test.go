@@ -51,6 +51,18 @@ func TestAChannelClosesAndOpensWithRelevancy(t *testing.T) {
 	r.expect("spawn 1")
 }
 
+func TestAFormerOwnerHearsNoMore(t *testing.T) {
+	r := newRig(t)
+	p, actor := r.join(), r.server.Spawn("Champion")
+	actor.SetPolicy(replication.Policy{OwnerOnly: true})
+	actor.SetOwner(p.hero)
+	r.settle()
+	actor.SetOwner(nil)
+	check(t, "bits", r.spent("Champion.Gold", func() { actor.Set("Gold", 1) }), 0)
+	r.Run(r.settings.RelevantTimeout)
+	check(t, "still there", p.of(actor) != nil, false)
+}
+
 func TestFrequency(t *testing.T) {
 	r := newRig(t)
 	p := r.join()

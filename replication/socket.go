@@ -74,9 +74,8 @@ func (s *Socket) Close() error { return s.conn.Close() }
 // Run drives e until it closes or ctx ends, which closes it. It then closes the socket.
 func (s *Socket) Run(ctx context.Context, e Endpoint) error {
 	defer s.conn.Close()
-	if server, ok := e.(*Server); ok {
-		// On a real network, cookies must not follow from a seed that others may know.
-		rand.Read(server.listener.Secret[:])
+	if server, ok := e.(interface{ randomizeSecret() }); ok {
+		server.randomizeSecret()
 	}
 	local, start := s.Addr(), time.Now()
 	send := func(to netip.AddrPort, datagram []byte) {
@@ -106,6 +105,10 @@ func (s *Socket) Run(ctx context.Context, e Endpoint) error {
 	}
 	return nil
 }
+
+// randomizeSecret is for a real network, where cookies must not follow from a seed
+// that others may know. A type that embeds a Server has it too.
+func (s *Server) randomizeSecret() { rand.Read(s.listener.Secret[:]) }
 
 func (s *Socket) see(src, dst netip.AddrPort, payload []byte) {
 	if s.Tap != nil {
