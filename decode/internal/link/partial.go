@@ -40,9 +40,8 @@ func (c *Conn) join(s *stream, b *piece) {
 	}
 	g.pieces, g.last, g.HasExports = g.pieces+1, b.packet, g.HasExports || b.HasExports
 	// All pieces entered the reliable buffer at once, even if this one is only seen as a resend.
-	if g.head = min(g.head, b.head); b.onWire >= 0 && c.p.Bunches[b.onWire].Depth > 0 {
-		told := &c.p.Bunches[b.onWire]
-		told.Depth = max(told.Depth, uint16(min(b.seq-g.head+1, wire.ChannelSeqMask)))
+	if g.head = min(g.head, b.head); b.Reliable {
+		c.raiseDepth(b.Channel, b.seq-g.head+1)
 	}
 	if !b.HasExports {
 		g.slices++
@@ -58,6 +57,16 @@ func (c *Conn) join(s *stream, b *piece) {
 	pieces, slices := g.pieces, g.slices
 	c.reset(g)
 	c.deliver(s, &whole, pieces, slices)
+}
+
+// raiseDepth corrects the depth at the channel's newest reliable bunch in this packet.
+func (c *Conn) raiseDepth(channel uint32, depth int32) {
+	for i := len(c.p.Bunches) - 1; i >= 0; i-- {
+		if told := &c.p.Bunches[i]; told.Channel == channel && told.Depth > 0 {
+			told.Depth = max(told.Depth, uint16(min(depth, wire.ChannelSeqMask)))
+			return
+		}
+	}
 }
 
 func (g *group) continuedBy(b *piece) bool {
