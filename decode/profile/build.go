@@ -98,6 +98,12 @@ func (b *builder) Packet(p *span.Packet) {
 		b.expireReferences()
 	}
 	b.countPacket(f)
+	// A stall ends with an ack, and this packet's bunches may then take the lost one's place.
+	for i := range p.Events {
+		if e := &p.Events[i]; e.Kind == span.Stall && e.Wait >= leastStall {
+			b.stall(e)
+		}
+	}
 	for i := range p.Bunches {
 		b.bunch(f, &p.Bunches[i])
 	}

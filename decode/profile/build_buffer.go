@@ -4,22 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"repprof/decode/profile/internal/tally"
 	"repprof/internal/span"
 )
 
-const (
-	// maxHeld is twice the most that a channel sequence can tell apart.
-	maxHeld = 2048
-	// nearlyFullPercent is the depth from which a close is taken for an overflow.
-	nearlyFullPercent = 90
-	// leastStall is the shortest wait behind a lost bunch that is kept.
-	leastStall  = 250 * time.Millisecond
-	maxContents = 8 // of a large bunch
-)
+// maxHeld is twice the most that a channel sequence can tell apart.
+const maxHeld = 2048
 
 // These stand in for a line where a bunch holds no row.
 var (
@@ -63,11 +54,6 @@ type peak struct {
 type buffer struct {
 	Buffer
 	proof proof
-}
-
-type overflow struct {
-	happened, stated bool
-	dir              span.Direction
 }
 
 // channel returns nil past the limit.
@@ -230,59 +216,5 @@ func (b *builder) name(u *span.Bunch, l *line) {
 	lane.delivered = max(lane.delivered, last)
 	if lane.peak.depth > 0 && lane.peak.class == nil && u.Actor != nil {
 		lane.peak.class = u.Actor.Class
-	}
-}
-
-func (b *builder) stall(e *span.Event) {
-	if e.Wait < leastStall {
-		return
-	}
-	key := stallKey{fmt.Sprintf("channel %d", e.Channel), e.Dir}
-	if ch := b.conn.channels[e.Channel]; ch != nil {
-		if q := &ch.lanes[e.Dir].held; e.Value >= q.Head() && e.Value < q.Tail() && q.At(e.Value).line.class != nil {
-			key.subject = q.At(e.Value).line.subject
-		} else if ch.actor != nil {
-			key.subject = ch.actor.class.name
-		}
-	}
-	s, known := b.stalls[key]
-	if e.Wait <= s.wait || !known && len(b.stalls) >= maxCulprits {
-		return
-	}
-	s = stall{wait: e.Wait, channel: e.Channel}
-	b.prove(&s.proof)
-	put(&b.stalls, key, s)
-}
-
-type stallKey struct {
-	subject string
-	dir     span.Direction
-}
-
-type stall struct {
-	proof
-	wait    time.Duration
-	channel uint32
-}
-
-// statedOverflow reads the text of a Failure or a CloseReason that came in one
-// direction, and tells which direction's buffer it says was full.
-func statedOverflow(text string, from span.Direction) (span.Direction, bool) {
-	text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
-	switch {
-	case strings.Contains(text, "reliablebufferoverflow"):
-		return from, true
-	case strings.Contains(text, "toomanyreliablemessages"), strings.Contains(text, "maxreliableexceeded"):
-		return 1 - from, true
-	}
-	return 0, false
-}
-
-func (b *builder) inferOverflow() {
-	c := b.conn
-	for dir := range c.flows {
-		if at := c.flows[dir].nearlyFull; !c.overflow.happened && at > 0 && b.here.at-at <= time.Second {
-			c.overflow = overflow{happened: true, dir: span.Direction(dir)}
-		}
 	}
 }

@@ -7,6 +7,9 @@ import (
 	"repprof/internal/span"
 )
 
+// maxContents is how many rows of a large bunch are listed.
+const maxContents = 8
+
 // A largeBunch is the largest bunch in which one line was the largest.
 type largeBunch struct {
 	Bunch

@@ -171,8 +171,6 @@ func (b *builder) event(e *span.Event) {
 		b.message(e)
 	case span.Mapped:
 		c.known.add(uint64(e.Value))
-	case span.Stall:
-		b.stall(e)
 	case span.Mismatch:
 		b.mismatch(e)
 	case span.Closed:

@@ -11,6 +11,7 @@ const (
 	maxSamples      = 32
 	largestSamples  = 8
 	maxSampledLines = 512 // keep their largest send, in case it is a finding's
+	sampledSuspects = 16  // first calls or references of a row, which are judged only later
 	maxSampleItems  = 24  // parts of one row; the rest are summed
 	maxSampleParts  = 600 // below the rows of one packet
 )

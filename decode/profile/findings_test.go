@@ -97,7 +97,10 @@ func TestReliableFindings(t *testing.T) {
 		}},
 		{"reliable-stall", "wait", "warning Hero.Redraw 500", 500, 499, func(c *client, n int) {
 			fill(c, 3)
-			c.tell(span.Up, span.Event{Kind: span.Stall, Dir: span.Down, Channel: 3, Value: int64(c.seqs[span.Down] - 2), Wait: time.Duration(n) * ms})
+			c.emit(span.Packet{
+				Bunches: []span.Bunch{{Flags: span.OnWire | span.Reliable, Channel: 3, Seq: c.seqs[span.Down] + 1, Depth: 1}},
+				Events:  []span.Event{{Kind: span.Stall, Channel: 3, Value: int64(c.seqs[span.Down] - 2), Wait: time.Duration(n) * ms}},
+			})
 		}},
 	})
 }

@@ -111,7 +111,7 @@ func (s *summary) writeClues(cost int, ref sideRef, c *clues) {
 		e.Races = append(e.Races, Race{witness(f.first), state, c.followers.calls, f.count})
 	}
 	if v := s.ledger.unmapped[l]; v.references > 0 && ref.dir == span.Down {
-		e.Unmapped = append(e.Unmapped, Unmapped{witness(proof{spot: v.first}), v.references, v.inItems})
+		e.Unmapped = append(e.Unmapped, Unmapped{witness(v.first), v.references, v.inItems})
 	}
 	if float64(side.bits) < leastShare*float64(s.p.Traffic(directions[ref.dir]).Bits) {
 		return

@@ -30,6 +30,7 @@ type clues struct {
 	largestBits int32
 
 	items, newItems, changedItems int64 // see Values
+	references                    int64 // that came before their object
 	fastArray                     fastArray
 	repeat                        repeat
 	shift                         shift

@@ -17,7 +17,6 @@ const (
 	// alike, a row that changes on a timer follows at most half of all calls.
 	raceTime     = 200 * time.Millisecond
 	maxRaceCalls = 32 // within raceTime, on one connection
-	sampledCalls = 4
 	maxFollowers = 64 // rows, for one RPC
 )
 
@@ -150,7 +149,7 @@ func (b *builder) watchRace(l *line) {
 	c.race.expire(b.here.at)
 	if len(c.race.calls) < maxRaceCalls {
 		all, next := &b.cluesOf(l).followers, call{l, proof{spot: b.here}}
-		if all.calls++; all.calls <= sampledCalls {
+		if all.calls++; all.calls <= sampledSuspects {
 			b.prove(&next.proof)
 		}
 		c.race.calls = append(c.race.calls, next)

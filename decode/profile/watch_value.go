@@ -104,14 +104,14 @@ const maxReferences = 4096
 
 // A reference names a dynamic object that the client did not have at the time.
 type reference struct {
-	spot
+	proof
 	guid    uint64
 	line    *line
 	inItems bool
 }
 
 type unmapped struct {
-	first      spot
+	first      proof
 	references int
 	inItems    bool
 }
@@ -128,7 +128,11 @@ func (b *builder) watchReference(l *line, inItems bool, s *span.Span) {
 		return
 	}
 	if guid := b.guid(s); wire.IsDynamic(guid) && !c.known.has(guid) {
-		c.references.Push(reference{b.here, guid, l, inItems})
+		r, clues := reference{proof{spot: b.here}, guid, l, inItems}, b.cluesOf(l)
+		if clues.references++; clues.references <= sampledSuspects {
+			b.prove(&r.proof)
+		}
+		c.references.Push(r)
 	}
 }
 
@@ -145,7 +149,7 @@ func (b *builder) expireReferences() {
 		c.known.add(r.guid) // so that one object counts once
 		u := c.unmapped[r.line]
 		if u.references++; u.references == 1 {
-			u.first = r.spot
+			u.first = r.proof
 		}
 		u.inItems = u.inItems || r.inItems
 		put(&c.unmapped, r.line, u)
