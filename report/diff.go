@@ -88,7 +88,7 @@ func diffGrids(d *profile.Diff, top int) []grid {
 			changeGrid("Structs in those rows, kB/s", view.Changed(d.Structs, c.Direction), top))
 	}
 	grids := []grid{totals}
-	for _, g := range append(parts, joinGrid(d, top)) {
+	for _, g := range append(parts, valueGrid(d, top), joinGrid(d, top)) {
 		if len(g.rows) > 0 {
 			grids = append(grids, g)
 		}
@@ -109,6 +109,19 @@ func changeGrid(title string, changes []profile.Change, top int) grid {
 	}
 	if len(rest) > 0 {
 		add(screen.Faint, units.Plural(len(rest), "other"), view.SumChanges(rest))
+	}
+	return g
+}
+
+// valueGrid keeps value bits apart from a replay's own handles and lengths.
+func valueGrid(d *profile.Diff, top int) grid {
+	g := grid{columns: []screen.Column{{Title: "Bits of one send, value + framing"}, {Title: "old"}, {Title: "new"}}}
+	shown, _ := split(view.Changed(d.Rows, profile.Down), top)
+	for _, c := range shown {
+		before, after := view.ValueAndFraming(c, c.Old), view.ValueAndFraming(c, c.New)
+		if view.DiffOfReplay(d) && before+after != "" {
+			g.rows = append(g.rows, screen.Row{Cells: []string{view.Name(c.Key), before, after}})
+		}
 	}
 	return g
 }

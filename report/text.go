@@ -139,12 +139,11 @@ func costsText(s *screen.Screen, p *profile.Profile, d profile.Direction, top in
 		columns[0].Title = "From each client"
 	}
 	var rows []screen.Row
-	var parts []int64
-	add := func(tone screen.Tone, name string, bits int64, more ...string) {
-		rows = append(rows, screen.Row{Tone: tone, Cells: append([]string{name, units.KB(p.PerClient(bits)), ""}, more...)})
-		parts = append(parts, bits)
-	}
 	r := view.Rank(p, d)
+	add := func(tone screen.Tone, name string, bits int64, more ...string) {
+		share := units.Percent(view.Ratio(bits, r.Bits))
+		rows = append(rows, screen.Row{Tone: tone, Cells: append([]string{name, units.KB(p.PerClient(bits)), share}, more...)})
+	}
 	shown := r.Rows
 	if top > 0 && top < len(shown) {
 		shown = shown[:top]
@@ -167,9 +166,6 @@ func costsText(s *screen.Screen, p *profile.Profile, d profile.Direction, top in
 	}
 	add(screen.Faint, view.UnattributedName, view.Sum(r.Unattributed))
 	add(screen.Faint, view.OverheadName, r.OverheadBits())
-	for i, share := range view.Shares(parts) {
-		rows[i].Cells[2] = share
-	}
 	if len(shown) == 0 {
 		columns = columns[:3]
 	}

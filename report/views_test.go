@@ -98,6 +98,9 @@ func TestEveryViewOfAReplaySaysSo(t *testing.T) {
 			t.Errorf("%s lacks %q", name, want)
 		}
 	}
+	if text := views(t, p, same)["diff.txt"]; !regexp.MustCompile(`(?s)value \+ framing.*Bag.Items .* 3,192 \+ 8`).MatchString(text) {
+		t.Errorf("the diff does not keep value bits apart:\n%s", text)
+	}
 	// One send of Movement is 112 bits of value and 8 of handle.
 	text := views(t, p, same)["profile.txt"]
 	if !regexp.MustCompile(`(?s)value bits +framing.*Hero.Movement ~ +6.00 +30.0% +112 +8 `).MatchString(text) {

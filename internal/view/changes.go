@@ -91,15 +91,28 @@ func Growth(before, after float64) string {
 func Cause(c profile.Change) string {
 	size, frequency, instances := math.Abs(c.BySize), math.Abs(c.ByFrequency), math.Abs(c.ByInstances)
 	fromTo := func(before, after float64) string { return units.Decimal(before) + " to " + units.Decimal(after) }
+	send := "send"
+	if c.Kind == profile.KindOverhead {
+		send = "packet"
+	}
 	switch {
 	case c.Status != "":
 		return c.Status
 	case size >= frequency && size >= instances:
-		return "size: " + fromTo(c.Old.MeanBits, c.New.MeanBits) + " bits a send"
+		return "size: " + fromTo(c.Old.MeanBits, c.New.MeanBits) + " bits a " + send
 	case frequency >= instances:
-		return "frequency: " + fromTo(c.Old.Sends, c.New.Sends) + " sends a second"
+		return "frequency: " + fromTo(c.Old.Sends, c.New.Sends) + " " + send + "s a second"
 	}
 	return "instances: " + fromTo(c.Old.Instances, c.New.Instances)
+}
+
+// ValueAndFraming parts the mean size of a row's sends, as a replay's views must:
+// "32 + 16". It is empty for what is not a row, or was not sent.
+func ValueAndFraming(c profile.Change, r profile.Rate) string {
+	if c.Kind == profile.KindOverhead || c.Kind == profile.KindStruct || r.ValueBits == 0 {
+		return ""
+	}
+	return units.Count(r.ValueBits) + " + " + units.Count(max(r.MeanBits-r.ValueBits, 0))
 }
 
 // MemberChanges names the members that changed most: "Name 0 to 96 bits".
@@ -107,7 +120,9 @@ func MemberChanges(c profile.Change) string {
 	const most = 3
 	var parts []string
 	for _, m := range c.Members {
-		if c.Status == "" && len(parts) < most && math.Abs(m.New-m.Old) >= max(1, c.Old.MeanBits*0.02) {
+		// A member that moved against its holder explains nothing.
+		explains := c.Status == "" && (m.New-m.Old)*c.BySize > 0 && c.BySize*c.Delta > 0
+		if explains && len(parts) < most && math.Abs(m.New-m.Old) >= max(1, c.Old.MeanBits*0.02) {
 			parts = append(parts, fmt.Sprintf("%s %s to %s bits", Subject(m.Name, m.Source), units.Decimal(m.Old), units.Decimal(m.New)))
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"repprof/decode/profile"
-	"repprof/internal/units"
 )
 
 // The names of what is not a property or an RPC.
@@ -97,32 +96,4 @@ func Sum(rows []*profile.Cost) (bits int64) {
 		bits += c.Bits
 	}
 	return bits
-}
-
-// Shares writes each part's share of their sum, rounded so that the column adds
-// up to exactly 100%: the largest remainders get the tenths that are left.
-func Shares(parts []int64) []string {
-	var sum int64
-	for _, part := range parts {
-		sum += part
-	}
-	tenths, order, remainders := make([]int, len(parts)), make([]int, len(parts)), make([]float64, len(parts))
-	left := 1000
-	for i, part := range parts {
-		exact := Ratio(part, sum) * 1000
-		tenths[i], order[i], remainders[i] = int(exact), i, exact-float64(int(exact))
-		left -= tenths[i]
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(remainders[b], remainders[a]) })
-	shares := make([]string, len(parts))
-	for rank, i := range order {
-		if rank < left && sum > 0 {
-			tenths[i]++
-		}
-		shares[i] = units.Fixed(float64(tenths[i])/10, 1) + "%"
-		if tenths[i] == 0 && parts[i] > 0 {
-			shares[i] = "<0.1%"
-		}
-	}
-	return shares
 }

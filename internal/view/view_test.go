@@ -1,17 +1,10 @@
 package view
 
 import (
-	"slices"
 	"testing"
 
 	"repprof/decode/profile"
 )
-
-func TestSharesAddUpToAHundred(t *testing.T) {
-	if got, want := Shares([]int64{1, 1, 1, 0}), []string{"33.4%", "33.3%", "33.3%", "0.0%"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
 
 func TestCommandIsSafeToPaste(t *testing.T) {
 	for _, c := range []struct {

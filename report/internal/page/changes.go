@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"math"
 
 	"repprof/decode/profile"
@@ -47,13 +48,13 @@ func (s *sections) addDiff(d *profile.Diff, colours palette) {
 		Raised: first(d.Raised, maxFindings), Cured: first(d.Cured, maxFindings)}
 	for _, total := range view.Totals(d) {
 		toward := view.DiffToward(d, total.Direction)
-		rows := changeRows(view.Changed(d.Rows, total.Direction), colours)
+		rows := changeRows(d, view.Changed(d.Rows, total.Direction), colours)
 		c.Tables = append(c.Tables, changeTable{"Rows " + toward, rows,
 			&change{Change: total, Growth: view.Growth(total.Old.Bits, total.New.Bits)}})
 		if len(rows) > 0 && (len(c.Lead) == 0 || math.Abs(rows[0].Delta) > math.Abs(c.Lead[0].Delta)) {
 			c.Lead = first(rows, leadItems)
 		}
-		if structs := changeRows(view.Changed(d.Structs, total.Direction), colours); len(structs) > 0 {
+		if structs := changeRows(d, view.Changed(d.Structs, total.Direction), colours); len(structs) > 0 {
 			c.Tables = append(c.Tables, changeTable{Title: "Structs in those rows", Rows: structs})
 		}
 	}
@@ -90,7 +91,7 @@ func diffStatus(d *profile.Diff) (tone, string) {
 	return toneInfo, "Little change"
 }
 
-func changeRows(list []profile.Change, colours palette) (rows []change) {
+func changeRows(d *profile.Diff, list []profile.Change, colours palette) (rows []change) {
 	largest := 0.0
 	for _, c := range list {
 		largest = max(largest, math.Abs(c.Delta))
@@ -103,6 +104,9 @@ func changeRows(list []profile.Change, colours palette) (rows []change) {
 		}
 		if members := view.MemberChanges(c); members != "" {
 			row.Why += ". " + members
+		}
+		if before, after := view.ValueAndFraming(c, c.Old), view.ValueAndFraming(c, c.New); view.DiffOfReplay(d) && before+after != "" {
+			row.Why += ". Value + framing: " + cmp.Or(before, "0") + " to " + cmp.Or(after, "0") + " bits"
 		}
 		rows = append(rows, row)
 	}

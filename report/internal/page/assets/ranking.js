@@ -2,6 +2,9 @@
 
 const mostBars = 10;
 
+/** A smaller share would be all gap on the strip. */
+const leastPiece = 0.002;
+
 /**
  * Shows how much of the traffic is the game's data at all. The charts leave
  * overhead to this strip, since it would often dwarf every row.
@@ -13,7 +16,7 @@ function drawStrip(costs) {
   const rest = notRows(costs).filter(node => node.kind !== "rest" && node.bits > 0);
   const pieces = [...coloured, { name: "other rows", colour: "rest", bits: named - bitsOf(coloured) }, ...rest];
   const share = (/** @type {number} */ bits) => percent(ratio(bits, costs.bits));
-  byId("strip").replaceChildren(...pieces.filter(piece => piece.bits > 0).map(piece => {
+  byId("strip").replaceChildren(...pieces.filter(piece => piece.bits > costs.bits * leastPiece).map(piece => {
     const bar = swatch(piece.colour);
     bar.style.flexGrow = String(piece.bits);
     bar.title = `${piece.name}: ${share(piece.bits)}`;
