@@ -48,7 +48,7 @@ func (b *builder) weighBunch(u *span.Bunch, heaviest *line) {
 		if record := largest.sides[b.dir].bunch; record == nil || int64(u.Bits) > record.Bits {
 			b.recordBunch(u, largest)
 		}
-		if u.Slices > 1 && !u.Flags.Has(span.Open) {
+		if u.Slices > 1 && !u.Flags.Has(span.Open) && !b.conn.src.Server.Replay {
 			b.watchSplit(u, largest)
 		}
 	}
