@@ -42,6 +42,16 @@ func TestOnlyWhatIsMarkedIsSent(t *testing.T) {
 	}
 }
 
+func TestAFastArrayHeedsItsCondition(t *testing.T) {
+	r := newRig(t)
+	owner, other := r.join(), r.join()
+	bag := owner.hero.AddComponent("Bag", "Bag")
+	bag.FastArray("Stacks").Add(nil).MarkDirty()
+	r.settle()
+	check(t, "owner", owner.of(bag).FastArray("Stacks").Len(), 1)
+	check(t, "other", other.of(bag).FastArray("Stacks").Len(), 0)
+}
+
 func TestFastArrayCosts(t *testing.T) {
 	r := newRig(t)
 	p := r.join()

@@ -1,10 +1,12 @@
 package replication_test
 
 import (
+	"net/netip"
 	"strings"
 	"testing"
 	"time"
 
+	"repprof/internal/simnet"
 	"repprof/replication"
 )
 
@@ -95,6 +97,44 @@ func TestOverflowDisconnects(t *testing.T) {
 	check(t, "reason", slow.Reason(), "Outgoing reliable buffer overflow")
 	check(t, "peak", slow.conn.Stats().ReliablePeak, 511)
 	check(t, "the other", other.Closed(), false)
+}
+
+func TestAFullChannelTakesNoUpdates(t *testing.T) {
+	r := newRig(t, func(s *replication.Settings) { s.Limits.ReliableBuffer = 4 })
+	p := r.join()
+	p.host.Up.Loss = 1
+	for range 3 {
+		p.hero.Call("ClientCount", 1)
+		r.frames(1)
+	}
+	p.hero.AddSubObject("Charm") // its update is reliable, and would overflow
+	r.settle()
+	p.host.Up.Loss = 0
+	r.settle()
+	check(t, "reason", p.Reason(), "")
+	check(t, "sub-objects", len(p.Pawn().SubObjects()), 1)
+}
+
+func TestABunchThatOvertakesItsChannelsOpeningIsNotAcked(t *testing.T) {
+	r := newRig(t)
+	p, actor := r.join(), r.server.Spawn("Hero")
+	actor.SetOwner(p.hero)
+	r.lose(p)
+	actor.Call("ClientHint", "")
+	r.settle()
+	check(t, "lost packets", p.conn.Stats().LostPackets, 2)
+}
+
+func TestASplitUpdateThatMeetsAnUnfinishedReliableBunchIsSentAgain(t *testing.T) {
+	r := newRig(t)
+	p, long := r.join(), strings.Repeat("x", sliceBytes+200)
+	p.hero.Call("ClientSay", long)
+	r.server.Drain(func(_ netip.AddrPort, firstPiece []byte) { p.Receive(r.Now(), simnet.ServerAddr, firstPiece) })
+	r.lose(p)
+	p.hero.Set("All.Words", long)
+	r.settle()
+	check(t, "arrived", p.Pawn().Get("All.Words").String() == long, true)
+	check(t, "sends", r.cost("Hero.All.Words").Count, 2)
 }
 
 func TestCallsInARowShareABunch(t *testing.T) {

@@ -88,7 +88,7 @@ classes:
   Bag:
     parent: ActorComponent
     instances: ["Bag*"]
-    properties: [{name: Gold, type: int32}, {name: Stacks, type: fastarray<Stack>}]
+    properties: [{name: Gold, type: int32}, {name: Stacks, type: fastarray<Stack>, condition: owner_only}]
     rpcs: [{name: ServerCount, to: server, reliable: true, params: [{name: N, type: int32}]}]
   Charm:
     properties: [{name: Gold, type: int32}]

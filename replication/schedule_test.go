@@ -99,6 +99,15 @@ func TestTheRateLimitFavoursPriorityAndStarvesNone(t *testing.T) {
 	}
 }
 
+func TestAPlayersOwnActorsGoFirst(t *testing.T) {
+	r := newRig(t)
+	other, p := r.join(), r.join()
+	p.OnRep("Hero.Gold", func(o *replication.Object) { r.note(o.Owned()) })
+	other.hero.Set("Gold", 1)
+	p.hero.Set("Gold", 1)
+	r.expect("true", "false")
+}
+
 func TestSaturationDropsOnlyUnreliableRPCs(t *testing.T) {
 	r := newRig(t)
 	p := r.join()
