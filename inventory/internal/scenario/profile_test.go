@@ -29,10 +29,7 @@ import (
 // demoLength is how long the demo plays: the least that must raise each finding.
 const demoLength = 10 * time.Second
 
-var (
-	seed       = flag.Uint64("seed", 1, "the seed of the end-to-end tests")
-	exactPeaks = flag.Bool("exact-peaks", false, "expect a tap at the client to know of bunches that were lost on their way")
-)
+var seed = flag.Uint64("seed", 1, "the seed of the end-to-end tests")
 
 // A tape is a capture in memory.
 type tape struct {
@@ -165,9 +162,9 @@ func checkPeaks(t *testing.T, g *played) {
 			if conn == nil {
 				t.Fatalf("%s never joined", c.ID)
 			}
-			// If the packet that made the peak was lost, the client's tap never saw it.
-			blind := tap == "client" && g.Hosts[0].Down.Loss > 0 && !*exactPeaks
-			if got, want := c.Down.ReliablePeak, conn.Stats().ReliablePeak; got > want || got < want && (!blind || got == 0) {
+			// What is lost just before a disconnect is not sent again, so the client's tap never sees it.
+			blind := tap == "client" && g.Hosts[0].Down.Loss > 0 && conn.Reason() != ""
+			if got, want := c.Down.ReliablePeak, conn.Stats().ReliablePeak; got > want || got < want && (!blind || got < want*3/4) {
 				t.Errorf("%s, tapped at the %s: reliable_peak is %d, and the server's record %d", c.ID, tap, got, want)
 			}
 		}
