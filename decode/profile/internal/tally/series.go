@@ -2,9 +2,10 @@ package tally
 
 import "time"
 
-// A timeline has at most MaxBuckets buckets, which begin FirstWidth wide.
+// A timeline has at most MaxBuckets buckets, which begin FirstWidth wide. They
+// last about a minute, so a longer capture takes no more memory.
 const (
-	MaxBuckets = 1024
+	MaxBuckets = 512
 	FirstWidth = 125 * time.Millisecond
 )
 
