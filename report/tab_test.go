@@ -1,0 +1,91 @@
+package report_test
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"repprof/decode/profile"
+	"repprof/internal/browsertest"
+	"repprof/report"
+)
+
+// A tab is a report in the browser, used as a reader would use it.
+type tab struct {
+	testing.TB
+	*browsertest.Page
+	opened []string
+}
+
+func newTab(t testing.TB) *tab {
+	b := &tab{TB: t, Page: browsertest.Start(t)}
+	t.Cleanup(func() {
+		if asked := b.Requests(); !slices.Equal(asked, b.opened) {
+			t.Errorf("the pages asked for %q; want only themselves", asked)
+		}
+	})
+	return b
+}
+
+func (b *tab) open(html string) {
+	b.Helper()
+	b.opened = append(b.opened, b.OpenHTML([]byte(html)))
+	b.Wait(`"ready" in document.documentElement.dataset || !document.getElementById("data")`)
+}
+
+func pageOf(t testing.TB, p *profile.Profile) string {
+	return render(t, func(w io.Writer) error { return report.WriteHTML(w, p) })
+}
+
+// texts returns the text of each element that matches.
+func (b *tab) texts(selector string) []string {
+	b.Helper()
+	return browsertest.Eval[[]string](b.Page, fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.textContent.trim())`, selector))
+}
+
+func (b *tab) want(selector string, want ...string) {
+	b.Helper()
+	if got := b.texts(selector); !slices.Equal(got, want) {
+		b.Errorf("%s holds %q, want %q", selector, got, want)
+	}
+}
+
+// wantAmong checks that some of the matching elements hold those texts.
+func (b *tab) wantAmong(selector string, want ...string) {
+	b.Helper()
+	got := b.texts(selector)
+	for _, text := range want {
+		if !slices.Contains(got, text) {
+			b.Errorf("%s holds %q, without %q", selector, got, text)
+		}
+	}
+}
+
+type box struct{ Left, Top, Width, Height float64 }
+
+// find scrolls to the first match whose text starts so, and measures it.
+func (b *tab) find(selector, text string) box {
+	b.Helper()
+	return browsertest.Eval[box](b.Page, fmt.Sprintf(`{
+		const found = [...document.querySelectorAll(%q)].find(e => e.textContent.startsWith(%q));
+		found.scrollIntoView({block: "center"});
+		found.getBoundingClientRect().toJSON() }`, selector, text))
+}
+
+func (b *tab) click(selector, text string) {
+	b.Helper()
+	at := b.find(selector, text)
+	b.Do(chromedp.MouseClickXY(at.Left+at.Width/2, at.Top+at.Height/2))
+}
+
+// hover points at the middle of a chart until it shows a tooltip, which it returns.
+func (b *tab) hover(chart string) string {
+	b.Helper()
+	at := b.find(chart, "")
+	b.Do(chromedp.MouseEvent("mouseMoved", at.Left+at.Width/3, at.Top+at.Height/3))
+	b.Wait(fmt.Sprintf(`document.querySelector(%q)`, chart+" .tip"))
+	return b.texts(chart + " .tip")[0]
+}
