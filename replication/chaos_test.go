@@ -231,8 +231,9 @@ func TestTheSameSeedGivesTheSameBytes(t *testing.T) {
 		c.Run(5 * time.Second)
 		return string(sum.Sum(nil))
 	}
-	check(t, "equal seeds agree", digest(1) == digest(1), true)
-	check(t, "others differ", digest(1) == digest(2), false)
+	first := digest(1)
+	check(t, "equal seeds agree", digest(1) == first, true)
+	check(t, "others differ", digest(2) == first, false)
 }
 
 // profileOf profiles what passes the server's tap while run does.
