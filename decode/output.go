@@ -2,13 +2,10 @@ package decode
 
 import "repprof/internal/span"
 
-// A batch is small enough to stay in a core's cache on its way to the sink.
+// A packet that grew past these is not kept for reuse.
 const (
-	batchSize  = 32
-	maxBatches = 8
-	// A packet that grew past this is not kept for reuse.
-	maxKeptData, maxKeptSpans = 4 << 10, 1 << 10
-	maxKeptPackets            = 2 * batchSize * maxBatches
+	maxKeptData, maxKeptSpans = 128 << 10, 16 << 10
+	maxKeptPackets            = 16
 )
 
 // An output hands packets to the sink, and reuses them afterwards.
@@ -19,8 +16,8 @@ type output struct {
 	updates []func()
 
 	// These are set while the sink runs on a goroutine of its own.
-	batch      []*span.Packet
-	full, done chan []*span.Packet
+	batch      *batch
+	full, done chan *batch
 }
 
 func (o *output) take() *span.Packet {
@@ -39,53 +36,50 @@ func (o *output) recycle(p *span.Packet) {
 	}
 }
 
-func (o *output) tell(p *span.Packet) {
+func tell(sink span.Sink, p *span.Packet) {
 	for _, update := range p.Updates {
 		update()
 	}
-	o.sink.Packet(p)
+	sink.Packet(p)
 }
 
 func (o *output) deliver(p *span.Packet) {
-	if o.full == nil {
-		o.tell(p)
-		o.recycle(p)
-		return
-	}
-	if o.batch = append(o.batch, p); len(o.batch) == batchSize {
+	if o.batch == nil {
+		tell(o.sink, p)
+	} else if o.batch.add(p); o.batch.isFull() {
 		o.full <- o.batch
-		told := <-o.done
-		for _, p := range told {
-			o.recycle(p)
-		}
-		o.batch = told[:0]
+		o.batch = <-o.done
+		o.batch.empty()
 	}
+	o.recycle(p)
 }
 
 // detach moves the sink to a goroutine of its own, until close.
 func (o *output) detach() {
-	o.full, o.done = make(chan []*span.Packet, maxBatches+1), make(chan []*span.Packet, maxBatches+1)
-	for range maxBatches {
-		o.done <- nil
+	const batches = 8
+	sink, full, done := o.sink, make(chan *batch, batches), make(chan *batch, batches)
+	o.batch, o.full, o.done = new(batch), full, done
+	for range batches - 1 {
+		done <- new(batch)
 	}
 	go func() {
-		defer close(o.done)
-		for batch := range o.full {
-			for _, p := range batch {
-				o.tell(p)
+		defer close(done)
+		for b := range full {
+			for i := range b.packets {
+				tell(sink, &b.packets[i])
 			}
-			o.done <- batch
+			done <- b
 		}
 	}()
 }
 
 // close returns once the sink has seen every packet.
 func (o *output) close() {
-	if o.full != nil {
+	if o.batch != nil {
 		o.full <- o.batch
 		close(o.full)
 		for range o.done {
 		}
-		o.full = nil
+		o.batch = nil
 	}
 }

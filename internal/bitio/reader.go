@@ -41,7 +41,7 @@ func (r *Reader) Reset(buf []byte, start, end int) {
 	if len(buf) < (end+7)>>3+Slack {
 		buf = append(buf[:len(buf):len(buf)], make([]byte, Slack)...)
 	}
-	*r = Reader{buf: buf, last: len(buf) - Slack, pos: start, end: end}
+	r.buf, r.last, r.pos, r.end = buf, len(buf)-Slack, start, end
 }
 
 // Pos is the offset of the next bit in the buffer.

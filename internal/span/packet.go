@@ -132,10 +132,21 @@ type Packet struct {
 // Reset empties p, and keeps its storage.
 func (p *Packet) Reset() {
 	clear(p.Updates)
-	*p = Packet{
-		Bunches: p.Bunches[:0], Blocks: p.Blocks[:0], Spans: p.Spans[:0],
-		Events: p.Events[:0], Data: p.Data[:0], Updates: p.Updates[:0],
+	bunches, blocks, spans, events, data, updates := p.Bunches, p.Blocks, p.Spans, p.Events, p.Data, p.Updates
+	*p = Packet{}
+	p.Bunches, p.Blocks, p.Spans, p.Events, p.Data, p.Updates = bunches[:0], blocks[:0], spans[:0], events[:0], data[:0], updates[:0]
+}
+
+// Extend adds an element that holds anything, for the caller to overwrite. That is
+// much faster than appending a literal, which Go builds on the stack and then
+// copies with wide loads that must wait for its narrow stores.
+func Extend[T any](list *[]T) *T {
+	n := len(*list)
+	if n == cap(*list) {
+		*list = append(*list, *new(T))
 	}
+	*list = (*list)[:n+1]
+	return &(*list)[n]
 }
 
 // A Range is the part [From:To] of one of a packet's slices.
@@ -202,6 +213,7 @@ func (f BunchFlags) Has(want BunchFlags) bool { return f&want == want }
 type Block struct {
 	Object        *Object
 	Start, Bits   int32 // of the payload
+	Class         int32 // the ID of its object's class, which spares the decoder a cache miss
 	HeaderBits    int32 // just before Start
 	HasProperties bool
 	Deleted       bool // it deletes the sub-object, and has no payload

@@ -27,7 +27,8 @@ type BlockHeader struct {
 // Read overwrites h. It fails unless the payload is there too.
 func (h *BlockHeader) Read(r *bitio.Reader, d *Dialect, fromServer bool) {
 	flags := r.Uint(2)
-	*h = BlockHeader{HasProperties: flags&1 != 0, IsActor: flags&2 != 0}
+	*h = BlockHeader{}
+	h.HasProperties, h.IsActor = flags&1 != 0, flags&2 != 0
 	if !h.IsActor {
 		h.Object = ReadObject(r)
 		if h.Stable = fromServer && r.Bool(); fromServer && !h.Stable {
@@ -109,7 +110,7 @@ type FastArrayHeader struct {
 
 // Read overwrites h. It fails unless there is room for the ids that it counts.
 func (h *FastArrayHeader) Read(r *bitio.Reader) {
-	*h = FastArrayHeader{r.Int32(), r.Int32(), r.Int32(), r.Int32()}
+	h.ArrayKey, h.BaseKey, h.Deletes, h.Changes = r.Int32(), r.Int32(), r.Int32(), r.Int32()
 	if h.Deletes < 0 || h.Changes < 0 || 32*(int64(h.Deletes)+int64(h.Changes)) > int64(r.Left()) {
 		h.Deletes, h.Changes = 0, 0
 		r.Fail()

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"repprof/internal/bitio"
@@ -92,6 +93,9 @@ type BunchHeader struct {
 func (h *BunchHeader) Read(r *bitio.Reader, d *Dialect) {
 	*h = BunchHeader{}
 	old := d.replayBefore(VersionNoAckBit)
+	if !old && h.readPlain(r, d) {
+		return
+	}
 	if old && r.Bool() {
 		r.Fail()
 	}
@@ -131,6 +135,25 @@ func (h *BunchHeader) Read(r *bitio.Reader, d *Dialect) {
 	if h.Bits = int32(n); int64(n) > int64(r.Left()) || channel > math.MaxInt32 {
 		r.Fail()
 	}
+}
+
+// readPlain reads the commonest header from one load: that of an unreliable, whole
+// bunch with no flags. It reports false for any other, and reads nothing.
+func (h *BunchHeader) readPlain(r *bitio.Reader, d *Dialect) bool {
+	w, bound := r.Peek(), uint64(d.BunchLengthBound)
+	channel, at := w>>4&0x7f, 11
+	if w&0b1000 != 0 {
+		channel, at = channel|w>>5&0x3f80, 19
+	}
+	// The last mask is the final group's "more" bit, and the three flags after it.
+	if w&0b111 != 0 || w>>(at-8)&0x701 != 0 || bound&(bound-1) != 0 || bound-1 > math.MaxInt32 {
+		return false
+	}
+	h.Channel, h.Bits = uint32(channel), int32(w>>(at+3)&(bound-1))
+	if r.Advance(at + 3 + bits.TrailingZeros64(bound)); int(h.Bits) > r.Left() {
+		r.Fail()
+	}
+	return true
 }
 
 // Write writes h. The payload is the caller's to add.

@@ -101,7 +101,8 @@ func (h *PacketHeader) Delivered(back int) bool {
 
 // Read overwrites h.
 func (h *PacketHeader) Read(r *bitio.Reader, d *Dialect, fromServer bool) {
-	*h = PacketHeader{HistoryWords: int(r.Uint(4)) + 1, Ack: int(r.Uint(SeqBits)), Seq: int(r.Uint(SeqBits))}
+	*h = PacketHeader{}
+	h.HistoryWords, h.Ack, h.Seq = int(r.Uint(4))+1, int(r.Uint(SeqBits)), int(r.Uint(SeqBits))
 	if h.HistoryWords > MaxHistoryWords {
 		h.HistoryWords = 0
 		r.Fail()

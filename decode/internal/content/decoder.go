@@ -76,7 +76,7 @@ func (d *Decoder) Packet(p *span.Packet) {
 	undecided := false
 	for i := range p.Blocks {
 		b := &p.Blocks[i]
-		c := d.class(b.Object.Class)
+		c := d.class(b)
 		if c.inference == nil || b.Bits == 0 {
 			continue
 		}
@@ -115,7 +115,7 @@ func (d *Decoder) release() {
 
 func (d *Decoder) needsEvidence(p *span.Packet) bool {
 	for i := range p.Blocks {
-		c := d.classes[p.Blocks[i].Object.Class.ID]
+		c := d.classes[p.Blocks[i].Class]
 		if c.inference != nil && p.Blocks[i].Bits > 0 && !c.decided && c.inference.blocks < weighAll {
 			return true
 		}
@@ -123,11 +123,11 @@ func (d *Decoder) needsEvidence(p *span.Packet) bool {
 	return false
 }
 
-func (d *Decoder) class(of *span.Class) *class {
-	if int(of.ID) < len(d.classes) && d.classes[of.ID] != nil {
-		return d.classes[of.ID]
+func (d *Decoder) class(of *span.Block) *class {
+	if int(of.Class) < len(d.classes) && d.classes[of.Class] != nil {
+		return d.classes[of.Class]
 	}
-	return d.newClass(of)
+	return d.newClass(of.Object.Class)
 }
 
 func (d *Decoder) newClass(of *span.Class) *class {
@@ -166,7 +166,7 @@ func (d *Decoder) finish(p *span.Packet) {
 }
 
 func (d *Decoder) block(p *span.Packet, b *span.Block) {
-	c := d.classes[b.Object.Class.ID]
+	c := d.classes[b.Class]
 	if c.weighed {
 		d.adopt(c, p)
 	}

@@ -33,10 +33,10 @@ func (d *reader) run(t *table, base uint64, kind span.Kind, depth uint8) (uint64
 			d.hold(n, floor, start)
 		}
 		last = handle
-		head := r.Pos() - start
 		if n.width > 0 {
+			s := d.add(n.row, start, kind, depth)
 			r.Advance(n.width)
-			d.spans = append(d.spans, span.Span{Row: n.row, Start: int32(start), Bits: int32(head + n.width), Head: uint16(head), Kind: kind, Depth: depth})
+			s.Bits = int32(r.Pos() - start)
 			continue
 		}
 		i := d.begin(n.row, start, kind, depth)
@@ -54,9 +54,16 @@ func (d *reader) run(t *table, base uint64, kind span.Kind, depth uint8) (uint64
 	}
 }
 
-// begin adds a span whose head has just been read, and returns its index.
+// add adds a span whose head has just been read.
+func (d *reader) add(row *span.Row, start int, kind span.Kind, depth uint8) *span.Span {
+	s := span.Extend(&d.spans)
+	s.Row, s.Start, s.Bits, s.Value, s.Head, s.Kind, s.Depth = row, int32(start), 0, 0, uint16(d.r.Pos()-start), kind, depth
+	return s
+}
+
+// begin adds a span that may hold others, and returns its index.
 func (d *reader) begin(row *span.Row, start int, kind span.Kind, depth uint8) int {
-	d.spans = append(d.spans, span.Span{Row: row, Start: int32(start), Head: uint16(d.r.Pos() - start), Kind: kind, Depth: depth})
+	d.add(row, start, kind, depth)
 	return len(d.spans) - 1
 }
 
@@ -91,7 +98,8 @@ func (d *reader) release(floor, end int) {
 }
 
 func (d *reader) instance(row *span.Row, bits int) {
-	d.spans = append(d.spans, span.Span{Row: row, Bits: int32(bits), Kind: span.Struct})
+	s := span.Extend(&d.spans)
+	s.Row, s.Start, s.Bits, s.Value, s.Head, s.Kind, s.Depth = row, 0, int32(bits), 0, 0, span.Struct, 0
 }
 
 // array reads the changed elements of a dynamic array, whose span is i.
@@ -103,8 +111,9 @@ func (d *reader) array(n *node, i int) outcome {
 	count, depth := r.Uint(wire.ArrayCountBits), d.spans[i].Depth+1
 	d.spans[i].Value = int32(count)
 	each := uint64(len(n.inner.nodes))
-	ahead := *r
-	for handle := ahead.Packed(); handle != 0; {
+	first := r.Pos()
+	handle := r.Packed()
+	for r.Seek(first, r.End()); handle != 0; {
 		if handle > count*each {
 			return contradicted
 		}

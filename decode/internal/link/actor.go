@@ -12,8 +12,8 @@ import (
 const maxSpawnExtra = 512
 
 // actorBunch reads the payload of a whole bunch on an actor channel.
-func (c *Conn) actorBunch(ch *channel, told *span.Bunch, mustBeMapped bool, start, end int32) {
-	p := c.p
+func (c *Conn) actorBunch(on *entry, told *span.Bunch, mustBeMapped bool, start, end int32) {
+	p, ch, actor, class := c.p, on.channel, on.actor, on.class
 	var r bitio.Reader
 	r.Reset(p.Data, int(start), int(end))
 	if mustBeMapped {
@@ -27,6 +27,7 @@ func (c *Conn) actorBunch(ch *channel, told *span.Bunch, mustBeMapped bool, star
 			p.Overhead[span.Spawn] += int32(r.Pos()) - start
 			start = int32(r.Pos())
 		}
+		actor, class = ch.actor, ch.actor.Class.ID
 	}
 	first, headerBits := len(p.Blocks), int32(0)
 	for r.Left() > 0 {
@@ -36,14 +37,14 @@ func (c *Conn) actorBunch(ch *channel, told *span.Bunch, mustBeMapped bool, star
 			r.Fail()
 			break
 		}
-		object := ch.actor
-		if !h.IsActor {
-			object = c.subObject(ch, &h)
+		k := span.Extend(&p.Blocks)
+		k.Spans = span.Range{}
+		if k.Object, k.Class = actor, class; !h.IsActor {
+			k.Object = c.subObject(ch, &h)
+			k.Class = k.Object.Class.ID
 		}
-		headerBits += int32(r.Pos() - at)
-		p.Blocks = append(p.Blocks, span.Block{
-			Object: object, Start: int32(r.Pos()), Bits: int32(h.Bits), HeaderBits: int32(r.Pos() - at), HasProperties: h.HasProperties, Deleted: h.Deleted,
-		})
+		k.Start, k.Bits, k.HeaderBits, k.HasProperties, k.Deleted = int32(r.Pos()), int32(h.Bits), int32(r.Pos()-at), h.HasProperties, h.Deleted
+		headerBits += k.HeaderBits
 		r.Advance(h.Bits)
 	}
 	if r.OK() {
@@ -51,10 +52,10 @@ func (c *Conn) actorBunch(ch *channel, told *span.Bunch, mustBeMapped bool, star
 	} else {
 		c.Faults++
 		p.Blocks = p.Blocks[:first]
-		c.loose(ch.actor.Class, span.ReasonBadBunch, start, end-start)
+		c.loose(actor.Class, span.ReasonBadBunch, start, end-start)
 	}
 	told.Flags |= span.Delivered
-	told.Actor, told.Blocks = ch.actor, span.Range{From: int32(first), To: int32(len(p.Blocks))}
+	told.Actor, told.Blocks = actor, span.Range{From: int32(first), To: int32(len(p.Blocks))}
 }
 
 // classOf returns the class that a channel's stray bits are put down to.
@@ -76,6 +77,7 @@ func (c *Conn) open(ch *channel, actor *span.Object) {
 	c.shared.objects -= len(ch.objects)
 	clear(ch.objects)
 	ch.open, ch.actor = true, actor
+	c.enter(ch)
 }
 
 // openBlind opens a channel whose opening bunch the capture lacks.

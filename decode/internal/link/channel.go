@@ -21,6 +21,24 @@ type channel struct {
 	streams [2]*stream
 }
 
+// An entry is what a plain update needs of its channel. A connection's entries
+// lie side by side, while its channels and actors are all over the heap.
+type entry struct {
+	channel *channel
+	actor   *span.Object // nil unless this is an open actor channel
+	class   int32        // the ID of the actor's
+}
+
+// enter brings a channel's entry up to date.
+func (c *Conn) enter(ch *channel) {
+	if ch.index >= lowChannels {
+		return
+	}
+	if c.low[ch.index].actor = nil; ch.open && ch.name == wire.NameActor {
+		c.low[ch.index] = entry{ch, ch.actor, ch.actor.Class.ID}
+	}
+}
+
 // A stream is one direction of a channel.
 type stream struct {
 	channel *channel
@@ -41,8 +59,8 @@ type stream struct {
 }
 
 func (c *Conn) channel(index uint32) *channel {
-	if int(index) < len(c.low) && c.low[index] != nil {
-		return c.low[index]
+	if int(index) < len(c.low) && c.low[index].channel != nil {
+		return c.low[index].channel
 	}
 	return c.findChannel(index)
 }
@@ -70,9 +88,9 @@ func (c *Conn) findChannel(index uint32) *channel {
 		return ch
 	}
 	for int(index) >= len(c.low) {
-		c.low = append(c.low, nil)
+		c.low = append(c.low, entry{})
 	}
-	c.low[index] = ch
+	c.low[index].channel = ch
 	return ch
 }
 
@@ -86,19 +104,21 @@ func (c *Conn) stream(ch *channel) *stream {
 
 // bunch takes one bunch of the packet being decoded, whose sequence is packet.
 func (c *Conn) bunch(b *bunchAt, packet int64) {
-	p, ch := c.p, c.channel(b.Channel)
-	p.Bunches = append(p.Bunches, span.Bunch{Flags: span.FlagsOf(&b.BunchHeader) | span.OnWire, Channel: b.Channel, Start: b.start, HeaderBits: b.headerBits, Bits: b.Bits})
-	at := len(p.Bunches) - 1
+	p, flags := c.p, span.FlagsOf(&b.BunchHeader)|span.OnWire
+	told := span.Extend(&p.Bunches)
+	*told = span.Bunch{}
+	told.Flags, told.Channel, told.Start, told.HeaderBits, told.Bits = flags, b.Channel, b.start, b.headerBits, b.Bits
 	// Nearly every bunch of a game is a small update of an actor.
-	if p.Bunches[at].Flags == span.OnWire && ch.open && ch.name == wire.NameActor {
+	if flags == span.OnWire && int(b.Channel) < len(c.low) && c.low[b.Channel].actor != nil {
 		p.Overhead[span.BunchHeader] += b.headerBits
-		p.Bunches[at].Pieces, p.Bunches[at].Slices = 1, 1
-		c.actorBunch(ch, &p.Bunches[at], b.HasMustBeMapped, b.start, b.start+b.Bits)
+		told.Pieces, told.Slices = 1, 1
+		c.actorBunch(&c.low[b.Channel], told, b.HasMustBeMapped, b.start, b.start+b.Bits)
 		return
 	}
-	s, piece := c.stream(ch), piece{BunchHeader: b.BunchHeader, packet: packet, stale: p.Stale, start: b.start, onWire: at}
+	ch := c.channel(b.Channel)
+	s, piece := c.stream(ch), piece{BunchHeader: b.BunchHeader, packet: packet, stale: p.Stale, start: b.start, onWire: len(p.Bunches) - 1}
 	if b.Reliable && c.isRepeat(s, &piece) {
-		p.Bunches[at].Flags |= span.Repeated
+		told.Flags |= span.Repeated
 		p.Overhead[span.Resent] += b.headerBits + b.Bits
 		return
 	}

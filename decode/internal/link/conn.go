@@ -38,6 +38,7 @@ type Shared struct {
 
 	headers []bunchAt
 	guids   []uint64
+	spare   []bitio.Writer // the storage of groups that have ended
 	exports wire.ExportReader
 	current *Conn // whose exports are being read
 }
@@ -96,7 +97,7 @@ type Conn struct {
 	sides   [2]side
 
 	channels []*channel // in order of appearance
-	low      []*channel // by index
+	low      []entry    // by index
 	high     map[uint32]*channel
 	waiting  []*stream // those that hold bunches back
 
@@ -206,8 +207,7 @@ func (c *Conn) Receive(p *span.Packet) {
 func (c *Conn) readBunches(r *bitio.Reader) bool {
 	headers := c.shared.headers[:0]
 	for r.Left() > 0 {
-		headers = append(headers, bunchAt{})
-		b, start := &headers[len(headers)-1], r.Pos()
+		b, start := span.Extend(&headers), r.Pos()
 		b.Read(r, &c.dialect)
 		b.start, b.headerBits = int32(r.Pos()), int32(r.Pos()-start)
 		r.Advance(int(b.Bits))

@@ -33,6 +33,9 @@ func (c *Conn) join(s *stream, b *piece) {
 	case b.Initial:
 		c.abandon(s, g)
 		g.BunchHeader, g.head = b.BunchHeader, b.head
+		if last := len(c.shared.spare) - 1; last >= 0 {
+			g.data, c.shared.spare = c.shared.spare[last], c.shared.spare[:last]
+		}
 	case !g.continuedBy(b) || g.data.Len() > 8*MaxJoinedBytes || c.shared.heldBytes > MaxHeldBytes:
 		c.abandon(s, g)
 		c.loose(c.classOf(s.channel), span.ReasonUnfinished, b.start, b.Bits)
@@ -82,14 +85,13 @@ func (c *Conn) abandon(s *stream, g *group) {
 }
 
 func (c *Conn) reset(g *group) {
-	// Most groups are small, and their storage is worth keeping for the next.
-	const worthKeeping = 256
-	data, size := g.data, len(g.data.Bytes())
-	c.shared.heldBytes -= size
-	if *g = (group{}); size <= worthKeeping {
-		data.Reset()
-		g.data = data
+	const worthKeeping, maxSpare = 64 << 10, 64
+	s, size := c.shared, len(g.data.Bytes())
+	if s.heldBytes -= size; size <= worthKeeping && len(s.spare) < maxSpare {
+		g.data.Reset()
+		s.spare = append(s.spare, g.data)
 	}
+	*g = group{}
 }
 
 // deliver reads a whole bunch.
@@ -103,17 +105,23 @@ func (c *Conn) deliver(s *stream, b *piece, pieces, slices int) {
 	told.Pieces, told.Slices = uint16(min(pieces, 1<<16-1)), uint16(min(slices, 1<<16-1))
 	if b.Open || b.Reliable && ch.actor == nil {
 		ch.name = b.Name
+		c.enter(ch)
 	}
 	if ch.name == wire.NameActor {
 		if !b.Open && (ch.actor == nil || !ch.open && s.dir == span.Down && !b.stale && b.Bits > 0) {
 			c.openBlind(ch)
 		}
-		c.actorBunch(ch, told, b.HasMustBeMapped, b.start, b.start+b.Bits)
+		on := entry{channel: ch}
+		if !b.Open {
+			on.actor, on.class = ch.actor, ch.actor.Class.ID
+		}
+		c.actorBunch(&on, told, b.HasMustBeMapped, b.start, b.start+b.Bits)
 	} else {
 		told.Flags |= span.Delivered | span.NoActor
 		c.otherBunch(ch, b)
 	}
 	if b.Close && s.dir == span.Down {
 		ch.open = false
+		c.enter(ch)
 	}
 }
