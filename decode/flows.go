@@ -36,7 +36,7 @@ type flows struct {
 
 // find returns the flow of a datagram, and which of its ends sent it.
 func (t *flows) find(src, dst netip.AddrPort) (*flow, int) {
-	slot := &t.recent[(quickHash(src)^quickHash(dst))%uint32(len(t.recent))]
+	slot := t.slot(src, dst)
 	if f := *slot; f != nil {
 		if f.ends[0] == src && f.ends[1] == dst {
 			return f, 0
@@ -61,9 +61,9 @@ func (t *flows) find(src, dst netip.AddrPort) (*flow, int) {
 	return f, end
 }
 
-func quickHash(a netip.AddrPort) uint32 {
-	ip := a.Addr().As16()
-	return (uint32(ip[14])<<24 | uint32(ip[15])<<16 | uint32(a.Port())) * 0x9e3779b1 >> 16
+// slot goes by ports alone, since clients pick theirs at random.
+func (t *flows) slot(a, b netip.AddrPort) **flow {
+	return &t.recent[int(a.Port()^b.Port())%len(t.recent)]
 }
 
 func (t *flows) forgetOthers() {
@@ -76,6 +76,6 @@ func (t *flows) forgetOthers() {
 }
 
 func (t *flows) forget(f *flow) {
-	t.recent[(quickHash(f.ends[0])^quickHash(f.ends[1]))%uint32(len(t.recent))] = nil
+	*t.slot(f.ends[0], f.ends[1]) = nil
 	delete(t.byEnds, f.ends)
 }

@@ -73,7 +73,9 @@ func (s *sums) Packet(p *span.Packet) {
 			entry(s.rows, key).add(int(sp.Bits), int(sp.Head))
 			s.inferred[key] = row.Inferred
 		case span.Struct:
-			entry(s.structs, row.Name).add(int(sp.Bits), 0)
+			for range 1 + sp.Value {
+				entry(s.structs, row.Name).add(int(sp.Bits), 0)
+			}
 		}
 	}
 }

@@ -130,7 +130,7 @@ func (b *builder) begin(p *span.Packet) {
 		}
 	}
 	b.packet, b.dir, b.sample = p, p.Dir, nil
-	b.here = spot{at: max(p.Time, b.here.at), frame: p.Frame, conn: int32(p.Conn.Index), file: int32(file)}
+	b.here.at, b.here.frame, b.here.conn, b.here.file = max(p.Time, b.here.at), p.Frame, int32(p.Conn.Index), int32(file)
 	b.clock.Advance(max(b.here.at-b.opts.From, 0))
 	c, known := p.Conn.State.(*conn)
 	if !known {
@@ -216,7 +216,8 @@ func (b *builder) block(f *flow, u *span.Bunch, k *span.Block, heaviest *heavies
 		b.meet(k)
 	}
 	b.blockBits += int64(k.Bits)
-	spans := b.packet.Spans[k.Spans.From:k.Spans.To]
+	spans, dir := b.packet.Spans[k.Spans.From:k.Spans.To], b.dir&1
+	mayRace := b.conn.mayRace(u.Channel)
 	var top *line
 	var total, groupBits int64
 	var group *line
@@ -225,12 +226,21 @@ func (b *builder) block(f *flow, u *span.Bunch, k *span.Block, heaviest *heavies
 		if s.Kind == span.Item || s.Kind == span.Header || s.Kind == span.Delete {
 			continue // watchTop has read them
 		}
-		r := b.bound(s.Row)
+		r := b.known(s.Row)
+		if r == nil {
+			r = b.bind(s.Row)
+		}
 		switch s.Kind {
 		case span.Top:
 			top = r.line
 			total += int64(s.Bits)
-			b.countTop(r, s)
+			side := &top.sides[dir]
+			if side.headBits += int64(s.Head); r.inferred {
+				side.inferred = true
+			}
+			if !side.tryAdd(int64(s.Bits)) {
+				b.add(&side.meter, int64(s.Bits))
+			}
 			if s.Bits > heaviest.bits {
 				heaviest.line, heaviest.bits = top, s.Bits
 			}
@@ -241,15 +251,16 @@ func (b *builder) block(f *flow, u *span.Bunch, k *span.Block, heaviest *heavies
 			groupBits += int64(s.Bits)
 			if r.watch != watchNothing {
 				b.watchTop(r, u, k, spans[i:])
+				mayRace = b.conn.mayRace(u.Channel)
 			}
 			if top.kind != span.RPC {
 				f.replicated = true
-				if c := b.conn; c.racing && c.ownedChannels>>(u.Channel%64)&1 != 0 {
+				if mayRace {
 					b.watchChange(top, k)
 				}
 			}
 		case span.Member:
-			r.field.sums[b.dir].add(int64(s.Bits), b.joining)
+			r.field.sums[dir].add(int64(s.Bits), b.joining)
 			if r.watch != watchNothing {
 				b.watchValue(r, r.watch, s.Row.Type, s)
 			}
@@ -258,7 +269,7 @@ func (b *builder) block(f *flow, u *span.Bunch, k *span.Block, heaviest *heavies
 				b.watchValue(r, r.element, s.Row.Type.Elem, s)
 			}
 		case span.Struct:
-			b.add(&r.structure.sides[b.dir], int64(s.Bits))
+			b.addMany(&r.structure.sides[dir], int64(s.Bits), 1+int64(s.Value))
 			if st := r.structure; top != nil && st.latest != top.class {
 				if st.latest = top.class; !slices.Contains(st.classes, top.class) {
 					st.classes = append(st.classes, top.class)
@@ -268,17 +279,10 @@ func (b *builder) block(f *flow, u *span.Bunch, k *span.Block, heaviest *heavies
 	}
 	b.countGroup(group, groupBits)
 	if top != nil {
-		b.add(&top.class.sides[b.dir], total)
+		if m := &top.class.sides[dir]; !m.tryAdd(total) {
+			b.add(m, total)
+		}
 		f.toldBits += total
-	}
-}
-
-func (b *builder) countTop(r *binding, s *span.Span) {
-	side := &r.line.sides[b.dir]
-	b.add(&side.meter, int64(s.Bits))
-	side.headBits += int64(s.Head)
-	if r.inferred {
-		side.inferred = true
 	}
 }
 
@@ -291,7 +295,7 @@ func (b *builder) countGroup(group *line, bits int64) {
 // loose counts a span that lies in no block.
 func (b *builder) loose(f *flow, s *span.Span) {
 	r := b.bound(s.Row)
-	b.countTop(r, s)
+	b.add(&r.line.sides[b.dir].meter, int64(s.Bits))
 	b.add(&r.line.class.sides[b.dir], int64(s.Bits))
 	f.toldBits += int64(s.Bits)
 }

@@ -58,11 +58,16 @@ type buffer struct {
 
 // channel returns nil past the limit.
 func (c *conn) channel(index uint32) *channel {
+	recent := &c.recent[index%uint32(len(c.recent))]
+	if *recent != nil && (*recent).index == index {
+		return *recent
+	}
 	ch := c.channels[index]
 	if ch == nil && len(c.channels) < maxChannels {
 		ch = &channel{index: index}
 		c.channels[index] = ch
 	}
+	*recent = ch
 	return ch
 }
 
@@ -205,7 +210,7 @@ func (b *builder) name(u *span.Bunch, l *line) {
 	default:
 		l = emptyLine
 	}
-	ch := b.conn.channels[u.Channel]
+	ch := b.conn.channel(u.Channel)
 	if ch == nil {
 		return
 	}

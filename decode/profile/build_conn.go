@@ -29,7 +29,8 @@ type conn struct {
 	place    int // in builder.live
 	netspeed int
 	channels map[uint32]*channel
-	actors   []*object // in no order
+	recent   [8]*channel // spares the busy ones the lookup
+	actors   []*object   // in no order
 	objects  int
 	owned    map[uint64]bool // GUIDs
 
@@ -129,7 +130,7 @@ func (b *builder) countOnConnection(f *flow) {
 	bits := int64(p.Bits)
 	f.transportBits += int64(p.TransportBits)
 	f.series.Add(&b.clock, bits)
-	f.sizes.Add((bits + 7) / 8)
+	f.sizes.Add((bits+7)/8, 1)
 	if bits > f.maxBits {
 		f.maxBits, f.largest = bits, b.here
 	}

@@ -18,8 +18,8 @@ const (
 // connection once a packet.
 type meter struct {
 	packetCount, packetBits int64
-	maxBits                 int64
 	sizes                   tally.Sizes
+	maxBits                 int64
 	id                      int32 // dense, from 1, once it has been used
 	amount
 	series  tally.Series
@@ -73,14 +73,28 @@ func (cs *cells) find(m *meter) *cell {
 	return &cs.list[cs.index[m.id]-1]
 }
 
-func (b *builder) add(m *meter, bits int64) {
-	if m.packetCount == 0 {
-		b.touched = append(b.touched, m)
+// tryAdd is add without a call, where the meter has been used in this packet and the size is a usual one.
+func (m *meter) tryAdd(bits int64) bool {
+	if m.packetCount == 0 || !m.sizes.AddUsual(bits, 1) {
+		return false
 	}
 	m.packetCount++
 	m.packetBits += bits
-	m.sizes.Add(bits)
-	if bits > m.maxBits {
+	return true
+}
+
+func (b *builder) add(m *meter, bits int64) { b.addMany(m, bits, 1) }
+
+func (b *builder) addMany(m *meter, bits, times int64) {
+	if m.packetCount == 0 {
+		b.touched = append(b.touched, m)
+	}
+	m.packetCount += times
+	m.packetBits += times * bits
+	if m.sizes.AddUsual(bits, times) {
+		return
+	}
+	if m.sizes.Add(bits, times); bits > m.maxBits {
 		m.maxBits, m.largest = bits, b.here
 	}
 }
@@ -118,7 +132,8 @@ func (b *builder) flush(f *flow) {
 			q.At(c.newest).count += int32(count)
 		} else {
 			c.newest = q.Tail()
-			q.Push(send{now, bits, i, int32(count)})
+			s := q.Extend()
+			s.at, s.bits, s.cell, s.count = now, bits, i, int32(count)
 		}
 		if c.secondBits += bits; c.secondBits > c.peakBits {
 			c.peakBits, c.peakBitsAt = c.secondBits, b.here

@@ -153,10 +153,18 @@ func (f *field) restart() {
 }
 
 func (b *builder) bound(row *span.Row) *binding {
-	if int(row.ID) < len(b.bindings) && b.bindings[row.ID] != nil {
-		return b.bindings[row.ID]
+	if r := b.known(row); r != nil {
+		return r
 	}
 	return b.bind(row)
+}
+
+// known is the part of bound that can be inlined. It returns nil for a new row.
+func (c *catalog) known(row *span.Row) *binding {
+	if uint(row.ID) < uint(len(c.bindings)) {
+		return c.bindings[row.ID]
+	}
+	return nil
 }
 
 func (b *builder) bind(row *span.Row) *binding {

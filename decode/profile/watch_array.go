@@ -12,6 +12,7 @@ const (
 	fastUpdateBits = 16 + 1 + wire.FastArrayHeaderBits // with a typical field header
 	fastDeleteBits = 32
 	fastItemBits   = 32 + 1 + 8
+	emptyItemBits  = 32 + 1
 	handleBits     = 8
 )
 
@@ -108,7 +109,7 @@ func (b *builder) watchFastArray(l *line, u *span.Bunch, k *span.Block, spans []
 		case s.Kind == span.Item:
 			update.items++
 			update.itemBits += int64(s.Bits)
-			if b.watchItem(a, clues, spans[i:]) {
+			if s.Bits == emptyItemBits && a.items.Has(s.Value) && !hasMembers(spans[i:]) || b.watchItem(a, clues, spans[i:]) {
 				update.unchanged++
 				update.unchangedBits += int64(s.Bits)
 			}
@@ -131,6 +132,8 @@ func (b *builder) fastHeader(s *span.Span) (h wire.FastArrayHeader) {
 	}
 	return h
 }
+
+func hasMembers(item []span.Span) bool { return len(item) > 1 && item[1].Depth > 1 }
 
 // watchItem applies the item that begins spans, and reports whether it left the client's as it was.
 func (b *builder) watchItem(a *array, clues *clues, spans []span.Span) (unchanged bool) {

@@ -164,6 +164,9 @@ func (r *race) expire(now time.Duration) {
 	r.calls = slices.Delete(r.calls, 0, n)
 }
 
+// mayRace reports whether a change on that channel could follow a client RPC.
+func (c *conn) mayRace(channel uint32) bool { return c.racing && c.ownedChannels>>(channel%64)&1 != 0 }
+
 // watchChange notes that a row changed, for the calls that came just before.
 func (b *builder) watchChange(l *line, k *span.Block) {
 	if b.dir == span.Up || l.kind == span.Unattributed || !b.object(k.Object).actor.owned {

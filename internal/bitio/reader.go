@@ -77,8 +77,12 @@ func (r *Reader) Sub(n int) Reader {
 }
 
 // Peek returns the next MaxPeek bits or more, without moving on.
-func (r *Reader) Peek() uint64 {
-	return binary.LittleEndian.Uint64(r.buf[min(r.pos>>3, r.last):]) >> (r.pos & 7)
+func (r *Reader) Peek() uint64 { return r.PeekAt(r.pos) }
+
+// PeekAt is Peek at another offset, which must not be negative.
+func (r *Reader) PeekAt(pos int) uint64 {
+	i := min(pos>>3, r.last)
+	return binary.LittleEndian.Uint64(r.buf[i:i+8:i+8]) >> (pos & 7)
 }
 
 // Advance moves on by a width that the caller knows to be small and not negative.
@@ -157,6 +161,17 @@ func (r *Reader) Packed() uint64 {
 	}
 	r.Fail()
 	return 0
+}
+
+// ShortPacked is Packed for a value of one group, small enough to be inlined.
+// For any other it reports false, and reads nothing.
+func (r *Reader) ShortPacked() (uint64, bool) {
+	w := r.Peek()
+	if w&1 != 0 {
+		return 0, false
+	}
+	r.pos += 8
+	return w >> 1 & 0x7f, true
 }
 
 // Length reads a packed count of bits, and fails unless that many remain.

@@ -73,7 +73,8 @@ const (
 	// A net_serialize item has its members as Member spans, like any other.
 	Item
 	// Struct is one instance of a declared struct. Row is that struct's row. It
-	// comes after its members, at no set depth, and has no Start.
+	// comes after its members, at no set depth, and has no Start. Value is how
+	// many of the next items or elements are the same size, and have no such span.
 	Struct
 )
 
@@ -93,6 +94,11 @@ type Span struct {
 	Head  uint16
 	Kind  Kind
 	Depth uint8 // 0 for Top
+}
+
+// Set overwrites s, field by field. See Extend.
+func (s *Span) Set(row *Row, start, head, bits int, kind Kind, depth uint8) {
+	s.Row, s.Start, s.Bits, s.Value, s.Head, s.Kind, s.Depth = row, int32(start), int32(bits), 0, uint16(head), kind, depth
 }
 
 // The reasons that name unattributed rows.

@@ -40,6 +40,18 @@ func (h *BlockHeader) Read(r *bitio.Reader, d *Dialect, fromServer bool) {
 	h.Bits = r.Length()
 }
 
+// PeekActorBlock returns the sizes of the actor's own block that begins with these
+// bits. Its header is 0 bits if it is another kind, or longer than a packet can be.
+func PeekActorBlock(head uint64) (headerBits, bits int32, hasProperties bool) {
+	switch {
+	case head&0b110 == 0b010:
+		return 2 + 8, int32(head >> 3 & 0x7f), head&1 != 0
+	case head&0b100_00000_110 == 0b110:
+		return 2 + 16, int32(head>>3&0x7f | head>>4&0x3f80), head&1 != 0
+	}
+	return 0, 0, false
+}
+
 func (h *BlockHeader) readClass(r *bitio.Reader, d *Dialect) {
 	if d.NetVersion >= VersionDestroy && r.Bool() {
 		h.Deleted, h.DeleteReason = true, uint8(r.Uint(8))

@@ -68,12 +68,16 @@ func SkipMovement(r *bitio.Reader, d *Dialect, f *MovementFormat) {
 		m.Read(r, d, f)
 		return
 	}
-	r.Advance(4 + quantizedBits(head>>4))
-	SkipRotator(r, f.rotation())
-	r.Advance(quantizedBits(r.Peek()))
-	if d.NetVersion >= VersionAcceleration && r.Bool() {
-		r.Advance(quantizedBits(r.Peek()))
+	pos := r.Pos() + 4 + quantizedBits(head>>4)
+	pos += rotatorBits(r.PeekAt(pos), f.rotation())
+	pos += quantizedBits(r.PeekAt(pos))
+	if d.NetVersion >= VersionAcceleration {
+		head = r.PeekAt(pos)
+		if pos++; head&1 != 0 {
+			pos += quantizedBits(head >> 1)
+		}
 	}
+	r.Seek(pos, r.End())
 }
 
 // Write writes m.

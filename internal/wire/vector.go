@@ -189,11 +189,13 @@ func ReadRotator(r *bitio.Reader, width int) (rot Rotator) {
 }
 
 // SkipRotator moves past what ReadRotator reads.
-func SkipRotator(r *bitio.Reader, width int) {
-	w := r.Peek()
-	n := 1 + width*int(w&1)
-	n += 1 + width*int(w>>(n&63)&1)
-	r.Advance(n + 1 + width*int(w>>(n&63)&1))
+func SkipRotator(r *bitio.Reader, width int) { r.Advance(rotatorBits(r.Peek(), width)) }
+
+// rotatorBits is the size of the rotator that begins with these bits.
+func rotatorBits(head uint64, width int) int {
+	n := 1 + width&-int(head&1)
+	n += 1 + width&-int(head>>(n&63)&1)
+	return n + 1 + width&-int(head>>(n&63)&1)
 }
 
 // WriteRotator writes rot with ByteRotation or ShortRotation bits a component.

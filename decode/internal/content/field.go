@@ -98,16 +98,21 @@ func (d *reader) fastArray(n *node) outcome {
 		d.spans[i].Value = r.Int32()
 		d.end(i, complete)
 	}
+	previous := 0
 	for range h.Changes {
-		start, id := r.Pos(), r.Int32()
-		i := d.begin(n.row, start, span.Item, 1)
-		d.spans[i].Value = id
-		if o := d.end(i, d.item(n, delta)); o != complete {
-			return o
+		const idBits = 32
+		start, id, i := r.Pos(), r.Int32(), len(d.spans)
+		s := span.Extend(&d.spans)
+		s.Set(n.row, start, idBits, idBits+1, span.Item, 1)
+		// In the delta-struct form, one bit says whether the item has a body.
+		if s.Value = id; !delta || r.Bool() {
+			if o := d.end(i, d.item(n, delta)); o != complete {
+				return o
+			}
 		}
-		d.instance(n.structRow, r.Pos()-start)
+		previous = d.another(previous, n.structRow, r.Pos()-start)
 	}
-	return complete
+	return d.checked(complete)
 }
 
 // item reads the body of a changed item, in the delta-struct or the plain form.
@@ -116,9 +121,6 @@ func (d *reader) item(n *node, delta bool) outcome {
 	r := &d.r
 	if !delta {
 		return d.members(n.element, depth)
-	}
-	if !r.Bool() {
-		return d.checked(complete)
 	}
 	o := complete
 	if flattened(n.typ.Elem) {

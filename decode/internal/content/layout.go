@@ -40,9 +40,10 @@ type table struct {
 
 // A node says how to read one value, or one field.
 type node struct {
-	width int // of a value that is always the same size; otherwise 0
-	row   *span.Row
-	typ   *schema.Type
+	width    int  // of a value that is always the same size; otherwise 0
+	movement bool // it is a RepMovement
+	row      *span.Row
+	typ      *schema.Type
 	// holders are the flattened structs that a handle lies in, outermost first.
 	holders []holder
 
@@ -75,7 +76,9 @@ func newLayout(in *schema.Schema, class *schema.Class, owner *span.Class, rows r
 	}
 }
 
-func newNode(row *span.Row, t *schema.Type) *node { return &node{row: row, typ: t, width: t.Bits} }
+func newNode(row *span.Row, t *schema.Type) *node {
+	return &node{row: row, typ: t, width: t.Bits, movement: t.Kind == schema.RepMovement}
+}
 
 // below makes the row of a member or parameter.
 func (l *layout) below(parent *span.Row, name string, m *schema.Member) *span.Row {

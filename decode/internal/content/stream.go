@@ -13,7 +13,10 @@ func (d *reader) run(t *table, base uint64, kind span.Kind, depth uint8) (uint64
 	r, floor, last := &d.r, len(d.holders), base
 	for {
 		start := r.Pos()
-		handle := r.Packed()
+		handle, short := r.ShortPacked()
+		if !short {
+			handle = r.Packed()
+		}
 		if !r.OK() || handle != 0 && handle <= last {
 			return last, contradicted
 		}
@@ -33,10 +36,16 @@ func (d *reader) run(t *table, base uint64, kind span.Kind, depth uint8) (uint64
 			d.hold(n, floor, start)
 		}
 		last = handle
-		if n.width > 0 {
-			s := d.add(n.row, start, kind, depth)
+		// Nearly every value holds no others, and has a width or is a movement.
+		if head := r.Pos() - start; n.width > 0 {
 			r.Advance(n.width)
-			s.Bits = int32(r.Pos() - start)
+			span.Extend(&d.spans).Set(n.row, start, head, head+n.width, kind, depth)
+			continue
+		} else if n.movement {
+			if wire.SkipMovement(r, &d.l.dialect, &d.l.movement); !r.OK() {
+				return handle, contradicted
+			}
+			span.Extend(&d.spans).Set(n.row, start, head, r.Pos()-start, kind, depth)
 			continue
 		}
 		i := d.begin(n.row, start, kind, depth)
@@ -54,16 +63,9 @@ func (d *reader) run(t *table, base uint64, kind span.Kind, depth uint8) (uint64
 	}
 }
 
-// add adds a span whose head has just been read.
-func (d *reader) add(row *span.Row, start int, kind span.Kind, depth uint8) *span.Span {
-	s := span.Extend(&d.spans)
-	s.Row, s.Start, s.Bits, s.Value, s.Head, s.Kind, s.Depth = row, int32(start), 0, 0, uint16(d.r.Pos()-start), kind, depth
-	return s
-}
-
-// begin adds a span that may hold others, and returns its index.
+// begin adds a span whose head has just been read, and returns its index.
 func (d *reader) begin(row *span.Row, start int, kind span.Kind, depth uint8) int {
-	d.add(row, start, kind, depth)
+	span.Extend(&d.spans).Set(row, start, d.r.Pos()-start, 0, kind, depth)
 	return len(d.spans) - 1
 }
 
@@ -98,8 +100,18 @@ func (d *reader) release(floor, end int) {
 }
 
 func (d *reader) instance(row *span.Row, bits int) {
-	s := span.Extend(&d.spans)
-	s.Row, s.Start, s.Bits, s.Value, s.Head, s.Kind, s.Depth = row, 0, int32(bits), 0, 0, span.Struct, 0
+	span.Extend(&d.spans).Set(row, 0, 0, bits, span.Struct, 0)
+}
+
+// another adds an instance in an array. It takes, and returns, the index of the
+// span that counts the one before, or 0.
+func (d *reader) another(previous int, row *span.Row, bits int) int {
+	if s := &d.spans[previous]; previous > 0 && s.Bits == int32(bits) {
+		s.Value++
+		return previous
+	}
+	d.instance(row, bits)
+	return len(d.spans) - 1
 }
 
 // array reads the changed elements of a dynamic array, whose span is i.
@@ -111,7 +123,7 @@ func (d *reader) array(n *node, i int) outcome {
 	count, depth := r.Uint(wire.ArrayCountBits), d.spans[i].Depth+1
 	d.spans[i].Value = int32(count)
 	each := uint64(len(n.inner.nodes))
-	first := r.Pos()
+	first, previous := r.Pos(), 0
 	handle := r.Packed()
 	for r.Seek(first, r.End()); handle != 0; {
 		if handle > count*each {
@@ -123,7 +135,7 @@ func (d *reader) array(n *node, i int) outcome {
 			d.begin(n.row, start, span.Element, depth)
 			handle, o = d.run(n.inner, index*each, span.Member, depth+1)
 			d.end(at, o)
-			d.instance(n.structRow, r.Pos()-start)
+			previous = d.another(previous, n.structRow, r.Pos()-start)
 		} else {
 			handle, o = d.run(n.inner, index, span.Element, depth)
 		}

@@ -40,8 +40,7 @@ func (c *Conn) actorBunch(on *entry, told *span.Bunch, mustBeMapped bool, start,
 		k := span.Extend(&p.Blocks)
 		k.Spans = span.Range{}
 		if k.Object, k.Class = actor, class; !h.IsActor {
-			k.Object = c.subObject(ch, &h)
-			k.Class = k.Object.Class.ID
+			k.Object, k.Class = c.subObject(ch, &h)
 		}
 		k.Start, k.Bits, k.HeaderBits, k.HasProperties, k.Deleted = int32(r.Pos()), int32(h.Bits), int32(r.Pos()-at), h.HasProperties, h.Deleted
 		headerBits += k.HeaderBits
@@ -75,6 +74,9 @@ func (c *Conn) open(ch *channel, actor *span.Object) {
 	}
 	actor.Actor, actor.Channel = actor, ch.index
 	c.shared.objects -= len(ch.objects)
+	for guid := range ch.objects {
+		*c.recent(guid) = recentObject{}
+	}
 	clear(ch.objects)
 	ch.open, ch.actor = true, actor
 	c.enter(ch)
@@ -163,17 +165,34 @@ func (c *Conn) blocksFit(r bitio.Reader, skip int, named bool) bool {
 	return r.Done()
 }
 
-func (c *Conn) subObject(ch *channel, h *wire.BlockHeader) *span.Object {
+// A recentObject spares a busy sub-object the lookup in its channel.
+type recentObject struct {
+	guid    uint64
+	channel *channel
+	object  *span.Object
+	class   int32
+}
+
+func (c *Conn) recent(guid uint64) *recentObject { return &c.recents[guid/2%uint64(len(c.recents))] }
+
+// subObject returns a block's object, and the ID of its class.
+func (c *Conn) subObject(ch *channel, h *wire.BlockHeader) (*span.Object, int32) {
+	recent := c.recent(h.Object)
+	if recent.guid == h.Object && recent.channel == ch && !h.Deleted {
+		return recent.object, recent.class
+	}
 	o := ch.objects[h.Object]
 	// An export that was lost may have come since.
 	if o == nil || c.shared.Catalog.Entry(o.Class).Blind != "" && c.nameOf(namedBy(h)) != "" {
 		o = c.newSubObject(ch, h)
 	}
-	if h.Deleted {
+	if *recent = (recentObject{}); h.Deleted {
 		delete(ch.objects, h.Object)
 		c.shared.objects--
+	} else if c.shared.Catalog.Entry(o.Class).Blind == "" {
+		*recent = recentObject{h.Object, ch, o, o.Class.ID}
 	}
-	return o
+	return o, o.Class.ID
 }
 
 func (c *Conn) newSubObject(ch *channel, h *wire.BlockHeader) *span.Object {

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"repprof/internal/bitio"
 	"repprof/internal/span"
 	"repprof/internal/wire"
 )
@@ -102,8 +103,8 @@ func (c *Conn) stream(ch *channel) *stream {
 	return ch.streams[dir]
 }
 
-// bunch takes one bunch of the packet being decoded, whose sequence is packet.
-func (c *Conn) bunch(b *bunchAt, packet int64) {
+// bunch takes one bunch of the packet that r reads, whose sequence is packet.
+func (c *Conn) bunch(r *bitio.Reader, b *bunchAt, packet int64) {
 	p, flags := c.p, span.FlagsOf(&b.BunchHeader)|span.OnWire
 	told := span.Extend(&p.Bunches)
 	*told = span.Bunch{}
@@ -112,7 +113,17 @@ func (c *Conn) bunch(b *bunchAt, packet int64) {
 	if flags == span.OnWire && int(b.Channel) < len(c.low) && c.low[b.Channel].actor != nil {
 		p.Overhead[span.BunchHeader] += b.headerBits
 		told.Pieces, told.Slices = 1, 1
-		c.actorBunch(&c.low[b.Channel], told, b.HasMustBeMapped, b.start, b.start+b.Bits)
+		on := &c.low[b.Channel]
+		headerBits, bits, hasProperties := wire.PeekActorBlock(r.PeekAt(int(b.start)))
+		if headerBits == 0 || headerBits+bits != b.Bits || b.HasMustBeMapped {
+			c.actorBunch(on, told, b.HasMustBeMapped, b.start, b.start+b.Bits)
+			return
+		}
+		k := span.Extend(&p.Blocks)
+		*k = span.Block{}
+		k.Object, k.Class, k.Start, k.Bits, k.HeaderBits, k.HasProperties = on.actor, on.class, b.start+headerBits, bits, headerBits, hasProperties
+		p.Overhead[span.BlockHeader] += headerBits
+		told.Flags, told.Actor, told.Blocks.From, told.Blocks.To = flags|span.Delivered, on.actor, int32(len(p.Blocks)-1), int32(len(p.Blocks))
 		return
 	}
 	ch := c.channel(b.Channel)

@@ -99,6 +99,7 @@ type Conn struct {
 	channels []*channel // in order of appearance
 	low      []entry    // by index
 	high     map[uint32]*channel
+	recents  [16]recentObject
 	waiting  []*stream // those that hold bunches back
 
 	p *span.Packet // being decoded
@@ -192,7 +193,7 @@ func (c *Conn) Receive(p *span.Packet) {
 	if parsed {
 		c.Parsed++
 		c.Recovered += min(c.Broken, 1)
-		c.bunches(seq)
+		c.bunches(&r, seq)
 	} else {
 		c.unparsed(seq, plausible)
 	}
@@ -216,13 +217,13 @@ func (c *Conn) readBunches(r *bitio.Reader) bool {
 	return r.Done()
 }
 
-func (c *Conn) bunches(packet int64) {
+func (c *Conn) bunches(r *bitio.Reader, packet int64) {
 	p := c.p
 	rest := int32(p.Bits)
 	for i := range c.shared.headers {
 		b := &c.shared.headers[i]
 		rest -= b.headerBits + b.Bits
-		c.bunch(b, packet)
+		c.bunch(r, b, packet)
 	}
 	p.Overhead[span.PacketHeader] = rest
 }

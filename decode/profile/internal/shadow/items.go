@@ -43,6 +43,12 @@ func (a *Items) find(id int32) (int, bool) {
 	return low, low < len(a.items) && a.items[low].id == id
 }
 
+// Has reports whether an item is remembered.
+func (a *Items) Has(id int32) bool {
+	_, found := a.find(id)
+	return found
+}
+
 // Send notes that an item was sent, and returns its members' digests for the
 // caller to bring up to date. They are nil if there is no room for the item.
 func (a *Items) Send(id, bits int32, budget *Budget) (digests []uint32, added bool) {

@@ -20,12 +20,15 @@ func (q *Queue[T]) Tail() int64 { return q.tail }
 func (q *Queue[T]) At(number int64) *T { return &q.ring[number&int64(len(q.ring)-1)] }
 
 // Push adds an entry.
-func (q *Queue[T]) Push(v T) {
+func (q *Queue[T]) Push(v T) { *q.Extend() = v }
+
+// Extend adds an entry that holds anything, for the caller to overwrite.
+func (q *Queue[T]) Extend() *T {
 	if q.Len() == len(q.ring) {
 		q.grow()
 	}
-	*q.At(q.tail) = v
 	q.tail++
+	return q.At(q.tail - 1)
 }
 
 // Pop drops the oldest entry.

@@ -16,21 +16,23 @@ type Sizes struct {
 	counts []int64
 }
 
-// Add counts one size, which must not be negative.
-func (s *Sizes) Add(size int64) {
-	if size <= exactSizes && size < int64(len(s.counts)) {
-		s.counts[size]++
-	} else {
-		s.addRare(size)
+// AddUsual is Add for a size that is counted exactly, and is not the largest so
+// far. For any other it reports false, and counts nothing.
+func (s *Sizes) AddUsual(size, times int64) bool {
+	usual := uint64(size) < uint64(len(s.counts)) && size <= exactSizes
+	if usual {
+		s.counts[size] += times
 	}
+	return usual
 }
 
-func (s *Sizes) addRare(size int64) {
+// Add counts a size, which must not be negative.
+func (s *Sizes) Add(size, times int64) {
 	i := bucketOf(size)
 	if i >= len(s.counts) {
 		s.counts = append(s.counts, make([]int64, i+1-len(s.counts))...)
 	}
-	s.counts[i]++
+	s.counts[i] += times
 }
 
 func bucketOf(size int64) int {

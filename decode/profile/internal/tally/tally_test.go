@@ -19,13 +19,13 @@ func TestABucketsTopIsAtMostAThirtySecondTooHigh(t *testing.T) {
 func TestP99(t *testing.T) {
 	var s Sizes
 	for size := int64(1); size <= 200; size++ {
-		s.Add(size)
+		s.Add(size, 1)
 	}
 	if got := s.P99(200); got != 198 {
 		t.Errorf("of 1 to 200: got %d, want 198", got)
 	}
 	for range 3 {
-		s.Add(5001)
+		s.Add(5001, 1)
 	}
 	if got, pairs := s.P99(5001), s.Pairs(5001); got != 5001 || pairs[len(pairs)-1] != [2]int64{5001, 3} {
 		t.Errorf("got %d and %v, want neither above the largest, 5001", got, pairs[len(pairs)-1])
