@@ -25,7 +25,14 @@ var (
 type channel struct {
 	index uint32
 	actor *object
-	lanes [2]lane
+	lanes [2]*lane // nil until a reliable bunch has gone that way
+}
+
+func (ch *channel) lane(dir span.Direction) *lane {
+	if ch.lanes[dir] == nil {
+		ch.lanes[dir] = new(lane)
+	}
+	return ch.lanes[dir]
 }
 
 // A lane follows the reliable buffer of one direction of a channel.
@@ -72,8 +79,10 @@ func (c *conn) channel(index uint32) *channel {
 }
 
 func (ch *channel) restart() {
-	for i := range ch.lanes {
-		ch.lanes[i].deepest, ch.lanes[i].peak = 0, peak{}
+	for _, l := range ch.lanes {
+		if l != nil {
+			l.deepest, l.peak = 0, peak{}
+		}
 	}
 }
 
@@ -83,7 +92,7 @@ func (b *builder) buffer(f *flow, u *span.Bunch) {
 	if ch == nil {
 		return
 	}
-	l, seq := &ch.lanes[b.dir], int64(u.Seq)
+	l, seq := ch.lane(b.dir), int64(u.Seq)
 	q := &l.held
 	if q.Len() == 0 || seq >= q.Tail()+maxHeld || seq < q.Head()-maxHeld {
 		b.endPeak(f, ch)
@@ -113,7 +122,7 @@ func (b *builder) buffer(f *flow, u *span.Bunch) {
 }
 
 func (b *builder) noteDepth(f *flow, ch *channel, u *span.Bunch) {
-	l, depth, limit := &ch.lanes[b.dir], int(u.Depth), limitsOf(b.conn.src.Schema).ReliableBuffer
+	l, depth, limit := ch.lane(b.dir), int(u.Depth), limitsOf(b.conn.src.Schema).ReliableBuffer
 	var class *span.Class
 	if u.Actor != nil {
 		class = u.Actor.Class
@@ -136,7 +145,7 @@ func (b *builder) noteDepth(f *flow, ch *channel, u *span.Bunch) {
 }
 
 func (b *builder) endPeak(f *flow, ch *channel) {
-	if l := &ch.lanes[b.dir]; l.peak.depth > 0 {
+	if l := ch.lane(b.dir); l.peak.depth > 0 {
 		f.deepest = b.ledger.addPeak(ch, b.dir, f.deepest)
 		l.peak = peak{}
 	}
@@ -162,7 +171,7 @@ func (l *lane) culprit() (most *line) {
 
 // describe lists what the buffer held at its peak.
 func (ch *channel) describe(dir span.Direction, culprit *line) *buffer {
-	l := &ch.lanes[dir]
+	l := ch.lanes[dir]
 	u := &buffer{proof: l.peak.proof, Buffer: Buffer{Direction: directions[dir], Channel: ch.index, Depth: l.peak.depth}}
 	places := map[*line]int{}
 	for seq := l.peak.newest - int64(l.peak.depth) + 1; seq <= l.peak.newest; seq++ {
@@ -214,7 +223,7 @@ func (b *builder) name(u *span.Bunch, l *line) {
 	if ch == nil {
 		return
 	}
-	lane, last := &ch.lanes[b.dir], int64(u.Seq)
+	lane, last := ch.lane(b.dir), int64(u.Seq)
 	for seq := max(last-int64(max(u.Pieces, 1))+1, lane.held.Head()); seq <= min(last, lane.held.Tail()-1); seq++ {
 		lane.held.At(seq).line = l
 	}

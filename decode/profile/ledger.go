@@ -126,7 +126,7 @@ func (l *ledger) addObject(c *conn, o *object, until time.Duration) {
 // addPeak counts a lane's peak, and returns it or the flow's deepest so far,
 // whichever is deeper.
 func (l *ledger) addPeak(ch *channel, dir span.Direction, deepest *buffer) *buffer {
-	lane := &ch.lanes[dir]
+	lane := ch.lanes[dir]
 	beats := func(u *buffer) bool {
 		return u == nil || lane.peak.depth > u.Depth || lane.peak.depth == u.Depth && lane.peak.at < u.proof.at
 	}
@@ -256,7 +256,7 @@ func (b *builder) settleFlow(l *ledger, c *conn, dir span.Direction) flowAccount
 
 	var peaked []*channel
 	for _, ch := range c.channels {
-		if ch.lanes[dir].peak.depth > 0 {
+		if lane := ch.lanes[dir]; lane != nil && lane.peak.depth > 0 {
 			peaked = append(peaked, ch)
 		}
 	}

@@ -23,7 +23,7 @@ type overflow struct {
 // heldAt names a bunch that is in a buffer by its row, or else as well as it can.
 func (c *conn) heldAt(index uint32, dir span.Direction, seq int64) string {
 	if ch := c.channels[index]; ch != nil {
-		if q := &ch.lanes[dir].held; seq >= q.Head() && seq < q.Tail() && q.At(seq).line.class != nil {
+		if q := &ch.lane(dir).held; seq >= q.Head() && seq < q.Tail() && q.At(seq).line.class != nil {
 			return q.At(seq).line.subject
 		}
 		if ch.actor != nil {

@@ -51,6 +51,21 @@ type stream struct {
 	lastPacket   int64 // that carried the bunch before next
 	buffer       buffer
 
+	// Most streams never hold anything back, and share noBacklog.
+	*backlog
+}
+
+// noBacklog stays empty. Call ownBacklog before adding to a stream's.
+var noBacklog backlog
+
+func (s *stream) ownBacklog() {
+	if s.backlog == &noBacklog {
+		s.backlog = new(backlog)
+	}
+}
+
+// A backlog is the bunches of a stream that cannot be delivered yet.
+type backlog struct {
 	early    []heldBunch // reliable ones that wait for an earlier one, in order
 	unopened []heldBunch // unreliable ones that wait for the channel to open
 	listed   bool        // in Conn.waiting
@@ -98,7 +113,7 @@ func (c *Conn) findChannel(index uint32) *channel {
 func (c *Conn) stream(ch *channel) *stream {
 	dir := c.p.Dir
 	if ch.streams[dir] == nil {
-		ch.streams[dir] = &stream{channel: ch, dir: dir}
+		ch.streams[dir] = &stream{channel: ch, dir: dir, backlog: &noBacklog}
 	}
 	return ch.streams[dir]
 }

@@ -15,7 +15,7 @@ import (
 
 // Limits on all connections together.
 const (
-	MaxChannels = 1 << 20
+	MaxChannels = 1 << 21
 	MaxObjects  = 1 << 20 // sub-objects on open channels
 	// MaxHeldBytes bounds unfinished partials and bunches that wait for their turn.
 	// What would pass it is unattributed.

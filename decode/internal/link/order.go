@@ -44,13 +44,16 @@ func (s *stream) findEarly(seq int32) (int, bool) {
 func (c *Conn) order(s *stream, b *piece) {
 	switch {
 	case b.Reliable && b.seq > s.next:
+		s.ownBacklog()
 		i, _ := s.findEarly(b.seq)
 		s.early = slices.Insert(s.early, i, c.hold(s, b))
 	case b.Reliable:
 		s.next, s.lastPacket = b.seq+1, b.packet
-		c.join(s, b)
-		c.drain(s)
+		if c.join(s, b); s.listed {
+			c.drain(s)
+		}
 	case c.awaitsOpen(s, b):
+		s.ownBacklog()
 		s.unopened = append(s.unopened, c.hold(s, b))
 	default:
 		c.join(s, b)

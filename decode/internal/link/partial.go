@@ -25,6 +25,7 @@ func (c *Conn) join(s *stream, b *piece) {
 		c.deliver(s, b, 1, 1)
 		return
 	}
+	s.ownBacklog()
 	g := &s.partial
 	if !b.Reliable && (b.stale || g.pieces > 0 && g.Reliable) {
 		g = &s.stalePartial
