@@ -14,8 +14,6 @@ import (
 // defaultTop is how many rows a table lists.
 const defaultTop = 15
 
-func init() { register("", (*app).analyzeCommand) }
-
 func (a *app) analyzeCommand() *cobra.Command {
 	var in inputFlags
 	var jsonPath, htmlPath, csvPath string

@@ -12,8 +12,6 @@ import (
 	"repprof/budget"
 )
 
-func init() { register("budget", (*app).budgetInitCommand) }
-
 func (a *app) budgetInitCommand() *cobra.Command {
 	var in inputFlags
 	var out string

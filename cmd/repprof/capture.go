@@ -13,8 +13,6 @@ import (
 	"repprof/internal/plain"
 )
 
-func init() { register("", (*app).captureCommand) }
-
 func (a *app) captureCommand() *cobra.Command {
 	var source sourceFlags
 	var port int

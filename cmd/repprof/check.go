@@ -18,8 +18,6 @@ import (
 	"repprof/report"
 )
 
-func init() { register("", (*app).checkCommand) }
-
 type checkFlags struct {
 	inputFlags
 	budget, baseline            string

@@ -20,8 +20,6 @@ import (
 	"repprof/report"
 )
 
-func init() { register("", (*app).demoCommand) }
-
 const (
 	// demoDuration is enough for every scenario to raise its findings.
 	demoDuration = 10 * time.Second

@@ -13,8 +13,6 @@ import (
 	"repprof/report"
 )
 
-func init() { register("", (*app).diffCommand) }
-
 func (a *app) diffCommand() *cobra.Command {
 	var in inputFlags
 	var jsonPath, markdownPath, htmlPath string

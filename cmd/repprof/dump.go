@@ -14,8 +14,6 @@ import (
 	"repprof/internal/plain"
 )
 
-func init() { register("", (*app).dumpCommand) }
-
 func (a *app) dumpCommand() *cobra.Command {
 	var in inputFlags
 	var filter dump.Filter

@@ -18,8 +18,6 @@ import (
 	"repprof/report"
 )
 
-func init() { register("", (*app).liveCommand) }
-
 // watchFlags are the flags of the live view.
 type watchFlags struct {
 	inputFlags

@@ -18,13 +18,6 @@ import (
 	"repprof/replication"
 )
 
-func init() {
-	register("reference", (*app).scenariosCommand)
-	register("reference", (*app).serveCommand)
-	register("reference", (*app).botsCommand)
-	register("reference", (*app).simulateCommand)
-}
-
 const (
 	defaultScenario   = "inventory"
 	defaultGameServer = "127.0.0.1:7777"

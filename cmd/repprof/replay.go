@@ -11,8 +11,6 @@ import (
 	"repprof/cmd/repprof/internal/session"
 )
 
-func init() { register("", (*app).replayCommand) }
-
 // The range of --speed.
 const minSpeed, maxSpeed = 0.001, 1e6
 

@@ -10,13 +10,6 @@ import (
 // version is set by the release build.
 var version string
 
-// commands lists the constructors of each group's commands; "" is the top.
-var commands = map[string][]func(*app) *cobra.Command{}
-
-func register(group string, command func(*app) *cobra.Command) {
-	commands[group] = append(commands[group], command)
-}
-
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "repprof",
@@ -32,20 +25,16 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
-	groups := map[string]*cobra.Command{
-		"":          root,
-		"schema":    group("schema", "Make, inspect and check a game's schema", "  repprof schema show"),
-		"budget":    group("budget", "Make a budget file", "  repprof budget init repprof-demo/capture.pcapng"),
-		"reference": group("reference", "Run the reference game", "  repprof reference scenarios"),
-	}
-	for name, parent := range groups {
-		for _, command := range commands[name] {
-			parent.AddCommand(command(a))
-		}
-		if parent != root {
-			root.AddCommand(parent)
-		}
-	}
+	root.AddCommand(
+		a.demoCommand(), a.analyzeCommand(), a.dumpCommand(), a.checkCommand(), a.diffCommand(),
+		a.captureCommand(), a.liveCommand(), a.replayCommand(),
+		group("schema", "Make, inspect and check a game's schema", "  repprof schema show",
+			a.schemaImportCommand(), a.schemaShowCommand(), a.schemaSizesCommand(), a.schemaCheckCommand()),
+		group("budget", "Make a budget file", "  repprof budget init repprof-demo/capture.pcapng",
+			a.budgetInitCommand()),
+		group("reference", "Run the reference game", "  repprof reference scenarios",
+			a.scenariosCommand(), a.serveCommand(), a.botsCommand(), a.simulateCommand()),
+	)
 	return root
 }
 

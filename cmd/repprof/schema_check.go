@@ -8,8 +8,6 @@ import (
 	"repprof/cmd/repprof/internal/gaps"
 )
 
-func init() { register("schema", (*app).schemaCheckCommand) }
-
 func (a *app) schemaCheckCommand() *cobra.Command {
 	var flags inputFlags
 	cmd := &cobra.Command{

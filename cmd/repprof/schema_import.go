@@ -12,8 +12,6 @@ import (
 	"repprof/replication/schema"
 )
 
-func init() { register("schema", (*app).schemaImportCommand) }
-
 func (a *app) schemaImportCommand() *cobra.Command {
 	var engine, out string
 	cmd := &cobra.Command{

@@ -12,11 +12,6 @@ import (
 	"repprof/replication/schema"
 )
 
-func init() {
-	register("schema", (*app).schemaShowCommand)
-	register("schema", (*app).schemaSizesCommand)
-}
-
 func (a *app) schemaShowCommand() *cobra.Command {
 	return a.schemaViewCommand(&cobra.Command{
 		Use:   "show [NAME...]",
