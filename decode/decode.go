@@ -65,8 +65,9 @@ type Decoder struct {
 	clock     time.Duration // of the game's newest that has been decoded
 	nextSweep time.Duration
 
-	other others
-	err   error
+	other  others
+	err    error
+	placed bool // err names its frame
 }
 
 // New returns a Decoder that calls sink from within Datagram and Close.
@@ -116,10 +117,7 @@ func (d *Decoder) Datagram(g *capture.Datagram) error {
 	} else {
 		d.wait(a)
 	}
-	d.fail(d.shared.Err)
-	if d.err != nil {
-		d.err = placed(g, d.err)
-	}
+	d.place(g.File, g.Frame)
 	return d.err
 }
 

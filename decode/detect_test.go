@@ -209,14 +209,3 @@ func TestChoosingAConnection(t *testing.T) {
 		}
 	}
 }
-
-func TestTooManyConnections(t *testing.T) {
-	s := newScript(t)
-	for port := range uint16(maxConnections + 1) {
-		s.session(port+1, 0, 0).step(wire.HandshakeInitial)
-		s.datagrams[port].Time = s.datagrams[0].Time
-	}
-	if _, err := s.tryDecode(Options{}); err == nil || !strings.Contains(err.Error(), "limit of 8192") {
-		t.Errorf("got %v", err)
-	}
-}

@@ -49,7 +49,7 @@ func FuzzDatagrams(f *testing.F) {
 			f.Add(data, uint8(2))
 		}
 	}
-	options := []Options{{}, withSchema(f), withSchema(f, "version: 1\nengine: '5.7'")}
+	compiled := []schemas{newSchemas(Options{}), newSchemas(withSchema(f)), newSchemas(withSchema(f, "version: 1\nengine: '5.7'"))}
 	f.Fuzz(func(t *testing.T, data []byte, which uint8) {
 		s := newScript(t)
 		clients := [2]*session{s.session(5000, 0, 0), s.session(5001, 0, 0)}
@@ -62,7 +62,7 @@ func FuzzDatagrams(f *testing.F) {
 			s.datagrams[len(s.datagrams)-1].Missing = int(flags & flagCut)
 			data = data[3+size:]
 		}
-		got, err := s.tryDecode(options[int(which)%len(options)])
+		got, err := s.decodeWith(compiled[int(which)%len(compiled)])
 		if err != nil && !errors.Is(err, ErrNoGame) {
 			t.Fatal(err)
 		}
@@ -78,13 +78,8 @@ func TestBitFlipsAreAccountedFor(t *testing.T) {
 	for _, g := range s.datagrams[7:] {
 		for i := 0; i < 8*len(g.Payload); i += 1 + len(g.Payload)/16 {
 			g.Payload[i/8] ^= 1 << (i % 8)
-			got := newSums(t)
-			d, _ := New(Options{}, got)
-			d.schemas = compiled
-			for k := range s.datagrams {
-				d.Datagram(&s.datagrams[k])
-			}
-			if _, err := d.Close(); err != nil || got.packets != len(s.datagrams) {
+			got, err := s.decodeWith(compiled)
+			if err != nil || got.packets != len(s.datagrams) {
 				t.Fatalf("frame %d, bit %d: %d packets, %v", g.Frame, i, got.packets, err)
 			}
 			got.check()

@@ -99,11 +99,13 @@ func (d *Decoder) pump(atEnd bool) {
 			f.inquiry, f.retryAt = nil, 2*(f.ignored+int64(len(f.inquiry.samples)))
 		}
 		ahead.queue[0], ahead.queue, ahead.bytes = arrival{}, ahead.queue[1:], ahead.bytes-len(a.packet.Data)
+		file, frame := a.packet.File, a.packet.Frame
 		if a.flow.server != nil {
 			d.accept(a)
 		} else {
 			d.ignore(a)
 		}
+		d.place(file, frame)
 	}
 }
 

@@ -30,12 +30,11 @@ func (o *others) add(a arrival) {
 	}
 }
 
-// placed adds the place in the capture to an error that arose there.
-func placed(g *capture.Datagram, err error) error {
-	if errors.As(err, new(schemaError)) {
-		return err
+// place adds to a new error the datagram that caused it.
+func (d *Decoder) place(file string, frame int64) {
+	if d.fail(d.shared.Err); d.err != nil && !d.placed && !errors.As(d.err, new(schemaError)) {
+		d.err, d.placed = fmt.Errorf("%s, frame %d: %w", file, frame, d.err), true
 	}
-	return fmt.Errorf("%s, frame %d: %w", g.File, g.Frame, err)
 }
 
 // noGame says what the traffic did hold. stats may be nil.

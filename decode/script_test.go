@@ -248,6 +248,18 @@ func (s *script) tryDecode(opts Options) (*sums, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.feed(d, got)
+}
+
+// decodeWith spares a test of many runs the compiling of their schemas.
+func (s *script) decodeWith(compiled schemas) (*sums, error) {
+	got := newSums(s.t)
+	d, _ := New(Options{}, got)
+	d.schemas = compiled
+	return s.feed(d, got)
+}
+
+func (s *script) feed(d *Decoder, got *sums) (_ *sums, err error) {
 	for i := 0; i < len(s.datagrams) && err == nil; i++ {
 		err = d.Datagram(&s.datagrams[i])
 	}

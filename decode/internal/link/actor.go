@@ -214,7 +214,7 @@ func (c *Conn) newSubObject(ch *channel, h *wire.BlockHeader) *span.Object {
 	c.shared.objects -= len(ch.objects)
 	ch.objects[h.Object] = o
 	if c.shared.objects += len(ch.objects); c.shared.objects > MaxObjects {
-		c.shared.refuse("sub-objects", MaxObjects)
+		c.shared.refuse("sub-objects are open at once", MaxObjects)
 	}
 	return o
 }

@@ -47,6 +47,7 @@ type stream struct {
 
 	// Reliable sequences are unwrapped. started is false until one is known.
 	started      bool
+	widest       uint16 // the most sequences that have been outstanding
 	next, newest int32
 	lastPacket   int64 // that carried the bunch before next
 	buffer       buffer
@@ -94,7 +95,9 @@ func (c *Conn) findChannel(index uint32) *channel {
 	}
 	c.channels = append(c.channels, ch)
 	if c.shared.channels++; c.shared.channels > MaxChannels {
-		c.shared.refuse("channels", MaxChannels)
+		c.shared.refuse("channels are open at once", MaxChannels)
+	} else if len(c.channels) > MaxOwnChannels {
+		c.shared.refuse("channels are open on one connection", MaxOwnChannels)
 	}
 	if index >= lowChannels {
 		if c.high == nil {
@@ -170,6 +173,14 @@ func (c *Conn) isRepeat(s *stream, b *piece) bool {
 	told := &c.p.Bunches[b.onWire]
 	told.Seq, told.Depth = b.seq, c.sent(s, b.seq, b.packet)
 	b.head = s.buffer.head
+	if more := max(b.seq-s.next+1, int32(told.Depth)) - int32(s.widest); more > 0 && s.widest < wire.ChannelSeqMask {
+		more = min(more, wire.ChannelSeqMask)
+		s.widest += uint16(more)
+		c.slots += int(more)
+		if c.shared.slots += int(more); c.shared.slots > MaxSlots {
+			c.shared.refuse("reliable bunches are outstanding", MaxSlots)
+		}
+	}
 	_, waits := s.findEarly(b.seq)
 	return b.seq < s.next || waits
 }

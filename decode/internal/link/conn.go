@@ -13,8 +13,13 @@ import (
 	"repprof/replication/schema"
 )
 
+// MaxOwnChannels bounds one connection's channels, at twice the engine's default.
+const MaxOwnChannels = 1 << 16
+
 // Limits on all connections together.
 const (
+	// MaxSlots bounds the sum of the most that each reliable buffer has spanned.
+	MaxSlots    = 1 << 22
 	MaxChannels = 1 << 21
 	MaxObjects  = 1 << 20 // sub-objects on open channels
 	// MaxHeldBytes bounds unfinished partials and bunches that wait for their turn.
@@ -31,8 +36,8 @@ type Shared struct {
 	// Err is set once the input has passed a limit.
 	Err error
 
-	paths                        catalog.Paths
-	channels, objects, heldBytes int
+	paths                               catalog.Paths
+	channels, objects, slots, heldBytes int
 	// spawnExtra is the size of the class-specific spawn data that each class last had.
 	spawnExtra map[*span.Class]int
 
@@ -101,6 +106,7 @@ type Conn struct {
 	high     map[uint32]*channel
 	recents  [16]recentObject
 	waiting  []*stream // those that hold bunches back
+	slots    int       // its share of MaxSlots
 
 	p *span.Packet // being decoded
 }
@@ -117,7 +123,7 @@ func (s *Shared) NewConn(info *span.Conn, server int, d wire.Dialect) *Conn {
 
 func (s *Shared) refuse(what string, limit int) {
 	if s.Err == nil {
-		s.Err = fmt.Errorf("more than the limit of %d %s are open at once; pick a part of the traffic with --port", limit, what)
+		s.Err = fmt.Errorf("more than the limit of %d %s; pick a part of the traffic with --port", limit, what)
 	}
 }
 
@@ -276,6 +282,7 @@ func (c *Conn) Flush(p *span.Packet) {
 // Release gives back the connection's share of the limits.
 func (c *Conn) Release() {
 	c.shared.channels -= len(c.channels)
+	c.shared.slots -= c.slots
 	for _, ch := range c.channels {
 		c.shared.objects -= len(ch.objects)
 	}

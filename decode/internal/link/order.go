@@ -10,7 +10,8 @@ import (
 	"repprof/internal/wire"
 )
 
-// A bunch waits for a missing one for this long, or until this many wait with it.
+// A bunch waits for a missing one for this long, or until this many wait with it,
+// or this many channels of its connection are waiting.
 const (
 	maxWait    = 10 * time.Second
 	maxWaiters = 1024
@@ -122,7 +123,7 @@ func (c *Conn) resumeUnopened(s *stream) {
 // expire stops waiting for bunches that the capture is not going to show.
 func (c *Conn) expire(all bool) {
 	p, side := c.p, &c.sides[c.p.Dir]
-	all = all || c.shared.heldBytes > MaxHeldBytes
+	all = all || c.shared.heldBytes > MaxHeldBytes || len(c.waiting) > maxWaiters
 	overdue := func(held []heldBunch) bool {
 		return all || p.Time-held[0].time > maxWait || len(held) > maxWaiters
 	}

@@ -31,13 +31,13 @@ func (c *Conn) join(s *stream, b *piece) {
 		g = &s.stalePartial
 	}
 	switch {
-	case b.Initial:
+	case b.Initial && c.shared.heldBytes <= MaxHeldBytes:
 		c.abandon(s, g)
 		g.BunchHeader, g.head = b.BunchHeader, b.head
 		if last := len(c.shared.spare) - 1; last >= 0 {
 			g.data, c.shared.spare = c.shared.spare[last], c.shared.spare[:last]
 		}
-	case !g.continuedBy(b) || g.data.Len() > 8*MaxJoinedBytes || c.shared.heldBytes > MaxHeldBytes:
+	case b.Initial || !g.continuedBy(b) || g.data.Len() > 8*MaxJoinedBytes || c.shared.heldBytes > MaxHeldBytes:
 		c.abandon(s, g)
 		c.loose(c.classOf(s.channel), span.ReasonUnfinished, b.start, b.Bits)
 		return
