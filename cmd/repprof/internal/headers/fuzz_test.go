@@ -20,7 +20,7 @@ func FuzzImport(f *testing.F) {
 	release, _ := findRelease("")
 	f.Fuzz(func(t *testing.T, code, config []byte) {
 		sources := &tree{
-			code:   []*source{{name: "A.h", file: cpp.Parse(cleanText(code), versionOf(release))}},
+			code:   []*source{{name: "A.h", file: cpp.Parse(cleanText(code), versionOf(release.Engine))}},
 			config: []*source{{name: "Config/A.ini", text: cleanText(config)}},
 		}
 		if r, err := convert(sources, release, true); err != nil && !strings.Contains(err.Error(), "the limit of") {

@@ -63,10 +63,14 @@ func Import(ctx context.Context, dirs []string, engine string) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
+	version := versionOf(release.Engine)
 	if engine == "" {
-		release, ok = findRelease(tree.projectEngine())
+		engine = tree.projectEngine()
+		release, ok = findRelease(engine)
+		// A release without stock classes here still decides the project's #if checks.
+		version = cmp.Or(versionOf(engine), version)
 	}
-	if err := tree.read(ctx, versionOf(release)); err != nil {
+	if err := tree.read(ctx, version); err != nil {
 		return nil, err
 	}
 	return convert(tree, release, ok)
@@ -84,8 +88,11 @@ func findRelease(name string) (schema.Release, bool) {
 	return all[len(all)-1], false
 }
 
-func versionOf(r schema.Release) (v cpp.Version) {
-	fmt.Sscanf(r.Engine, "%d.%d", &v.Major, &v.Minor)
+// versionOf returns the zero Version for a name that is no release, such as a GUID.
+func versionOf(name string) (v cpp.Version) {
+	if _, err := fmt.Sscanf(strings.TrimLeft(name, "UEue_ "), "%d.%d", &v.Major, &v.Minor); err != nil {
+		return cpp.Version{}
+	}
 	return v
 }
 

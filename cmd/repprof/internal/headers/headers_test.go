@@ -248,6 +248,16 @@ UCLASS() class UA : public UObject {
 	}
 }
 
+func TestAnOlderProjectIsReadAsItCompiles(t *testing.T) {
+	r := importFiles(t, "", map[string]string{
+		"Game.uproject": `{"EngineAssociation": "4.22"}`,
+		"Door.h":        "#if ENGINE_MINOR_VERSION >= 20\n" + door + "#endif",
+	})
+	if r.Engine != "" || r.Properties != 1 {
+		t.Errorf("got engine %q and\n%s", r.Engine, r.YAML)
+	}
+}
+
 func TestOverlayDescribesAnOpaqueType(t *testing.T) {
 	r := importFiles(t, "", archives(t)["net-serialize"])
 	k := compile(t, string(r.YAML), `{version: 1, structs: {PackedHit: {net_serialize: true, members: [{name: Damage, type: int(1000)}]}}}`).Class("Gun")
@@ -271,6 +281,8 @@ AHero::AHero(const FObjectInitializer& Init)
 	Bag = CreateDefaultSubobject<UBag>(BagName);
 	Belt = Init.CreateDefaultSubobject<UBelt>(this, NAME_Belt);
 	Spare = CreateOptionalDefaultSubobject<UBelt>(FName("Spare belt"));
+	Sash = CreateDefaultSubobject<UBelt>(FName{TEXTVIEW("Sash")});
+	Strap = CreateDefaultSubobject<UBelt>(GET_MEMBER_NAME_CHECKED(AHero, Strap));
 	Abilities = CreateDefaultSubobject<UAbilitySystemComponent>("Abilities");
 	Box = CreateDefaultSubobject<UBoxComponent>(TEXT("Box"));
 	One = CreateDefaultSubobject<UBag>(TEXT("Gear"));
@@ -281,7 +293,7 @@ AHero::AHero(const FObjectInitializer& Init)
 AGiant::AGiant(const FObjectInitializer& Init) : Super(Init.SetDefaultSubobjectClass<UBigBag>(AHero::BagName)) {}`})
 	s := compile(t, string(r.YAML))
 	for name, want := range map[string]string{
-		"Bag": "BigBag", "Belt": "Belt", "Spare belt": "Belt", "CharMoveComp": "Glide",
+		"Bag": "BigBag", "Belt": "Belt", "Spare belt": "Belt", "Sash": "Belt", "Strap": "Belt", "CharMoveComp": "Glide",
 		"Abilities": "AbilitySystemComponent", "Box": "BoxComponent", "Gear": "", "Belt%d": "",
 	} {
 		got := ""
@@ -292,7 +304,7 @@ AGiant::AGiant(const FObjectInitializer& Init) : Super(Init.SetDefaultSubobjectC
 			t.Errorf("%s is a %q, want %q", name, got, want)
 		}
 	}
-	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0].String(), "Hero.cpp:13: warning: the sub-object name Gear") {
+	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0].String(), "Hero.cpp:15: warning: the sub-object name Gear") {
 		t.Errorf("got warnings %v", r.Warnings)
 	}
 	if got, want := s.Class("Hero").Movement, (schema.Movement{LocationScale: 100, VelocityScale: 1, ShortRotation: true}); got != want {

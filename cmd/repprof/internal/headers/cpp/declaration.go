@@ -117,10 +117,17 @@ func (p *parser) constant(i int) {
 
 func (p *parser) traits(i int) {
 	t, next, ok := p.ts.readType(i, 0)
-	if !ok || len(t.Args) != 1 || !p.ts.at(i-1).is("struct") {
+	keyword := i - 1
+	if isMacro(p.ts.at(keyword).text) { // the module's export macro
+		keyword--
+	}
+	if !ok || len(t.Args) != 1 || !p.ts.at(keyword).is("struct") {
 		return
 	}
 	traits := Traits{Struct: t.Args[0].Name}
+	if p.ts.at(next).is("final") {
+		next++
+	}
 	if base, _, ok := p.ts.readType(next+1, 0); ok && base.Name == t.Name && len(base.Args) == 1 {
 		traits.Like = base.Args[0].Name
 	}

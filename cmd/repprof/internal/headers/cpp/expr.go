@@ -21,12 +21,15 @@ func (e Expr) Value(lookup func(name string) (int64, bool)) (int64, bool) {
 
 // Text returns the string that it spells, as TEXT("Name") does, or "".
 func (e Expr) Text() string {
+	if e.ts.at(0).is("GET_MEMBER_NAME_CHECKED") {
+		return e.ts.last(ident)
+	}
 	found := ""
 	for _, t := range e.ts {
 		switch {
 		case t.kind == literal:
 			found += t.text
-		case t.nesting() == 0 && !t.is("TEXT") && !t.is("FName") && !t.is("FString"):
+		case t.nesting() == 0 && !t.is("TEXT") && !t.is("TEXTVIEW") && !t.is("FName") && !t.is("FString"):
 			return ""
 		}
 	}
@@ -179,7 +182,7 @@ func (e *evaluator) unary() value {
 		return apply("==", truth(false), e.unary())
 	case t.is("(") && isInteger(e.ts.at(e.pos).text) && e.ts.at(e.pos+1).is(")"):
 		e.pos += 2
-		return e.unary()
+		return e.cast(e.ts[e.pos-2].text)
 	case t.is("("):
 		if v := e.binary(1); e.ts.at(e.pos).is(")") {
 			e.pos++
@@ -187,6 +190,15 @@ func (e *evaluator) unary() value {
 		}
 	}
 	return value{}
+}
+
+// cast reads an operand and wraps it to an unsigned type, so that (uint8)-1 is 255.
+func (e *evaluator) cast(to string) value {
+	v := e.unary()
+	if largest, ok := wellKnown["MAX_"+to]; ok && to[0] == 'u' {
+		v.n &= largest
+	}
+	return v
 }
 
 var wellKnown = map[string]int64{
@@ -199,10 +211,10 @@ func (e *evaluator) named() value {
 	name, e.pos = e.ts.qualified(e.pos)
 	if name == "static_cast" && e.ts.at(e.pos+2).is(">") {
 		e.pos += 3
-		return e.unary()
+		return e.cast(e.ts[e.pos-2].text)
 	}
 	if isInteger(name) {
-		return e.unary()
+		return e.cast(name)
 	}
 	if e.ts.at(e.pos).is("(") {
 		var args []value

@@ -128,9 +128,10 @@ func (t Type) String() string {
 
 // A call is a use of a macro that another file may define.
 type call struct {
-	name  token
-	args  []tokens
-	owner string
+	name       token
+	args       []tokens
+	owner      string
+	conditions map[string]string // as they stood
 }
 
 // Parse reads one file. It never fails: what it cannot read is among the Problems.
@@ -141,10 +142,15 @@ func Parse(src string, engine Version) *File {
 }
 
 // Expand reads the file's calls of the project's own macros, one level deep.
+// Its own definition counts over another file's.
 func (f *File) Expand(macros map[string]Macro) {
 	for _, c := range f.calls {
-		if m, ok := macros[c.name.text]; ok {
-			(&parser{file: f, ts: m.expand(c.args, c.name.line), owner: c.owner}).run()
+		m, ok := f.Macros[c.name.text]
+		if !ok {
+			m, ok = macros[c.name.text]
+		}
+		if ok {
+			(&parser{file: f, ts: m.expand(c.args, c.name.line), owner: c.owner, conditions: c.conditions}).run()
 		}
 	}
 	f.calls = nil

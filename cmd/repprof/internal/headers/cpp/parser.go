@@ -2,6 +2,7 @@ package cpp
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -17,7 +18,7 @@ type parser struct {
 	record *Record // the reflected class or struct that is open
 	bits   bitFields
 
-	lastInterface *Record
+	interfaces    map[string]*Record // by the name of the class that holds their functions
 	unclosedEnums int
 
 	// owner and function name the member function that is being defined.
@@ -46,7 +47,9 @@ func (p *parser) problem(at token, format string, args ...any) {
 }
 
 func (p *parser) run() {
-	p.conditions = map[string]string{}
+	if p.interfaces = map[string]*Record{}; p.conditions == nil {
+		p.conditions = map[string]string{}
+	}
 	for i := 0; i < len(p.ts); {
 		next := i
 		switch p.ts[i].kind {
@@ -86,6 +89,9 @@ func (p *parser) mark(i int) {
 	}
 }
 
+// maxConditions bounds the variables that are copied for each call of a macro.
+const maxConditions = 32
+
 func (p *parser) word(i int) int {
 	t, called := p.ts[i], p.ts.at(i+1).is("(")
 	switch {
@@ -98,7 +104,11 @@ func (p *parser) word(i int) int {
 		return i
 	case called && isMacro(t.text) && (!p.top().code || p.function == "GetLifetimeReplicatedProps"):
 		if args, _, ok := p.ts.group(i + 1); ok && (p.record == nil || p.top().code) && p.parens == 0 {
-			p.file.calls = append(p.file.calls, call{t, slices.Clone(args).split(false), p.owner})
+			c := call{name: t, args: slices.Clone(args).split(false), owner: p.owner}
+			if p.top().code && len(p.conditions) <= maxConditions {
+				c.conditions = maps.Clone(p.conditions)
+			}
+			p.file.calls = append(p.file.calls, c)
 		}
 		return i
 	case t.text == "FName" || t.text == "constexpr" || t.text == "const" && isInteger(p.ts.at(i+1).text):
@@ -181,7 +191,7 @@ func (p *parser) openRecord(macro token, i int) int {
 		r.Base = base.Name
 	}
 	if p.file.Records = append(p.file.Records, r); macro.text == "UINTERFACE" {
-		p.lastInterface = r
+		p.interfaces["I"+r.Name[1:]] = r
 	}
 	p.enter(r)
 	return brace + 1
@@ -203,7 +213,7 @@ func (p *parser) plainRecord(i int) int {
 	if !p.ts.at(brace).is("{") {
 		return i
 	}
-	if r := p.lastInterface; r != nil && p.ts[name].text == "I"+r.Name[1:] {
+	if r := p.interfaces[p.ts[name].text]; r != nil {
 		p.enter(r)
 	} else {
 		p.scopes = append(p.scopes, scope{name: p.ts[name].text})

@@ -31,8 +31,8 @@ func isNetSpecifier(word string) bool {
 	return slices.Contains([]string{"replicated", "replicatedusing", "reliable", "unreliable"}, strings.ToLower(word))
 }
 
-// preprocess returns the tokens that a packaged game compiles. Of an #if that
-// it cannot judge it takes the first branch, so that braces still pair up.
+// preprocess returns the tokens that a packaged Development build compiles. Of an #if
+// that it cannot judge it takes the first branch, so that braces still pair up.
 func (f *File) preprocess(src string, engine Version) tokens {
 	l := lexer{src: src, line: 1}
 	out := make(tokens, 0, len(src)/8)
@@ -92,7 +92,7 @@ func (f *File) define(name string, body tokens) {
 func (f *File) holds(line tokens, engine Version) value {
 	lookup := func(name string) (int64, bool) {
 		switch name {
-		case "WITH_EDITOR", "WITH_EDITORONLY_DATA", "UE_EDITOR":
+		case "WITH_EDITOR", "WITH_EDITORONLY_DATA", "UE_EDITOR", "UE_BUILD_SHIPPING", "UE_BUILD_TEST":
 			return 0, true
 		case "CPP", "WITH_ENGINE":
 			return 1, true

@@ -8,6 +8,9 @@ import (
 // statement notes the statement that starts at i, and reports whether it is one that the import needs.
 func (p *parser) statement(i int) bool {
 	t := p.ts[i]
+	if p.ts.at(i + 1).is("=") {
+		p.assignCondition(i)
+	}
 	use := Use{Line: int(t.line), Owner: p.owner}
 	switch t.text {
 	case "FDoRepLifetimeParams", "ELifetimeCondition":
@@ -18,11 +21,6 @@ func (p *parser) statement(i int) bool {
 			p.declareCondition(i + 1)
 		}
 		return true
-	case "Condition":
-		if end := p.ts.until(i, ";,}"); p.ts.at(i-1).is(".") && p.ts.at(i-2).kind == ident && p.ts.at(i+1).is("=") && end > 0 {
-			p.conditions[p.ts[i-2].text] = p.condition(p.ts[i+2 : end])
-		}
-		return false
 	case "CreateDefaultSubobject", "CreateOptionalDefaultSubobject", "SetDefaultSubobjectClass":
 		call, next, _ := p.ts.readType(i, 0)
 		list, _, _ := p.ts.group(next)
@@ -126,6 +124,22 @@ func (p *parser) declareCondition(i int) {
 			top.shadowed[name] = p.conditions[name]
 		}
 		p.conditions[name] = p.condition(declarator[1:])
+	}
+}
+
+// assignCondition follows an assignment to a variable that holds a condition, or to its Condition.
+func (p *parser) assignCondition(i int) {
+	name := p.ts[i]
+	if p.ts.at(i - 1).is(".") {
+		if !name.is("Condition") || p.ts.at(i-2).kind != ident {
+			return
+		}
+		name = p.ts[i-2]
+	} else if _, declared := p.conditions[name.text]; !declared {
+		return
+	}
+	if end := p.ts.until(i, ";,}"); end > 0 {
+		p.conditions[name.text] = p.condition(p.ts[i+2 : end])
 	}
 }
 

@@ -105,11 +105,7 @@ func (l *lexer) skipSpace(inDirective bool) (more bool) {
 		case c <= ' ':
 			l.pos++
 		case c == '/' && l.peek(1) == '/':
-			for l.pos < len(l.src) && l.src[l.pos] != '\n' {
-				if !l.skipSplice() {
-					l.pos++
-				}
-			}
+			l.skipLineComment()
 		case c == '/' && l.peek(1) == '*':
 			l.pos += 2
 			l.skipPast("*/")
@@ -118,6 +114,25 @@ func (l *lexer) skipSpace(inDirective bool) (more bool) {
 		}
 	}
 	return false
+}
+
+// skipLineComment ends before a reflection macro even after a backslash. The compiler
+// would drop that line, but the macro is empty to it, and the header tool still reads it.
+func (l *lexer) skipLineComment() {
+	for l.pos < len(l.src) && l.src[l.pos] != '\n' {
+		if !l.skipSplice() {
+			l.pos++
+			continue
+		}
+		rest := strings.TrimLeft(l.src[l.pos:], " \t")
+		end := 0
+		for end < len(rest) && isWord(rest[end]) {
+			end++
+		}
+		if isAnchor(rest[:end]) {
+			return
+		}
+	}
 }
 
 // skipPast moves behind the next end, or to the end of the text, and returns what came before.
@@ -259,7 +274,7 @@ func (ts tokens) split(angles bool) []tokens {
 		depth += t.nesting()
 		switch {
 		case depth != 0:
-		case angles && t.is("<"):
+		case angles && t.is("<") && ts.at(i-1).kind == ident:
 			angle++
 		case t.is(">") && angle > 0:
 			angle--
