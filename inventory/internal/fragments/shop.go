@@ -73,12 +73,12 @@ func playShop(b *game.Bot) {
 	b.Every(2*time.Second, func(*replication.Object) {
 		shop, slot := registry.InventoryID(1+rng.IntN(counters)), rng.IntN(counterWares)
 		pack, ok := c.Pack()
-		wares := c.World.Items.Slots(registry.Bag(shop))
-		if !arrived || !ok || len(wares) < counterWares {
+		wares, carried := c.World.Items.Slots(registry.Bag(shop)), c.World.Items.Slots(registry.Bag(pack))
+		if !arrived || !ok || len(wares) < counterWares || len(carried) <= basket {
 			return
 		}
 		op := operation.Op{Kind: operation.Transfer, From: shop, To: pack, Item: wares[slot], Slot: basket}
-		if bought := c.World.Items.Slots(registry.Bag(pack))[basket]; !bought.IsZero() {
+		if bought := carried[basket]; !bought.IsZero() {
 			op = operation.Op{Kind: operation.Transfer, From: pack, To: shop, Item: bought, Slot: registry.AnySlot}
 		}
 		_, _ = c.Request(op) // the slot may be empty, or the counter full

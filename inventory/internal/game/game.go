@@ -3,6 +3,7 @@
 package game
 
 import (
+	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
 	"time"
@@ -57,6 +58,35 @@ type Bot struct {
 	Tally Tally
 
 	frozenUntil time.Duration
+	pawnClass   string
+	components  []string
+	misfit      error
+}
+
+// NeedPawn says which class of pawn the bot plays with.
+func (b *Bot) NeedPawn(class string) { b.pawnClass = class }
+
+// NeedComponent says that the bot's pawn must have a component of that name.
+func (b *Bot) NeedComponent(name string) { b.components = append(b.components, name) }
+
+// Misfit returns why the bot left, if its pawn was not what it needs. The name of
+// a map is no promise of that, since any server can send it.
+func (b *Bot) Misfit() error { return b.misfit }
+
+func (b *Bot) checkPawn() error {
+	pawn := b.Pawn()
+	if pawn == nil {
+		return nil
+	}
+	if b.pawnClass != "" && !pawn.Is(b.pawnClass) {
+		return fmt.Errorf("a player's pawn has the class %s, and is not an %s", pawn.Class(), b.pawnClass)
+	}
+	for _, name := range b.components {
+		if pawn.Component(name) == nil {
+			return fmt.Errorf("a player's pawn lacks the component %s", name)
+		}
+	}
+	return nil
 }
 
 // Rand returns a stream of the bot's own for each purpose.
@@ -91,9 +121,13 @@ func (b *Bot) Hitch(d time.Duration) { b.frozenUntil = b.Now() + d }
 
 // Tick runs one frame, unless the bot is in a hitch.
 func (b *Bot) Tick(now time.Duration) {
-	if now >= b.frozenUntil {
-		b.Client.Tick(now)
+	if now < b.frozenUntil || b.Closed() {
+		return
 	}
+	if b.misfit = b.checkPawn(); b.misfit != nil {
+		b.Close()
+	}
+	b.Client.Tick(now)
 }
 
 func stream(seed uint64, purpose string, index int) *rand.Rand {

@@ -59,6 +59,7 @@ type walker struct {
 }
 
 func walk(b *game.Bot) {
+	b.NeedPawn(Class)
 	w := walker{random: b.Rand("walk"), seconds: b.Interval().Seconds()}
 	b.Every(0, func(pawn *replication.Object) { pawn.Call("ServerMovePacked", w.step().bytes()) })
 }

@@ -44,6 +44,7 @@ func Hotbar(size int) game.Part {
 	return game.Part{
 		Serve: func(s *game.Server) { serveHotbar(s, size) },
 		Play: func(b *game.Bot) {
+			b.NeedComponent(Instance)
 			random := b.Rand("hotbar")
 			b.Every(time.Second, func(pawn *replication.Object) {
 				pawn.Component(Instance).Call("ServerUseSlot", random.IntN(size))

@@ -46,6 +46,7 @@ func servePickups(s *game.Server) {
 }
 
 func playPickups(b *game.Bot) {
+	b.NeedComponent(Instance)
 	b.Tally[DrawnEmpty] = 0
 	picked := 0
 	b.Every(pickupInterval, func(pawn *replication.Object) {

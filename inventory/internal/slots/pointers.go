@@ -48,6 +48,7 @@ func servePointers(s *game.Server) {
 }
 
 func playPointers(b *game.Bot) {
+	b.NeedComponent(Instance)
 	b.Tally[DrawnEmpty] = 0
 	used := 0
 	b.Every(2*time.Second, func(pawn *replication.Object) {

@@ -71,6 +71,7 @@ func serve(s *game.Server) {
 }
 
 func play(b *game.Bot) {
+	b.NeedComponent(instance)
 	page := Size
 	if b.Fixed {
 		page = savePage
