@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/netip"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -147,7 +148,73 @@ func TestBotsNoticeAnotherGame(t *testing.T) {
 	addr, _, stop := serve(t, other)
 	defer stop()
 	_, err := newGame(t, "inventory").Play(t.Context(), addr)
-	if wrong, ok := errors.AsType[*inventory.WrongGameError](err); !ok || wrong.Scenario != "plain-array" || !wrong.WithFix {
+	if err == nil || err.Error() != "the server plays plain-array with its fix" {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestBotsFollowAServerOverOneConnectionEach(t *testing.T) {
+	t.Parallel()
+	theirs := newGame(t, "pickup-race")
+	theirs.Clients, theirs.Duration, theirs.WithFix = 1, time.Minute, true
+	// A second connection would also count, had it only logged in.
+	var clients sync.Map
+	socket, err := replication.Listen("127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	addr := socket.Addr()
+	socket.Tap = func(_ time.Time, src, _ netip.AddrPort, _ []byte) {
+		if src != addr {
+			clients.Store(src, true)
+		}
+	}
+	server, err := theirs.NewServer()
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	server.Handle("SlotInventoryComponent.ServerPickUp", func(*replication.Call) { cancel() })
+	go socket.Run(t.Context(), server)
+
+	played, err := newGame(t, "inventory").Follow(ctx, addr, func(scenario string, withFix bool) (inventory.Game, error) {
+		if scenario != theirs.Scenario || !withFix {
+			t.Errorf("told of %s, with its fix: %v", scenario, withFix)
+		}
+		return theirs, nil
+	})
+	if err != nil || played.Joined != 1 || ctx.Err() == nil {
+		t.Fatalf("no bot picked anything up: %+v, %v", played, err)
+	}
+	connections := 0
+	for range clients.Range {
+		connections++
+	}
+	if connections != 1 {
+		t.Errorf("one bot made %d connections", connections)
+	}
+}
+
+func TestBotsNoticeAServerThatOnlyNamesTheirMap(t *testing.T) {
+	t.Parallel()
+	const mapName = "/Game/RepProf/V1/Inventory"
+	classes, err := inventory.Schema(mapName).Compile(43)
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings := replication.Defaults(classes)
+	settings.Map = mapName
+	server := replication.NewServer(settings)
+	server.OnJoin(func(c *replication.Conn) { c.Possess(server.Spawn("Pawn")) })
+	socket, err := replication.Listen("127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	go socket.Run(t.Context(), server)
+	g := newGame(t, "inventory")
+	g.Duration = time.Minute
+	if _, err := g.Play(t.Context(), socket.Addr()); err == nil || !strings.Contains(err.Error(), "plays another game") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -117,17 +117,15 @@ func (a *app) playBots(cmd *cobra.Command, flags *gameFlags, server string) erro
 	if err != nil {
 		return err
 	}
-	outcome, err := g.Play(cmd.Context(), addr)
-	if wrong, ok := errors.AsType[*inventory.WrongGameError](err); ok && wrong.Scenario != "" {
+	outcome, err := g.Follow(cmd.Context(), addr, func(scenario string, withFix bool) (_ inventory.Game, err error) {
 		given := cmd.Flags().Changed
-		if given("scenario") && g.Scenario != wrong.Scenario || given("with-fix") && g.WithFix != wrong.WithFix {
-			return fmt.Errorf("%w; give the bots the same --scenario and --with-fix, or neither", err)
+		if given("scenario") && g.Scenario != scenario || given("with-fix") && g.WithFix != withFix {
+			return g, errors.New("give the bots the same --scenario and --with-fix, or neither")
 		}
-		flags.scenario, flags.withFix = wrong.Scenario, wrong.WithFix
-		if g, err = flags.game(cmd); err == nil {
-			outcome, err = g.Play(cmd.Context(), addr)
-		}
-	}
+		flags.scenario, flags.withFix = scenario, withFix
+		g, err = flags.game(cmd)
+		return g, err
+	})
 	if err != nil {
 		return err
 	}

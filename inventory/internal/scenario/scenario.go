@@ -92,17 +92,29 @@ func (s Setup) NewServer() *game.Server {
 
 // NewBot returns a bot that will join the server at addr.
 func (s Setup) NewBot(index int, addr netip.AddrPort) *game.Bot {
+	bot := s.NewIdleBot(index, addr)
+	s.Teach(bot)
+	return bot
+}
+
+// NewIdleBot returns a bot that only logs in, until it is taught a game.
+func (s Setup) NewIdleBot(index int, addr netip.AddrPort) *game.Bot {
 	settings := s.Settings
 	settings.Name = fmt.Sprintf("Bot%d", index+1)
-	bot := &game.Bot{Index: index, Fixed: s.Fixed, Seed: s.Settings.Seed, Tally: game.Tally{}}
+	bot := &game.Bot{Index: index, Seed: s.Settings.Seed, Tally: game.Tally{}}
 	settings.Seed = bot.Rand("connection").Uint64()
 	bot.Client = replication.NewClient(settings, addr)
+	return bot
+}
+
+// Teach has a bot play this game, whose schema it must have.
+func (s Setup) Teach(bot *game.Bot) {
+	bot.Fixed, bot.Seed = s.Fixed, s.Settings.Seed
 	for _, part := range s.parts() {
 		if part.Play != nil {
 			part.Play(bot)
 		}
 	}
-	return bot
 }
 
 func (s Setup) parts() []game.Part { return append([]game.Part{s.World.Part()}, s.Parts...) }
