@@ -43,6 +43,32 @@ type compressor interface {
 	Flush() error
 }
 
+// gzipMembers ends a gzip member at each Flush, since Wireshark reports one that
+// has no end as damage. It does not mind that in the other formats.
+type gzipMembers struct {
+	z     *gzip.Writer
+	out   io.Writer
+	begun bool
+}
+
+func (g *gzipMembers) Write(p []byte) (int, error) {
+	if !g.begun {
+		g.z.Reset(g.out)
+		g.begun = true
+	}
+	return g.z.Write(p)
+}
+
+func (g *gzipMembers) Flush() error {
+	if !g.begun {
+		return nil
+	}
+	g.begun = false
+	return g.z.Close()
+}
+
+func (g *gzipMembers) Close() error { return g.Flush() }
+
 // Create makes a capture file in the format that its name asks for, as NewWriter
 // describes.
 func Create(path string) (*Writer, error) {
@@ -63,7 +89,8 @@ func NewWriter(out io.Writer, name string) *Writer {
 	name = strings.ToLower(name)
 	switch filepath.Ext(name) {
 	case ".gz":
-		w.compressor, w.err = gzip.NewWriterLevel(out, gzip.BestSpeed)
+		z, err := gzip.NewWriterLevel(out, gzip.BestSpeed)
+		w.compressor, w.err = &gzipMembers{z: z, out: out}, err
 	case ".zst", ".zstd":
 		w.compressor, w.err = zstd.NewWriter(out, zstd.WithEncoderLevel(zstd.SpeedFastest),
 			zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))

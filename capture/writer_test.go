@@ -146,6 +146,22 @@ func TestAFlushedFileNeedsNoClose(t *testing.T) {
 	}
 }
 
+func TestAFlushedGzipFileIsWhole(t *testing.T) {
+	want := traffic(50)
+	var file bytes.Buffer
+	w := NewWriter(&file, "match.pcap.gz")
+	for _, part := range [][]Datagram{want[:20], nil, want[20:]} {
+		writeAll(t, w, part)
+		if err := w.Flush(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got, stats := readBytes(t, file.Bytes())
+	if sameDatagrams(t, got, want); len(stats.Cut) > 0 {
+		t.Error("the file counts as cut")
+	}
+}
+
 type fullDisk struct{ room int }
 
 var errFull = errors.New("no space left")
