@@ -20,8 +20,8 @@ const (
 	found     outcome = ""
 	held      outcome = "held"      // a fragment, until the others come
 	duplicate outcome = "duplicate" // counted in Stats.Duplicates
-	malformed outcome = "malformed"
-	snapped   outcome = "cut short by the snap length"
+	malformed outcome = "malformed headers"
+	snapped   outcome = "headers cut by the snap length"
 	tooDeep   outcome = "tunnels nested too deep"
 	orphaned  outcome = "incomplete IP fragments"
 	otherPort outcome = "UDP on other ports"

@@ -40,7 +40,7 @@ func (x *dissector) ip(b []byte) outcome {
 	case b[0]>>4 == 6:
 		return x.ipv6(b)
 	}
-	return "not IP"
+	return "non-IP traffic"
 }
 
 func (x *dissector) ipv4(b []byte) outcome {

@@ -86,7 +86,7 @@ func (x *dissector) link(kind int, b []byte) outcome {
 	case linkRadiotap, linkPPI:
 		return x.radio(kind, b)
 	case frames.NoPacket:
-		return "records without a packet"
+		return "metadata"
 	}
 	return outcome(fmt.Sprint("unknown link type ", kind))
 }
