@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -60,9 +61,7 @@ func (a *app) liveCommand() *cobra.Command {
 			}
 			defer s.Source.Close()
 			defer stopAfter(source.duration, s.Stop)()
-			if source.write != "" && source.write != standardStream {
-				w.files = []string{source.write}
-			}
+			w.files = []string{cmp.Or(source.write, standardStream)} // for which a suggested command says FILE
 			err = w.watch(s, about, session.Pace{Speed: 1})
 			if stats := s.Stats(); err == nil || stats.Frames > 0 || len(stats.Other) > 0 {
 				tellCaptured(a.stderr, stats, source.write)
