@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"repprof/decode/profile"
 	"repprof/internal/units"
@@ -111,6 +110,7 @@ func (c *checker) checkRule(r *rule) {
 		case len(subjects) > 0:
 			c.checkLimit(r, l, subjects)
 		case !reported[declared]:
+			c.doubtHidden(r, l, nil, nil)
 			reported[declared] = true
 			result.Status, result.Line, result.Message = Unsure, r.line, c.now.unmatched(r, l.measure)
 			if r.allowMissing {
@@ -134,8 +134,13 @@ func (c *checker) checkLimit(r *rule, l limit, subjects []*subject) {
 	}
 	figures := make([]figure, len(subjects))
 	for i, s := range subjects {
-		figures[i] = l.of(c.now.Profile, r, s)
+		f := l.of(c.now.Profile, r, s)
+		if s.declared != nil && f.doubt == "" && f.value <= most {
+			f.doubt, f.place = c.now.disproof(r, s)
+		}
+		figures[i] = f
 	}
+	c.doubtHidden(r, l, subjects, figures)
 	anyMeasured := slices.ContainsFunc(figures, func(f figure) bool { return f.doubt == "" })
 	worst, excuses := -1, 0
 	for i, s := range subjects {
@@ -193,57 +198,11 @@ func (c *checker) judge(r *rule, l limit, s *subject, f figure, most float64) Re
 			result.Status = Skipped
 		}
 		if s.declared != nil {
-			c.explain(&result, l.measure, s, nil)
+			result.Source = cmp.Or(c.now.unboundedSource(s), s.source)
 		}
-		result.Value, result.Limit, result.Unit, result.ValueText, result.LimitText, result.Members = 0, 0, "", "", "", nil
+		result.Value, result.Limit, result.Unit, result.ValueText, result.LimitText = 0, 0, "", "", ""
 	default:
 		result.Message = fmt.Sprintf("The %s is %s, within the limit of %s.", l.noun, result.ValueText, l.quote(result.LimitText))
-	}
-	return result
-}
-
-// needAcks are the findings that only a live connection, seen both ways, can show.
-var needAcks = []string{"reliable-pressure", "reliable-overflow", "reliable-stall", "saturation"}
-
-func (c *checker) checkFindings() {
-	if len(c.failOn) == 0 {
-		return
-	}
-	findings := Findings(c.now.Profile)
-	for _, id := range c.failOn {
-		result := Result{Status: Passed, Check: "fail_on", Line: id.line, Subject: id.value, Message: "It was not raised."}
-		before := len(c.results)
-		for _, f := range findings {
-			if f.ID == id.value {
-				c.results = append(c.results, raised(f, id.line))
-			}
-		}
-		switch {
-		case len(c.results) > before:
-			continue
-		case !c.hasTraffic() && id.value == "oversize":
-			result.Message = "No size that the schema bounds passes the engine's limits."
-		case !c.hasTraffic():
-			c.withoutTraffic(result)
-			continue
-		case c.now.Source.Kind == profile.SourceReplay && slices.Contains(needAcks, id.value):
-			result.Status, result.Message = Unsure, "A replay has no acks and no rate limit, so it cannot show this."
-		case c.now.Gaps.OneWayConnections > 0 && slices.Contains(needAcks, id.value):
-			result.Status, result.Message = Unsure, "The capture has only one direction of a connection, so it cannot show this."
-		case c.now.Gaps.UnreadableConnections > 0:
-			result.Status, result.Message = Unsure, "Some of the traffic could not be read, so it could not be looked for."
-		}
-		c.results = append(c.results, result)
-	}
-}
-
-func raised(f profile.Finding, line int) Result {
-	result := Result{
-		Status: Failed, Rule: "fail_on: " + f.ID, Line: line, Check: "fail_on", Subject: f.Subject, Direction: f.Direction,
-		Value: f.Value, Limit: f.Limit, Unit: f.Unit, Message: strings.TrimSpace(f.Message + " " + f.Advice), Place: f.Place, Source: f.Source,
-	}
-	if f.Unit != "" {
-		result.ValueText, result.LimitText = describeBoth(f.Value, f.Limit, f.Unit)
 	}
 	return result
 }
@@ -255,7 +214,8 @@ func (c *checker) verdict() *Verdict {
 	slices.SortStableFunc(c.results, func(a, b Result) int {
 		return cmp.Or(rank(a.Status)-rank(b.Status), a.Line-b.Line)
 	})
-	if len(c.results) == 0 || c.results[0].Status == Skipped && !c.hasTraffic() {
+	counts := func(r Result) bool { return r.Status != Skipped || r.Check == maxDeclaredSize.key }
+	if len(c.results) == 0 || !c.hasTraffic() && !slices.ContainsFunc(c.results, counts) {
 		c.doubt("max_declared_size", "schema", 0, "No rule limits a declared size in this schema, so nothing was checked.")
 		return c.verdict()
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"repprof/decode/profile"
+	"repprof/internal/span"
 )
 
 func oneRule(rule string) string { return "rules: [{" + rule + "}]" }
@@ -86,6 +87,15 @@ func TestTheGateNeverPassesByNotLooking(t *testing.T) {
 		{oneRule("connection: '*', max_reliable_buffer: 50%"), replay, "A replay has no acks"},
 		{"fail_on: reliable-overflow", replay, "A replay has no acks"},
 		{"{fail_on: reliable-pressure, allow_incomplete: true}", func(p *profile.Profile) { p.Gaps.OneWayConnections = 1 }, "cannot show this"},
+		{"fail_on: array-shift", replay, "A replay has no types"},
+		{"fail_on: unchanged", stale, "There is a schema mismatch in BigBag"},
+		{"fail_on: unmapped-reference", func(p *profile.Profile) {
+			p.Connections[0].Down.MissedPackets, p.Connections[1].Late = 1, true
+		}, "No connection was captured whole"},
+		{oneRule("struct: Item, max_declared_size: 1 kB"), func(p *profile.Profile) { p.Structs[0].Down.MaxBits++ }, "allows 99 bits, yet the recording has an update of 100 bits"},
+		{oneRule("property: Bag.Items, max_declared_size: 1 kB"), func(p *profile.Profile) {
+			p.Costs[0].Class, p.Costs[0].MaxBits, p.Classes[0].Name = "BigBag", 5000, "BigBag"
+		}, "yet the recording has an update of 5,000 bits"},
 		{"fail_on: oversize", func(p *profile.Profile) { p.Gaps.UnreadableConnections = 1 }, "could not be read"},
 		{oneRule(roomy), stale, "unsure BigBag schema: There is a schema mismatch in 2 blocks"},
 		{oneRule(roomy + ", allow_missing: true"), func(p *profile.Profile) { stale(p); p.Structs = nil }, "schema mismatch"},
@@ -113,6 +123,35 @@ func TestTheGateNeverPassesByNotLooking(t *testing.T) {
 		}
 		expect(t, check(t, c.budget, Input{Profile: p}), 2, c.want)
 	}
+}
+
+func TestAnOpaquePropertyHidesWhatFollowsIt(t *testing.T) {
+	p := sample(t)
+	p.Declared = compile(t, `classes:
+  Bag: {properties: [{name: Seal, type: opaque, source: "Bag.h:7"}]}
+  Hero: {properties: [{name: Seal, type: opaque}, {name: Score, type: int32}]}`).Sizes()
+	for _, class := range []string{"Bag", "Hero"} {
+		key := profile.Key{Kind: profile.KindUnattributed, Class: class, Name: span.ReasonOpaque, Direction: profile.Down}
+		p.Costs = append(p.Costs, profile.Cost{Key: key, Usage: usage(500)})
+	}
+	for rule, code := range map[string]int{
+		"property: Bag.Items, max_size: 399 bits":                      1,
+		"property: Bag.Items, max_size: 499 bits":                      2,
+		"property: Bag.Items, max_size: 500 bits":                      0,
+		"property: Bag.Items, max_mean_rate: 4499 bit/s":               2,
+		"property: Bag.Items, max_mean_rate: 4500 bit/s":               0,
+		"struct: Item, max_size: 99 bits":                              2,
+		"property: Hero.*, max_size: 80 bits":                          2,
+		"property: Hero.Score, max_size: 40 bits, allow_missing: true": 2,
+		// These come before it, go the other way, or count it already.
+		"property: Hero.Aim, max_size: 80 bits":     0,
+		"property: Hero.Aim.Yaw, max_size: 40 bits": 0,
+		"rpc: Bag.ServerAdd, max_size: 44 bits":     0,
+		"class: Hero, max_size: 90 bits":            0,
+	} {
+		expect(t, check(t, oneRule(rule), Input{Profile: p}), code)
+	}
+	expect(t, check(t, oneRule("struct: Item, max_size: 99 bits"), Input{Profile: p}), 2, "as in Bag.Seal", "may be up to 500 bits", "Bag.h:7")
 }
 
 func TestWhatTheGateMayPassOver(t *testing.T) {
@@ -168,6 +207,7 @@ func TestASchemaAlone(t *testing.T) {
 	expect(t, check(t, wholeBudget, Input{Schema: compile(t, "")}), 2, "This needs a capture")
 	expect(t, check(t, wholeBudget, Input{Schema: compile(t, ""), DeclaredOnly: true}), 0, "pass Item max_declared_size")
 	expect(t, check(t, oneRule("struct: Item, max_size: 1 B"), Input{Schema: compile(t, ""), DeclaredOnly: true}), 2, "nothing was checked")
+	expect(t, check(t, oneRule("struct: Absent, max_declared_size: 1 B, allow_missing: true"), Input{Schema: compile(t, "")}), 0)
 
 	// The new member is neither the last nor the heaviest.
 	grown := compile(t, `structs: {Item: {members: [{name: Wear, type: uint8, after: Tag, source: "Item.h:11"}]}}`)
@@ -178,6 +218,8 @@ func TestASchemaAlone(t *testing.T) {
 
 	unbounded := compile(t, `structs: {Item: {members: [{name: Label, type: string, source: "Item.h:14"}]}}`)
 	expect(t, check(t, declared, Input{Schema: unbounded}), 2, "Item.Label has no max_length. Item.h:14")
+	endless := compile(t, `classes: {Bag: {properties: [{name: More, type: array<Item>, source: "Bag.h:9"}]}}`)
+	expect(t, check(t, oneRule("property: Bag.More, max_declared_size: 1 kB"), Input{Schema: endless}), 2, "has no max_items. Bag.h:9")
 }
 
 func TestAProfilePassesItsDraft(t *testing.T) {

@@ -162,6 +162,16 @@ func lastStraw(parts []part, excess float64) string {
 	return ""
 }
 
+// unboundedSource is the line of the last member that has no bound, if one has none.
+func (c *catalog) unboundedSource(s *subject) string {
+	for _, p := range slices.Backward(c.declaredParts(nil, "", s.declared)) {
+		if p.unbounded {
+			return p.source
+		}
+	}
+	return ""
+}
+
 // explain fills in the members of a result whose limit is broken.
 func (c *checker) explain(result *Result, m *measure, s, old *subject) {
 	parts := c.now.parts(s, result.Direction)

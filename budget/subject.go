@@ -6,6 +6,7 @@ import (
 
 	"repprof/decode/profile"
 	"repprof/internal/names"
+	"repprof/internal/span"
 	"repprof/replication/schema"
 )
 
@@ -28,6 +29,7 @@ type catalog struct {
 	*profile.Profile
 	measured, declared map[string][]*subject // by selector
 	byName             map[subjectKey]*subject
+	opaque             []*profile.Cost // the rows of what opaque properties left unread
 }
 
 type subjectKey struct {
@@ -36,7 +38,7 @@ type subjectKey struct {
 }
 
 func newCatalog(p *profile.Profile) *catalog {
-	c := &catalog{p, map[string][]*subject{}, map[string][]*subject{}, map[subjectKey]*subject{}}
+	c := &catalog{Profile: p, measured: map[string][]*subject{}, declared: map[string][]*subject{}, byName: map[subjectKey]*subject{}}
 	for i := range p.Structs {
 		st := &p.Structs[i]
 		for _, d := range []profile.Direction{profile.Down, profile.Up} {
@@ -98,6 +100,9 @@ func (c *catalog) sent(selector, name string, d profile.Direction, u *profile.Us
 
 func (c *catalog) addRow(row *profile.Cost) {
 	if row.Kind == profile.KindUnattributed {
+		if row.Name == span.ReasonOpaque {
+			c.opaque = append(c.opaque, row)
+		}
 		return
 	}
 	s := c.sent(selectorOf(string(row.Kind)), row.Subject(), row.Direction, &row.Usage)
@@ -176,21 +181,22 @@ func (c *catalog) heirs() (list []string) {
 	return slices.Compact(list)
 }
 
-// inherited lists what a class declares, and what its ancestors do.
+// inherited lists what a class's ancestors declare, and then what it does.
 func (c *catalog) inherited(selector, class string) (list []*subject) {
-	family := map[string]bool{class: true}
+	family := map[string]int{class: 1} // generations back, from 1
 	if i := slices.IndexFunc(c.Classes, func(k profile.Class) bool { return k.Name == class && k.Parent != "" }); i >= 0 {
 		class = c.Classes[i].Parent
-		family[class] = true
+		family[class] = 2
 	}
-	for class = c.Parents[class]; class != "" && !family[class]; class = c.Parents[class] {
-		family[class] = true
+	for class = c.Parents[class]; class != "" && family[class] == 0; class = c.Parents[class] {
+		family[class] = len(family) + 1
 	}
 	for _, s := range c.declared[selector] {
-		if family[s.declared.Class] {
+		if family[s.declared.Class] > 0 {
 			list = append(list, s)
 		}
 	}
+	slices.SortStableFunc(list, func(a, b *subject) int { return family[b.declared.Class] - family[a.declared.Class] })
 	return list
 }
 

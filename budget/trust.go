@@ -156,7 +156,7 @@ func (c *catalog) opaqueMember(name string, seen map[string]bool) *schema.Size {
 	}
 	seen[name] = true
 	for i, m := range s.declared.Members {
-		if m.Type == "opaque" || m.Type == "array<opaque>" {
+		if isOpaque(&m) {
 			return &s.declared.Members[i]
 		}
 		if inner := c.opaqueMember(m.Struct, seen); inner != nil {

@@ -1,0 +1,80 @@
+package budget
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"repprof/decode/profile"
+)
+
+var (
+	// needAcks are the findings that only a live connection, seen both ways, can show.
+	needAcks = []string{"reliable-pressure", "reliable-overflow", "reliable-stall", "saturation"}
+	// needTypes rest on what a schema declares and a replay does not record.
+	needTypes = []string{"array-shift", "wide-value", "not-owner", "unmapped-reference", "rpc-before-state", "multicast-cap"}
+	// needRows are found inside content blocks.
+	needRows = slices.Concat(needTypes, []string{"unchanged", "constant-member", "reliable-spam"})
+)
+
+// blindTo says why the traffic cannot show a finding, or is empty if it can.
+func blindTo(p *profile.Profile, id string) string {
+	replay := p.Source.Kind == profile.SourceReplay
+	whole := func(c profile.Connection) bool { return !c.Late && c.Down.MissedPackets+c.Up.MissedPackets == 0 }
+	switch {
+	case replay && slices.Contains(needAcks, id):
+		return "A replay has no acks and no rate limit, so it cannot show this."
+	case replay && slices.Contains(needTypes, id):
+		return "A replay has no types and no clients, so it cannot show this."
+	case p.Gaps.OneWayConnections > 0 && slices.Contains(needAcks, id):
+		return "The capture has only one direction of a connection, so it cannot show this."
+	case p.Gaps.UnreadableConnections > 0:
+		return "Some of the traffic could not be read, so it could not be looked for."
+	case len(p.Mismatches) > 0 && slices.Contains(needRows, id):
+		return fmt.Sprintf("There is a schema mismatch in %s, so it could not be looked for there. Bring the schema up to date.", p.Mismatches[0].Class)
+	case id == "unmapped-reference" && !slices.ContainsFunc(p.Connections, whole):
+		return "No connection was captured whole, from its handshake on, so it cannot show this."
+	}
+	return ""
+}
+
+func (c *checker) checkFindings() {
+	if len(c.failOn) == 0 {
+		return
+	}
+	findings := Findings(c.now.Profile)
+	for _, id := range c.failOn {
+		result := Result{Status: Passed, Check: "fail_on", Line: id.line, Subject: id.value, Message: "It was not raised."}
+		before := len(c.results)
+		for _, f := range findings {
+			if f.ID == id.value {
+				c.results = append(c.results, raised(f, id.line))
+			}
+		}
+		switch {
+		case len(c.results) > before:
+			continue
+		case !c.hasTraffic() && id.value == "oversize":
+			result.Message = "No size that the schema bounds passes the engine's limits."
+		case !c.hasTraffic():
+			c.withoutTraffic(result)
+			continue
+		default:
+			if why := blindTo(c.now.Profile, id.value); why != "" {
+				result.Status, result.Message = Unsure, why
+			}
+		}
+		c.results = append(c.results, result)
+	}
+}
+
+func raised(f profile.Finding, line int) Result {
+	result := Result{
+		Status: Failed, Rule: "fail_on: " + f.ID, Line: line, Check: "fail_on", Subject: f.Subject, Direction: f.Direction,
+		Value: f.Value, Limit: f.Limit, Unit: f.Unit, Message: strings.TrimSpace(f.Message + " " + f.Advice), Place: f.Place, Source: f.Source,
+	}
+	if f.Unit != "" {
+		result.ValueText, result.LimitText = describeBoth(f.Value, f.Limit, f.Unit)
+	}
+	return result
+}
