@@ -3,6 +3,7 @@ package yamlfile
 import (
 	"bytes"
 	"encoding/binary"
+	"regexp"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -25,10 +26,13 @@ func clean(name string, data []byte) (string, error) {
 	}
 	lines := strings.Split(invisibles.Replace(text), "\n")
 	for i, line := range lines {
-		lines[i] = straighten(line)
+		lines[i] = straighten(bullet.ReplaceAllString(line, "$1-$2"))
 	}
 	return strings.Join(lines, "\n"), nil
 }
+
+// bullet is what a word processor makes of the hyphen that starts an entry.
+var bullet = regexp.MustCompile(`^([ \t]*)[–—•]([ \t])`)
 
 // invisibles are what text picks up when it is pasted from a page or a chat.
 var invisibles = strings.NewReplacer("\ufeff", "", "\u200b", "", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u3000", " ")

@@ -101,14 +101,7 @@ func (v Value) Record(allowed ...string) Record {
 	keys, values := v.Entries()
 	r := Record{v, make([]string, len(keys)), values}
 	for i, key := range keys {
-		r.keys[i] = key.choose("key", allowed)
-		for j := range i {
-			if r.keys[j] == r.keys[i] {
-				key.Failf("%q is given twice; the first is on line %d", r.keys[i], keys[j].Line)
-				break
-			}
-		}
-		if v.doc.err != nil {
+		if r.keys[i] = key.OneOf("key", allowed...); v.doc.err != nil {
 			break
 		}
 	}
@@ -228,20 +221,11 @@ func (v Value) Bool() bool {
 	return false
 }
 
-// OneOf returns the choice that the value spells.
-func (v Value) OneOf(what string, choices ...string) string { return v.choose(what, choices) }
-
-var separators = strings.NewReplacer("_", "", "-", "", " ", "")
-
-func (v Value) choose(what string, choices []string) string {
+// OneOf returns the choice that the value spells, in any letter case.
+func (v Value) OneOf(what string, choices ...string) string {
 	text := v.Text()
 	for _, c := range choices {
-		if c == text {
-			return c
-		}
-	}
-	for _, c := range choices {
-		if strings.EqualFold(separators.Replace(c), separators.Replace(text)) {
+		if strings.EqualFold(c, text) {
 			return c
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -131,6 +132,9 @@ func measure(name string, n *yaml.Node, depth int, left *int) error {
 	return nil
 }
 
+// tightColon starts a line that YAML reads as text, so that it fails on the next one.
+var tightColon = regexp.MustCompile(`^[ -]*\w+:[^\s:]`)
+
 func syntaxError(name, text string, err error) error {
 	load, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
@@ -147,6 +151,8 @@ func syntaxError(name, text string, err error) error {
 		message += "; the file holds the marks of a merge conflict"
 	case strings.HasPrefix(line, "```"):
 		message += "; remove the ``` lines that came with the text"
+	case tightColon.MatchString(lines[max(at, 2)-2]):
+		at, message = max(at-1, 1), "a colon needs a space after it"
 	case strings.Contains(line, " *") || strings.Contains(line, "[*"):
 		message += "; a pattern that starts with * needs quotes, as in \"*Pawn\""
 	case strings.Contains(message, "mapping values") || strings.Contains(message, "expected key") || strings.Contains(message, "'-' indicator"):
