@@ -20,7 +20,9 @@ var (
 // blindTo says why the traffic cannot show a finding, or is empty if it can.
 func blindTo(p *profile.Profile, id string) string {
 	replay := p.Source.Kind == profile.SourceReplay
-	whole := func(c profile.Connection) bool { return !c.Late && c.Down.MissedPackets+c.Up.MissedPackets == 0 }
+	whole := func(c profile.Connection) bool {
+		return !c.Late && c.Down.MissedPackets == 0 && c.Down.Packets > 0 && c.Up.Packets > 0
+	}
 	switch {
 	case replay && slices.Contains(needAcks, id):
 		return "A replay has no acks and no rate limit, so it cannot show this."

@@ -47,6 +47,19 @@ classes: {Stash: {parent: Actor, properties: [{name: Items, source: "Stash.h:9",
 	}
 }
 
+func TestASavingAtTheJoinSaysSo(t *testing.T) {
+	for joinBits, want := range map[int64]bool{8000: false, 12000: true} {
+		p := &profile.Profile{
+			SteadySeconds: 8, Totals: profile.Totals{Connections: 1},
+			Costs:    []profile.Cost{{Key: profile.Key{Class: "Bag", Name: "List"}, Usage: profile.Usage{Bits: 16000, JoinBits: joinBits}}},
+			Evidence: profile.Evidence{Shifts: []profile.Shift{{Updates: 3, Moved: 8}}},
+		}
+		if message := budget.Findings(p)[0].Message; strings.Contains(message, "sent as clients joined, 1.5 kB each") != want {
+			t.Errorf("%d bits at the join: %s", joinBits, message)
+		}
+	}
+}
+
 func TestFindingsAboutTheCaptureComeFirst(t *testing.T) {
 	p := &profile.Profile{
 		Limits:  profile.Limits{ReliableBuffer: 100},

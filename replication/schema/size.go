@@ -12,7 +12,7 @@ import (
 // RPC cost in one update, framing included. It is counted as a profile counts,
 // so whatever is measured lies between the two.
 type Size struct {
-	Kind    string `json:"kind"`            // "struct", "property", "fast_array" or "rpc"
+	Kind    string `json:"kind,omitempty"`  // "struct", "property", "fast_array" or "rpc"
 	Class   string `json:"class,omitempty"` // the class that declares it
 	Name    string `json:"name"`
 	Type    string `json:"type,omitempty"`

@@ -42,6 +42,9 @@ func Of(p *profile.Profile) []profile.Finding {
 	} {
 		check()
 	}
+	for i := range j.found {
+		j.found[i].Message += j.atJoin(&j.found[i])
+	}
 	slices.SortStableFunc(j.found, func(a, b profile.Finding) int {
 		if a.Capture != b.Capture {
 			if a.Capture {

@@ -45,3 +45,17 @@ func (j *judge) assumed(key string) string {
 	}
 	return fmt.Sprintf(" The limit is a guess for this engine version; limits.%s in a schema file sets it.", key)
 }
+
+// atJoin is a sentence for a saving that mostly falls in the warm-up, or else empty.
+// A diff leaves that part out of its rates, and would seem to show much less.
+func (j *judge) atJoin(f *profile.Finding) string {
+	if f.SavingBits == 0 || j.SteadySeconds == 0 {
+		return ""
+	}
+	c := j.row(f.Subject, f.Direction)
+	if 2*c.JoinBits <= c.Bits {
+		return ""
+	}
+	return fmt.Sprintf(" %s of the row was sent as clients joined, %s each, so most of the saving is at the join.",
+		units.Percent(share(c.JoinBits, c.Bits)), units.Size(share(c.JoinBits, int64(j.Totals.Connections))))
+}

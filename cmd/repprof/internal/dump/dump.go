@@ -38,6 +38,8 @@ type Dumper struct {
 	stop   func()
 	values values
 	wanted map[*span.Row]bool
+	// holder is a field with a member of the name that was asked for, in case none has it.
+	holder *span.Row
 	shown  int
 	err    error
 }
@@ -117,6 +119,8 @@ func (d *Dumper) nothing() error {
 	switch {
 	case len(classes) > 0 && len(fields) == 0:
 		return fmt.Errorf("no object of class %q was sent%s", o.Class, names.Hint(o.Class, slices.Collect(maps.Keys(classes))))
+	case d.holder != nil:
+		return fmt.Errorf("%q is a member of %s.%s, and is shown with it: pass --field %[3]q", o.Field, d.holder.Class.Name, d.holder.Name)
 	case len(fields) > 0:
 		return fmt.Errorf("no field %q was sent%s", o.Field, names.Hint(o.Field, slices.Collect(maps.Keys(fields))))
 	case o.Packet > 0 && !o.history():
@@ -130,6 +134,9 @@ func (f *Filter) wantsClass(row *span.Row) bool {
 }
 
 func (d *Dumper) wants(s span.Span) bool {
+	if s.Kind == span.Member && d.shown == 0 && d.holder == nil {
+		d.findHolder(s.Row)
+	}
 	if s.Kind != span.Top {
 		return false
 	}
@@ -145,6 +152,17 @@ func (d *Dumper) wants(s span.Span) bool {
 		d.wanted[row] = wanted
 	}
 	return wanted
+}
+
+func (d *Dumper) findHolder(member *span.Row) {
+	top := member
+	for top.Parent != nil {
+		top = top.Parent
+	}
+	asked := d.opts.Field[strings.LastIndexByte(d.opts.Field, '.')+1:]
+	if strings.EqualFold(member.Name, asked) && d.opts.wantsClass(top) {
+		d.holder = top
+	}
 }
 
 func (d *Dumper) packet(p *span.Packet) *packet {
