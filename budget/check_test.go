@@ -244,7 +244,10 @@ func TestAProfilePassesItsDraft(t *testing.T) {
 		}
 	}
 	text, err := Draft(sample(t), 0.1)
-	if want := "  - struct: Item\n    max_size: 109 bits\n    max_declared_size: 109 bits\n    max_mean_rate: 69 B/s\n"; !strings.Contains(string(text), want) {
+	if want := "  - struct: Item\n    max_size: 109 bits\n    max_declared_size: 109 bits\n    max_mean_rate: 78 B/s\n"; !strings.Contains(string(text), want) {
 		t.Errorf("got %v\n%s\nwant it to hold\n%s", err, text, want)
+	}
+	if want := "  - connection: \"*\"\n    max_mean_rate: 688 B/s\n"; !strings.Contains(string(text), want) {
+		t.Errorf("got\n%s\nwant it to hold\n%s", text, want)
 	}
 }

@@ -27,7 +27,8 @@ type draftLine struct {
 }
 
 // Draft returns the text of a budget that the profile passes. Each limit is the
-// measured figure and a headroom, which is a share: 0.1 for 10%.
+// measured figure and a headroom, which is a share: 0.1 for 10%. With any headroom,
+// a rate or a join size gets at least what two runs of one build can differ by.
 func Draft(p *profile.Profile, headroom float64) ([]byte, error) {
 	if !(headroom >= 0 && headroom <= 100) {
 		return nil, errors.New("the headroom should be from 0% to 10000%")
@@ -92,6 +93,9 @@ func (d drafter) raise(v float64) float64 { return max(math.Ceil(v), math.Ceil(v
 func (d drafter) head() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Each limit is what one recording showed, and %s%% more.\n", exact(d.headroom*100))
+	if d.headroom > 0 {
+		b.WriteString("# Small rates have more, since they differ from run to run.\n")
+	}
 	fmt.Fprintf(&b, "version: %d\nwarmup: %s\n", fileVersion, units.Seconds(d.WarmupSeconds))
 	fmt.Fprintf(&b, "max_unattributed: %.0f%%\n", min(100, max(2, d.raise(unattributedPercent(d.Profile)))))
 	if missing := missingPercent(d.Profile); missing > defaultMaxMissing {
@@ -170,8 +174,12 @@ func (d drafter) limit(r *rule, m *measure) []draftLine {
 	if !measured || trickle || worst == 0 && m != maxReliableBuffer {
 		return nil
 	}
+	most := d.raise(worst)
+	if m.timed && d.headroom > 0 {
+		most = max(most, worst+m.floor)
+	}
 	var text string
-	switch most := d.raise(worst); {
+	switch {
 	case m == maxReliableBuffer:
 		text = fmt.Sprintf("%.0f%%", min(100, max(leastDraftedBuffer, math.Ceil(100*most/float64(max(d.Limits.ReliableBuffer, 1))))))
 	case m.unit == unitCalls:
