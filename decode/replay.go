@@ -117,7 +117,9 @@ func (o *openFiles) openReplay(name string, in io.Reader) (*replay.File, error) 
 		return replay.Open(whole)
 	}
 	header, err := o.open(headerPath)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s cannot be read without %s beside it", filepath.Base(framesPath), filepath.Base(headerPath))
+	} else if err != nil {
 		return nil, err
 	}
 	frames, err := o.open(framesPath)

@@ -113,6 +113,7 @@ func TestCommandsTakeReplays(t *testing.T) {
 		{[]string{"analyze", arena, "--connection", "c2"}, 2, []string{"one connection"}},
 		{[]string{"schema", "check", arena}, 2, []string{"needs no schema"}},
 		{[]string{"analyze", lone}, 2, []string{".header"}},
+		{[]string{"analyze", temp}, 2, []string{"Lone.demo cannot be read without Lone.header"}},
 		{[]string{"analyze", replays}, 2, []string{"not a directory-style replay"}},
 	} {
 		r := cli(t, c.args...)
@@ -127,5 +128,10 @@ func TestCommandsTakeReplays(t *testing.T) {
 	run(context.Background(), []string{"analyze", "-", "--csv", "-"}, &app{stdin: strings.NewReader(string(data)), stdout: &stdout, stderr: &stderr})
 	if want := mustCLI(t, "analyze", arena, "--csv", "-"); stdout.String() != want {
 		t.Errorf("from standard input, got\n%s%s", &stdout, &stderr)
+	}
+
+	t.Chdir(folder)
+	if got := mustCLI(t, "analyze", "."); !strings.HasPrefix(got, "Arena ") {
+		t.Errorf("from inside its folder, got\n%s", got)
 	}
 }

@@ -19,5 +19,9 @@ func FromReplay(ctx context.Context, name string, in io.Reader, opts Options) (*
 	if err != nil {
 		return nil, err
 	}
-	return b.nonEmpty(b.profile(Source{Kind: SourceReplay, Files: baseNames([]string{filepath.Clean(name)}), Warnings: warnings}))
+	// A folder may be given as ".".
+	if full, err := filepath.Abs(name); err == nil {
+		name = full
+	}
+	return b.nonEmpty(b.profile(Source{Kind: SourceReplay, Files: baseNames([]string{name}), Warnings: warnings}))
 }

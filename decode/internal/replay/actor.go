@@ -58,6 +58,8 @@ func (w *walker) instance(ch *channel, guid uint64, owner *subject) *subject {
 	key := subjectKey{name: w.nameOf(guid), actor: owner == nil}
 	if owner != nil {
 		key.owner = owner.displayName()
+	} else {
+		key.guid = guid // two levels may give one name to actors of different classes
 	}
 	if key.name == "" {
 		key.name, key.guid = "channel "+strconv.FormatUint(uint64(ch.index), 10), guid

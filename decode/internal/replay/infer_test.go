@@ -54,6 +54,22 @@ func TestInference(t *testing.T) {
 	}
 }
 
+func TestNamesakesInTwoLevelsAreInferredApart(t *testing.T) {
+	c := recorderOf(32)
+	for i, class := range []string{"Gate", "Lamp"} {
+		guid, handle := uint64(7+2*i), uint64(20+i)
+		c.slot("/Script/Arena."+class, 30, 4, "RemoteRole", "")
+		c.slot("/Script/Arena."+class, 30, handle, "b"+class, "")
+		c.object(guid, class+"Level", "Prop_1")
+		c.packet(c.bunch(wire.BunchHeader{Channel: uint32(guid), Open: true}, packed(guid),
+			actorBlock(true, checked(prop(4, fixed(1, 2)), prop(handle, fixed(1, 1))))))
+		c.endFrame()
+	}
+	if got := mustDecode(t, c).String(); !strings.Contains(got, "Prop.bGate~") || !strings.Contains(got, "Prop.bLamp~") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestFieldsOfAnUnknownClass(t *testing.T) {
 	for rival, want := range map[string]string{"Ring": "Bell.Ring~ rpc [1 0]\n", "Toll": "Bell.unknown field unattributed [1 10]\n"} {
 		c := recorderOf(32)

@@ -45,7 +45,7 @@ type subject struct {
 type subjectKey struct {
 	classPath   string // if declared
 	name, owner string
-	guid        uint64 // if it has no name
+	guid        uint64 // of an actor, or if it has no name
 	actor       bool
 }
 
