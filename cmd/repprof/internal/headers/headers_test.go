@@ -227,7 +227,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestEngineChoosesBranchesAndTypes(t *testing.T) {
-	files := map[string]string{"Game.uproject": `{"EngineAssociation": "4.27"}`, "A.h": `
+	files := map[string]string{"Game.uproject": `{"EngineAssociation": "4.27",}`, "A.h": `
 UCLASS() class UA : public UObject {
 	UFUNCTION(Client, Reliable) void Load(TSoftObjectPtr<UTexture> Icon, TSoftClassPtr<AActor> Class, TScriptInterface<IUse> Target);
 #if ENGINE_MAJOR_VERSION >= 5 && !UE_VERSION_OLDER_THAN(5, 3, 0)

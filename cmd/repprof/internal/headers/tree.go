@@ -2,13 +2,13 @@ package headers
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -134,16 +134,18 @@ func (t *tree) add(s *source, lower string) {
 // projectEngine returns the release that the project is opened with. For an
 // engine built from source that is a GUID, which matches no release.
 func (t *tree) projectEngine() string {
-	var project struct{ EngineAssociation string }
 	if len(t.projects) != 1 {
 		return ""
 	}
-	text, err := readText(t.projects[0].path)
-	if err != nil || json.Unmarshal([]byte(text), &project) != nil {
-		return ""
+	text, _ := readText(t.projects[0].path)
+	if match := engineAssociation.FindStringSubmatch(text); match != nil {
+		return match[1]
 	}
-	return project.EngineAssociation
+	return ""
 }
+
+// Project files are edited by hand, and are often not strict JSON.
+var engineAssociation = regexp.MustCompile(`"EngineAssociation"\s*:\s*"([^"]*)"`)
 
 // read parses the files on every core.
 func (t *tree) read(ctx context.Context, engine cpp.Version) error {
