@@ -75,22 +75,42 @@ func (s scale) rows() []entry {
 	var list []entry
 	for i := range s.Costs {
 		c := &s.Costs[i]
-		rate := s.rate(&c.Usage, c.Instances)
+		rate := s.rate(&c.Usage, senders(c))
 		rate.ValueBits = max(rate.MeanBits-ratio(float64(c.Bits-c.ValueBits), float64(c.Count)), 0)
 		list = append(list, entry{c.Key, rate, c.Source, memberMeans(nil, "", c.Members, c.Count)})
 	}
-	// Overhead is counted per packet: its size is its mean share of one.
+	// Overhead's size is its mean share of one packet. The headers of bunches and
+	// blocks come with each block, however many of those a packet holds.
 	for _, dir := range []Direction{Down, Up} {
 		t := s.Traffic(dir)
+		var blocks Usage
+		for _, k := range s.Classes {
+			if k.Direction == dir {
+				blocks.Count, blocks.JoinCount = blocks.Count+k.Count, blocks.JoinCount+k.JoinCount
+				blocks.Bits, blocks.JoinBits = blocks.Bits+k.Bits, blocks.JoinBits+k.JoinBits
+			}
+		}
 		joins := t.JoinCategories.Overhead()
 		for i, share := range t.Categories.Overhead() {
 			if share.Bits > 0 {
 				u := Usage{Count: t.Count, JoinCount: t.JoinCount, Bits: share.Bits, JoinBits: joins[i].Bits}
+				if (share.Name == "bunch_header" || share.Name == "block_header") && s.rate(&blocks, 1).Sends > 0 {
+					u.Count, u.JoinCount = blocks.Count, blocks.JoinCount
+				}
 				list = append(list, entry{key: Key{Kind: KindOverhead, Name: share.Name, Direction: dir}, rate: s.rate(&u, 1)})
 			}
 		}
 	}
 	return list
+}
+
+// senders is how many objects a client has that can send a row. What passes only
+// between an object and its owner does not grow with the objects that a client sees.
+func senders(c *Cost) float64 {
+	if c.Direction == Up || c.To == "client" || c.Condition == "owner_only" || c.Condition == "autonomous_only" {
+		return min(c.Instances, 1)
+	}
+	return c.Instances
 }
 
 func (s scale) structs() []entry {
@@ -106,6 +126,9 @@ func (s scale) structs() []entry {
 			holders := 0.0
 			for _, class := range st.Classes {
 				holders += instances[Key{Class: class, Direction: dir}]
+			}
+			if dir == Up {
+				holders = min(holders, 1)
 			}
 			if u := st.Usage(dir); u.Count > 0 {
 				list = append(list, entry{Key{Kind: KindStruct, Name: st.Name, Direction: dir}, s.rate(u, holders), st.Source, members})

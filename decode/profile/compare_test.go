@@ -78,6 +78,24 @@ func TestCompareSplitsAChange(t *testing.T) {
 	}
 }
 
+func TestCompareBlamesOnlyWhatChanged(t *testing.T) {
+	// A client sees more heroes, which fill the same packets, and moves its own as before.
+	game := func(heroes int64) *profile.Profile {
+		move := profile.Key{Kind: profile.KindRPC, Class: "Hero", Name: "Move", Direction: profile.Up}
+		p := &profile.Profile{
+			ClientSeconds: 1,
+			Costs:         []profile.Cost{{Key: move, Usage: profile.Usage{Count: 30, Bits: 3000}, Instances: float64(heroes)}},
+			Classes:       []profile.Class{{Name: "Hero", Direction: profile.Down, Usage: profile.Usage{Count: 30 * heroes, Bits: 3000 * heroes}}},
+		}
+		p.Totals.Down.Count, p.Totals.Down.Categories.BlockHeader = 30, 20*30*heroes
+		return p
+	}
+	d := profile.Compare(game(2), game(8))
+	move, headers := changeOf(t, d, "Move"), changeOf(t, d, "block_header")
+	equal(t, "the client's own calls", []float64{move.ByFrequency, move.ByInstances}, []float64{0, 0})
+	equal(t, "block headers", []float64{headers.BySize, math.Round(headers.ByFrequency)}, []float64{0, 3600})
+}
+
 func TestCompareListsRowsAndFindingsThatCameAndWent(t *testing.T) {
 	calm := load{1, 2, 1, 10, 100}.profile(t)
 	s := newStream(t, profile.Options{})
