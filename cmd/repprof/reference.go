@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/netip"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"repprof/capture"
+	"repprof/internal/hostport"
 	"repprof/internal/units"
 	"repprof/inventory"
 	"repprof/replication"
@@ -113,9 +113,9 @@ func (a *app) playBots(cmd *cobra.Command, flags *gameFlags, server string) erro
 	if err != nil {
 		return err
 	}
-	addr, err := gameServerAddr(server)
+	addr, err := hostport.Peer(server)
 	if err != nil {
-		return err
+		return fmt.Errorf("--server: %w", err)
 	}
 	outcome, err := g.Follow(cmd.Context(), addr, func(scenario string, withFix bool) (_ inventory.Game, err error) {
 		given := cmd.Flags().Changed
@@ -132,24 +132,6 @@ func (a *app) playBots(cmd *cobra.Command, flags *gameFlags, server string) erro
 	fmt.Fprintf(a.stdout, "%d of %s played %s on %v\n", outcome.Joined, units.Plural(g.Clients, "bot"), gameTitle(g), addr)
 	writeOutcome(a.stdout, outcome)
 	return nil
-}
-
-// gameServerAddr reads an address as replication.Listen does: without a host, it
-// is on loopback.
-func gameServerAddr(text string) (netip.AddrPort, error) {
-	hostPort := text
-	if port := strings.TrimPrefix(text, ":"); !strings.ContainsAny(port, ":.") {
-		hostPort = "127.0.0.1:" + port
-	}
-	udp, err := net.ResolveUDPAddr("udp", hostPort)
-	if err != nil || udp.Port == 0 {
-		return netip.AddrPort{}, fmt.Errorf("--server %q is not a known host and a port, such as %s", text, defaultGameServer)
-	}
-	ip := udp.AddrPort().Addr().Unmap()
-	if ip.IsUnspecified() { // as a server prints it, that listens on every interface
-		ip = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-	}
-	return netip.AddrPortFrom(ip, uint16(udp.Port)), nil
 }
 
 func (a *app) simulateCommand() *cobra.Command {
