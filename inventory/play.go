@@ -35,11 +35,13 @@ func (g Game) Follow(ctx context.Context, server netip.AddrPort, choose func(sce
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	p := &party{game: g, setup: setup, server: server, choose: choose, began: time.Now(), outcome: newOutcome()}
+	p := &party{game: g, setup: setup, server: server, choose: choose, outcome: newOutcome()}
+	began := time.Now()
 	if err = p.gather(ctx); err != nil {
 		cancel()
 	} else if p.game.Duration > 0 {
-		defer time.AfterFunc(p.game.Duration-time.Since(p.began), cancel).Stop()
+		end := time.AfterFunc(p.game.Duration-time.Since(began), cancel)
+		defer end.Stop()
 	}
 	p.running.Wait()
 	if err = cmp.Or(err, p.err); err != nil {
@@ -57,7 +59,6 @@ type party struct {
 
 	server  netip.AddrPort
 	choose  func(scenario string, withFix bool) (Game, error)
-	began   time.Time
 	bots    []*game.Bot
 	running sync.WaitGroup
 
