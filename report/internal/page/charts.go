@@ -70,7 +70,7 @@ func overTime(y opts.YAxis) *charts.Line {
 	line.SetGlobalOptions(
 		charts.WithGridOpts(opts.Grid{Left: plotLeft, Right: plotRight, Top: "30", Bottom: "44"}),
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "axis"}),
-		charts.WithXAxisOpts(opts.XAxis{Type: "time", Name: "time (min:s)", NameLocation: "middle", NameGap: 28,
+		charts.WithXAxisOpts(opts.XAxis{Type: "time", Name: "time (min:s)", NameLocation: "middle", NameGap: 30,
 			SplitLine: &opts.SplitLine{Show: opts.Bool(false)}}),
 		charts.WithYAxisOpts(y))
 	return line

@@ -11,6 +11,8 @@ const chartSizes = new ResizeObserver(entries => {
 /** @type {Map<Element, {width: number, redraw: () => void}>} */
 const redraws = new Map();
 
+const paperHeight = 400;
+
 /**
  * Draws a chart, and again whenever its width or the theme changes.
  * @param {HTMLElement} host
@@ -19,8 +21,11 @@ const redraws = new Map();
  */
 function drawChart(host, built, complete) {
   const redraw = () => {
-    echarts.getInstanceByDom(host)?.dispose();
-    const chart = echarts.init(host, chartTheme(), { renderer: "svg" });
+    const old = echarts.getInstanceByDom(host);
+    // On paper an element is as high as its drawing, so an empty one has no height to give.
+    const height = matchMedia("print").matches ? old?.getHeight() ?? paperHeight : undefined;
+    old?.dispose();
+    const chart = echarts.init(host, chartTheme(), { renderer: "svg", height });
     const option = withColours(built);
     complete(option, chart);
     chart.setOption(option);
@@ -63,17 +68,21 @@ function completeTimeChart(option, chart, time, format) {
   const decimals = step < 0.1 ? 2 : Number(step < 1);
   Object.assign(option.xAxis[0], {
     min: millis(time.start), max: millis(time.end), axisTick: { customValues: ticks },
-    axisLabel: { customValues: ticks, formatter: (/** @type {number} */ at) => clock(at / 1000, decimals) },
+    axisLabel: { customValues: ticks, margin: 12, formatter: (/** @type {number} */ at) => clock(at / 1000, decimals) },
   });
   option.yAxis[0].nameTextStyle = { align: "left", padding: [0, 0, 0, -Number(option.grid[0].left)] };
   for (const series of option.series) Object.assign(series, { silent: true, emphasis: { disabled: true } });
 
   const colours = new Set(["rest", "overhead", "unattributed", "soft", "ink", ...lane().rows.map(row => row.colour)]);
   const colourNames = new Map([...colours].map(name => [themed(name), name]));
-  /** @param {{seriesName: string, color: string, value: [number, number]}[]} points */
-  option.tooltip.formatter = points => tooltipBody(clock(points[0].value[0] / 1000, Number(time.step < 1)), points
-    .filter(point => point.value[1] > 0).reverse()
-    .map(point => ({ name: point.seriesName, value: format(point.value[1]), colour: colourNames.get(point.color) })));
+  /** @param {{seriesIndex: number, seriesName: string, color: string, value: [number, number]}[]} points */
+  option.tooltip.formatter = points => {
+    const stacked = points.filter(point => option.series[point.seriesIndex].stack).map(point => point.value[1]);
+    const lines = points.filter(point => point.value[1] > 0).reverse()
+      .map(point => ({ name: point.seriesName, value: format(point.value[1]), colour: colourNames.get(point.color) }));
+    const total = stacked.length > 1 ? [{ name: "Total", value: format(sum(stacked)) }] : [];
+    return tooltipBody(clock(points[0].value[0] / 1000, Number(time.step < 1)), [...lines, ...total]);
+  };
 }
 
 /** @param {number} seconds */
@@ -108,6 +117,29 @@ function fitName(name, width, font) {
     text = letters.slice(0, head).join("") + "…" + letters.slice(head - keep).join("");
   }
   return text;
+}
+
+/**
+ * Parts a name where it may wrap: after a dot, a space or an underscore, and before a capital.
+ * @param {string} name
+ */
+const wordsOf = name => name.split(/(?<=[._ ])|(?<=[a-z])(?<!\bb)(?=[A-Z])/);
+
+/**
+ * Wraps a name between its words. The last line takes all that is left.
+ * @param {string} name
+ * @param {number} width in pixels
+ * @param {number} mostLines
+ * @param {string} font
+ */
+function wrapName(name, width, mostLines, font) {
+  const [first, ...words] = wordsOf(name);
+  const lines = [first];
+  for (const word of words) {
+    if (lines.length < mostLines && textWidth(lines.at(-1) + word, font) > width) lines.push(word);
+    else lines[lines.length - 1] += word;
+  }
+  return lines;
 }
 
 /**

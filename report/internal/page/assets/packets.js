@@ -3,16 +3,18 @@
 /**
  * @param {Part[]} parts
  * @param {number} pixelsPerBit
+ * @param {string} holder the name on the bar above, which need not be repeated
  * @returns {HTMLElement}
  */
-function partBars(parts, pixelsPerBit) {
+function partBars(parts, pixelsPerBit, holder = "") {
   return element("div", "parts", ...parts.map(part => {
     const roomForName = 48;
     const named = part.bits * pixelsPerBit >= roomForName;
-    const bar = element("div", ["sunk", "overhead"].includes(part.colour) ? "part plain" : "part", named ? element("span", "", part.name) : "");
+    const [, name] = splitName({ name: part.name, owner: holder });
+    const bar = element("div", ["sunk", "overhead"].includes(part.colour) ? "part plain" : "part", named ? element("span", "", name) : "");
     bar.style.setProperty("--fill", `var(--${part.colour})`);
     bar.title = `${part.name}: ${fixed(part.bits, 0)} bits`;
-    const column = element("div", "", bar, part.parts ? partBars(part.parts, pixelsPerBit) : "");
+    const column = element("div", "", bar, part.parts ? partBars(part.parts, pixelsPerBit, part.name) : "");
     column.style.flexGrow = String(part.bits);
     return column;
   }));

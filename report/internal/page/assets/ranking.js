@@ -36,7 +36,8 @@ function drawRanking(costs) {
   const unnamed = remainder.filter(node => node.kind === "unattributed" && node.bits > 0);
   const bars = ranked.length ? [...ranked.slice(0, mostBars - unnamed.length), ...unnamed]
     : largestFirst(remainder.flatMap(node => node.children ?? [node]));
-  const figures = bars.map(node => `{rate|${kB(ratio(node.bits, costs.seconds))}}{share|${percent(ratio(node.bits, costs.bits))}}`);
+  const rate = bars.some(node => ratio(node.bits, costs.seconds) >= 8000) ? kB : fineKB;
+  const figures = bars.map(node => `{rate|${rate(ratio(node.bits, costs.seconds))}}{share|${percent(ratio(node.bits, costs.bits))}}`);
 
   const [barHeight, axisHeight] = [37, 54];
   byId("ranking-chart").style.height = `${bars.length * barHeight + axisHeight}px`;

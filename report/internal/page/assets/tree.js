@@ -65,7 +65,7 @@ function splitName({ name, owner = "" }) {
  */
 function nameOf(node) {
   const [owner, field] = splitName(node);
-  const words = field.split(/(?<=[._])|(?<=[a-z])(?=[A-Z])/).flatMap(word => [word, element("wbr", "")]);
+  const words = wordsOf(field).flatMap(word => [word, element("wbr", "")]);
   return element("span", "", element("span", "owner", owner), element("span", "whole", ...words));
 }
 

@@ -57,13 +57,17 @@ function drawTreemap(costs) {
     Object.assign(series, { data: tree, nodeClick: false, breadcrumb: { show: false }, emphasis: { disabled: true }, visibleMin: 0, animation: false });
     /** @param {{data: {id?: string}}} event */
     const at = event => drawn[Number(event.data?.id)];
-    series.label.formatter = (/** @type {{data: {id: string}}} */ event) =>
-      (at(event) ? `${at(event).node.name}\n${percent(ratio(at(event).node.bits, costs.bits))}` : "");
+    /** @type {Map<number, Size>} */
+    const sizes = new Map();
+    series.label.formatter = (/** @type {{data: {id: string}, dataIndex: number}} */ event) =>
+      (at(event) ? tileLabel(at(event).node, costs, sizes.get(event.dataIndex)) : "");
     series.label.padding = 4;
     series.upperLabel.formatter = (/** @type {{name: string}} */ { name }) => name;
-    // A label cut to a letter or two is noise.
-    series.labelLayout = (/** @type {{rect: {width: number, height: number}}} */ { rect }) =>
-      (rect.width < 46 || rect.height < 20 ? { fontSize: 0.01 } : {});
+    series.labelLayout = (/** @type {{dataIndex: number, rect: Size}} */ { dataIndex, rect }) => {
+      sizes.set(dataIndex, rect);
+      // A label cut to a letter or two is noise.
+      return rect.width < 46 || rect.height < 20 ? { fontSize: 0.01 } : {};
+    };
     option.tooltip.formatter = (/** @type {{data: {id: string}}} */ event) => (at(event) ? costTooltip(at(event).node, costs) : "");
     chart.on("click", event => {
       const holder = at(/** @type {any} */ (event))?.holder;
@@ -71,7 +75,19 @@ function drawTreemap(costs) {
       trail.push(holder.name);
       setTimeout(() => drawTreemap(costs)); // the chart must outlive its own event
     });
+    chart.setOption(option); // only a first drawing tells the tiles' sizes, by which their names wrap
   });
+}
+
+/**
+ * @param {CostNode} node
+ * @param {Costs} costs
+ * @param {Size} [size] of its tile
+ */
+function tileLabel(node, costs, size = { width: 0, height: 0 }) {
+  const [padding, lineHeight] = [8, 16];
+  const mostLines = Math.floor((size.height - padding) / lineHeight) - 1;
+  return [...wrapName(node.name, size.width - padding - 2, mostLines, "12px"), percent(ratio(node.bits, costs.bits))].join("\n");
 }
 
 /** @param {Costs} costs */

@@ -99,3 +99,8 @@ interface Column {
   ranged?: boolean;
   only?: "replay" | "capture";
 }
+
+interface Size {
+  width: number;
+  height: number;
+}
