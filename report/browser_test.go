@@ -3,7 +3,6 @@ package report_test
 import (
 	"io"
 	"math"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +13,6 @@ import (
 
 	"repprof/decode/profile"
 	"repprof/internal/browsertest"
-	"repprof/internal/testenv"
 	"repprof/report"
 )
 
@@ -39,6 +37,9 @@ func TestPageWorks(t *testing.T) {
 		[0, 1, 2].every(row => document.querySelector("#" + id + "-chart path[fill='" + themed("row" + row) + "']")))`)
 	if slices.Contains(colours, false) {
 		t.Errorf("the ranking, treemap and timeline draw all three rows: %v", colours)
+	}
+	if tip := b.hover("#timeline-chart"); !strings.HasSuffix(tip, "Total17.0 kB/s") {
+		t.Errorf("the tooltip should sum the layers, and not the busiest client: %q", tip)
 	}
 	b.click("button", "Fit the traffic")
 	if labels := b.texts("#timeline-chart text"); !slices.Contains(labels, "30") || slices.Contains(labels, "40") {
@@ -95,6 +96,13 @@ func TestPageWorks(t *testing.T) {
 
 	b.Emulate("screen", "dark")
 	b.Wait(`document.querySelector("#ranking-chart text[fill='#e7eaf0']")`)
+
+	// Paper is light, so printing from the dark draws every chart again.
+	b.Emulate("print", "dark")
+	b.Wait(`document.querySelector("#ranking-chart text[fill='#171c26']")`)
+	if flat := browsertest.Eval[[]string](b.Page, `all(".chart").filter(e => e.clientHeight < 100).map(e => e.id)`); len(flat) > 0 {
+		t.Errorf("on paper these charts have no height: %q", flat)
+	}
 }
 
 func TestNamesStayTextInThePage(t *testing.T) {
@@ -164,10 +172,6 @@ func TestPageOfTheReferenceGame(t *testing.T) {
 	b.click("#finding-1 a", "c")
 	b.Wait(`document.querySelector(".packet:target .part") && document.querySelector(":target").getBoundingClientRect().top < innerHeight`)
 
-	if *update {
-		b.savePicture(filepath.Join(testenv.Root(t), "docs", "report.png"))
-	}
-
 	// The series must add up to the rows: all but the last point, and the last, make the whole.
 	sums := browsertest.Eval[[]int64](b.Page, `[[0, data.time.clientSeconds.length - 1], [-1, undefined]].map(range =>
 		{ chosen.range = range; return chosenCosts().bits; })`)
@@ -202,5 +206,22 @@ func TestOddPagesDrawAndFitAPhone(t *testing.T) {
 		for _, problem := range b.TakeProblems() {
 			t.Errorf("%s: %s", name, problem)
 		}
+	}
+}
+
+func TestLongNamesWrapBetweenWords(t *testing.T) {
+	long := strings.NewReplacer("Movement", "ReplicatedServerLastTransformUpdateTimeStamp", "MulticastHit", "InvokeGameplayCueExecuted_WithParams")
+	b := newTab(t)
+	b.Resize(360, 740)
+	b.open(views(t, madeUp(t, long.Replace), long.Replace)["check.html"])
+	if tiles := strings.Join(b.texts("#treemap-chart text"), ""); !strings.Contains(tiles, long.Replace("Movement")) {
+		t.Errorf("a tile with room for its name cuts it: %q", tiles)
+	}
+	words := browsertest.Eval[[]string](b.Page, `[...document.querySelector("#limits .gauge span").childNodes].map(e => e.textContent)`)
+	if !slices.Contains(words, "Gameplay") {
+		t.Errorf("a long name can wrap only as %q", words)
+	}
+	if over := browsertest.Eval[int](b.Page, `all("#budgets .scroll").map(e => e.scrollWidth - e.clientWidth)[0]`); over > 0 {
+		t.Errorf("%d px of the budgets' figures are out of sight", over)
 	}
 }

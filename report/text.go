@@ -62,7 +62,7 @@ func namedSentence(p *profile.Profile) string {
 	text := "Named " + strings.Replace(units.Percent(view.Named(p)), ".0%", "%", 1) + " of game data."
 	if gaps := view.Unnamed(p); len(gaps) > 0 && !view.Unreadable(p) {
 		text += " Largest gap: " + view.Name(gaps[0].Key)
-		if !view.IsReplay(p) {
+		if !view.IsReplay(p) && view.SchemaCanName(gaps[0].Key) {
 			text += "; see repprof schema check"
 		}
 	}

@@ -18,7 +18,7 @@ import (
 	"repprof/report"
 )
 
-var update = flag.Bool("update", false, "write the golden files in testdata, and docs/report.png")
+var update = flag.Bool("update", false, "write the golden files in testdata")
 
 // views renders every view of a profile, by the name of its file.
 func views(t testing.TB, p *profile.Profile, rename func(string) string) map[string]string {

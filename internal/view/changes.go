@@ -149,6 +149,10 @@ func DiffSentence(d *profile.Diff) string {
 	if growth := Growth(c.Old.Bits, c.New.Bits); growth != "" {
 		text += " (" + growth + ")"
 	}
+	// Against a side that cannot be read, every row seems to have come or gone.
+	if slices.ContainsFunc(slices.Concat(d.Raised, d.Cured), func(f profile.Finding) bool { return f.ID == "unreadable" }) {
+		return text + ", but one side has traffic that cannot be read."
+	}
 	for _, row := range Changed(d.Rows, c.Direction) {
 		if row.Delta*c.Delta > 0 {
 			return text + ", led by " + Name(row.Key) + "."

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -65,9 +66,10 @@ func Saving(p *profile.Profile, f *profile.Finding) string {
 }
 
 // Command writes a command on the profile's source, ready to paste. Without
-// files it names those that the profile does.
+// files it names those that the profile does, and so too for a saved profile,
+// which has no packets.
 func Command(p *profile.Profile, files []string, verb string, args ...string) string {
-	if len(files) == 0 {
+	if len(files) == 0 || strings.EqualFold(filepath.Ext(files[0]), ".json") {
 		files = pattern(p.Source.Files)
 	}
 	if len(files) == 0 || slices.Contains(files, "-") {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"repprof/decode/profile"
+	"repprof/internal/span"
 	"repprof/internal/units"
 )
 
@@ -112,6 +113,10 @@ func WorthNaming(p *profile.Profile) bool {
 	const share = 0.05
 	return p.UnattributedShare() >= share && !Unreadable(p) && !IsReplay(p)
 }
+
+// SchemaCanName reports whether an unattributed row is of a class, as against
+// packets that were cut or did not parse.
+func SchemaCanName(k profile.Key) bool { return k.Class != span.NoClass }
 
 // Inferred is the share of the named bits whose class's parent was guessed.
 func Inferred(p *profile.Profile) float64 {

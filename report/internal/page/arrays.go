@@ -47,10 +47,20 @@ func (b *builder) array(c *profile.Cost) array {
 	if f == nil {
 		return a
 	}
-	a.Counts = append(a.Counts, fact{Name: "Adds", Value: units.Count(f.Adds)}, fact{Name: "Changes", Value: units.Count(f.Changes)},
-		fact{Name: "Deletes", Value: units.Count(f.Deletes)}, fact{Name: "Most items", Value: units.Count(f.MaxItems)})
 	// Opaque items are whatever the header and the deletes leave.
 	payload := max(c.Bits-f.HeaderBits-f.DeleteBits, 0)
+	// Without their ids, an add cannot be told from a change, nor the array's size known.
+	opaque := f.ItemBits < payload
+	count := func(name string, n int64) { a.Counts = append(a.Counts, fact{Name: name, Value: units.Count(n)}) }
+	if opaque {
+		count("Items sent", f.Adds+f.Changes)
+		count("Deletes", f.Deletes)
+	} else {
+		count("Adds", f.Adds)
+		count("Changes", f.Changes)
+		count("Deletes", f.Deletes)
+		count("Most items", f.MaxItems)
+	}
 	a.Split = []gauge{part("Headers", f.HeaderBits, c.Bits), part("Deleted ids", f.DeleteBits, c.Bits), part("Item payload", payload, c.Bits)}
 	left := payload
 	for _, m := range first(c.Members, maxArrayMembers) {
@@ -58,14 +68,18 @@ func (b *builder) array(c *profile.Cost) array {
 		left -= m.Bits
 	}
 	if name := "(item ids and framing)"; left > 0 && len(a.Members) > 0 {
-		if len(c.Members) > maxArrayMembers {
+		if opaque {
+			name = "(not read, and other members)"
+		} else if len(c.Members) > maxArrayMembers {
 			name = "(other members, ids and framing)"
 		}
 		a.Members = append(a.Members, part(name, left, payload))
 	}
 	a.Breaks = b.breaksAt(c)
-	if f.WholeBits > 0 {
-		comparison := "which is no more"
+	if opaque {
+		a.Whole = "Its items could not all be read, so adds cannot be told from changes, and the cost of resending it whole is not known."
+	} else if f.WholeBits > 0 {
+		comparison := "so sending only the changes saved nothing"
 		if times := view.Ratio(f.WholeBits, c.Bits); times >= 1.05 {
 			comparison = "or " + units.Decimal(times) + " times as much"
 		}

@@ -121,7 +121,7 @@ func (b *builder) connection(c *profile.Connection) connection {
 	add(c.RoundTripMS > 0, c.RoundTripMS, units.Decimal)
 	add(!c.Unreadable, view.Ratio(c.Down.LostPackets+c.Up.LostPackets, c.Down.Packets+c.Up.Packets), units.Percent)
 	add(!c.Late, float64(c.Down.JoinBits), units.Size)
-	add(depth > 0, float64(depth), units.Count)
+	add(depth > 0 && !c.Unreadable, float64(depth), units.Count)
 	return row
 }
 

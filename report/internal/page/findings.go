@@ -2,7 +2,6 @@ package page
 
 import (
 	"fmt"
-	"slices"
 
 	"repprof/decode/profile"
 	"repprof/internal/view"
@@ -39,20 +38,10 @@ func (b *builder) findingCards() (cards []finding, more int) {
 		if len(f.Dump) > 0 {
 			card.Command = view.Command(b.Profile, nil, "dump", f.Dump...)
 		}
-		if sample := b.sampleOf(&f); sample >= 0 {
+		if sample := b.evidence[i]; sample >= 0 {
 			card.Sample = "#" + packetAnchor(sample)
 		}
 		cards = append(cards, card)
 	}
 	return cards, len(b.findings) - len(cards)
-}
-
-// sampleOf finds a finding's own packet among the samples, else one of its
-// subject, else -1.
-func (b *builder) sampleOf(f *profile.Finding) int {
-	samples := first(b.Samples, maxSamples)
-	if i := slices.IndexFunc(samples, func(s profile.Sample) bool { return s.Place == f.Place }); i >= 0 {
-		return i
-	}
-	return slices.IndexFunc(samples, func(s profile.Sample) bool { return s.Subject == f.Subject })
 }

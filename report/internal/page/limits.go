@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"repprof/decode/profile"
 	"repprof/internal/units"
@@ -32,19 +33,19 @@ func (b *builder) limits() limits {
 		l.BunchLimit = fmt.Sprintf("%d KiB (%s)", n/1024, l.BunchLimit)
 	}
 	switch {
+	case view.Unreadable(b.Profile):
+		l.NoPeak = "The packets could not be read, so the buffer's depth is not known."
 	case len(b.Buffers) > 0:
 		l.Peak, l.Contents = b.bufferGauges(&b.Buffers[0])
 	case b.replay():
 		l.NoPeak = "A replay has no acknowledgements, and so no reliable buffer."
-	case view.Unreadable(b.Profile):
-		l.NoPeak = "The packets could not be read, so the buffer's depth is not known."
 	default:
 		l.NoPeak = "Its depth is not known: that takes reliable bunches, and both directions of their connection."
 	}
 	for i, buffer := range first(b.Buffers, maxBuffers) {
 		if i > 0 && len(buffer.Contents) > 0 {
 			culprit := buffer.Contents[0]
-			g := newGauge(culprit.Subject, buffer.Connection, units.Count(buffer.Depth), view.Ratio(buffer.Depth, b.Limits.ReliableBuffer))
+			g := newGauge(rowName(culprit.Kind, culprit.Subject), buffer.Connection, units.Count(buffer.Depth), view.Ratio(buffer.Depth, b.Limits.ReliableBuffer))
 			g.Colour = b.colours.of(buffer.Direction, culprit.Kind, culprit.Subject)
 			l.OtherPeaks = append(l.OtherPeaks, g)
 		}
@@ -67,7 +68,7 @@ func (b *builder) limits() limits {
 		if bunch.Items > 0 {
 			note += ", " + units.Plural(bunch.Items, "item")
 		}
-		g := b.bunchGauge(culprit.Subject, note, bunch.Bits)
+		g := b.bunchGauge(rowName(culprit.Kind, culprit.Subject), note, bunch.Bits)
 		g.Figure, g.Colour = units.Size(bunch.Bits), b.colours.of(bunch.Direction, culprit.Kind, culprit.Subject)
 		l.Bunches = append(l.Bunches, g)
 	}
@@ -81,7 +82,7 @@ func (b *builder) bufferGauges(buffer *profile.Buffer) (*gauge, []gauge) {
 	var contents []gauge
 	left := int64(buffer.Depth)
 	for _, c := range first(buffer.Contents, maxContents) {
-		contents = append(contents, gauge{Name: c.Subject, Note: units.Size(c.Bits), Figure: units.Plural(c.Count, "bunch"),
+		contents = append(contents, gauge{Name: rowName(c.Kind, c.Subject), Note: units.Size(c.Bits), Figure: units.Plural(c.Count, "bunch"),
 			Share: view.Ratio(c.Count, buffer.Depth), Colour: b.colours.of(buffer.Direction, c.Kind, c.Subject)})
 		left -= c.Count
 	}
@@ -90,4 +91,12 @@ func (b *builder) bufferGauges(buffer *profile.Buffer) (*gauge, []gauge) {
 			Share: view.Ratio(left, buffer.Depth), Colour: restColour})
 	}
 	return &peak, contents
+}
+
+// rowName names a row that is known only by its subject as the cost table does.
+func rowName(kind profile.Kind, subject string) string {
+	if dot := strings.LastIndexByte(subject, '.'); kind == profile.KindUnattributed && dot >= 0 {
+		return view.Name(profile.Key{Kind: kind, Class: subject[:dot], Name: subject[dot+1:]})
+	}
+	return subject
 }

@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"repprof/decode/profile"
@@ -38,10 +39,54 @@ type part struct {
 
 func packetAnchor(index int) string { return fmt.Sprintf("packet-%d", index+1) }
 
+// samplesOf lists each sampled packet once, those that are a finding's evidence
+// first and in the findings' order. For each finding it gives an index, or -1.
+func samplesOf(p *profile.Profile, findings []profile.Finding) (samples []profile.Sample, evidence []int) {
+	add := func(s profile.Sample) int {
+		i := slices.IndexFunc(samples, func(have profile.Sample) bool { return have.Place == s.Place })
+		if i < 0 {
+			i, samples = len(samples), append(samples, s)
+		}
+		return i
+	}
+	kept := first(p.Samples, maxSamples)
+	for _, f := range findings {
+		i := slices.IndexFunc(kept, func(s profile.Sample) bool { return s.Place == f.Place })
+		if i < 0 {
+			i = slices.IndexFunc(kept, func(s profile.Sample) bool { return s.Subject == f.Subject })
+		}
+		if i >= 0 {
+			i = add(kept[i])
+		}
+		evidence = append(evidence, i)
+	}
+	for _, s := range kept {
+		add(s)
+	}
+	return samples, evidence
+}
+
+// why says what a sample was kept for.
+func (b *builder) why(sample int) string {
+	var ids []string
+	for i, f := range b.findings {
+		if b.evidence[i] == sample && !slices.Contains(ids, f.ID) {
+			ids = append(ids, f.ID)
+		}
+	}
+	if len(ids) > 0 {
+		return "evidence for " + strings.Join(ids, ", ")
+	}
+	if subject := b.samples[sample].Subject; subject != "" {
+		return "shows " + subject
+	}
+	return "among the largest"
+}
+
 func (b *builder) packets() (packets []packet, details []packetData) {
-	for i, s := range first(b.Samples, maxSamples) {
+	for i, s := range b.samples {
 		packets = append(packets, packet{Anchor: packetAnchor(i), Where: view.Place(b.Profile, s.Place),
-			Toward: view.Toward(b.Profile, s.Direction), Why: s.Subject, Bits: s.Bits, Folded: i >= openSamples})
+			Toward: view.Toward(b.Profile, s.Direction), Why: b.why(i), Bits: s.Bits, Folded: i >= openSamples})
 		room := maxParts
 		details = append(details, packetData{b.parts(s.Parts, s.Direction, "", &room), b.parts(s.Joined, s.Direction, "", &room)})
 	}
@@ -54,12 +99,12 @@ func (b *builder) parts(list []profile.Part, d profile.Direction, rowColour stri
 	shown := first(list, maxSiblings)
 	*room -= len(shown)
 	for _, p := range shown {
-		made := part{Name: plain.Line(cmp.Or(p.Name, strings.ReplaceAll(p.Kind, "_", " "))), Bits: p.Bits,
+		made := part{Name: plain.Line(cmp.Or(rowName(profile.Kind(p.Kind), p.Name), strings.ReplaceAll(p.Kind, "_", " "))), Bits: p.Bits,
 			Colour: cmp.Or(rowColour, b.colours.of(d, profile.Kind(p.Kind), p.Name))}
 		inherited := made.Colour
 		switch {
 		case p.Kind == "piece":
-			made.Colour, inherited = restColour, ""
+			made.Name, made.Colour, inherited = "piece of a split bunch", restColour, ""
 		case p.Kind == "bunch" || p.Kind == "block":
 			made.Colour, inherited = "sunk", ""
 		case made.Colour == overheadColour:

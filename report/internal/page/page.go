@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -80,6 +81,8 @@ type builder struct {
 	colours  palette
 	time     axis
 	findings []profile.Finding // as the page lists them
+	samples  []profile.Sample  // likewise
+	evidence []int             // for each finding its sample, or -1
 }
 
 var templates = sync.OnceValue(func() *template.Template {
@@ -136,9 +139,18 @@ func Write(w io.Writer, in Input) error {
 	})
 }
 
-// breakable lets a long name wrap after its dots.
+var (
+	longName  = regexp.MustCompile(`\w{23,}`)
+	wordStart = regexp.MustCompile(`([a-z_])([A-Z])`)
+)
+
+// breakable lets a name wrap after its dots, and a part that may not fit a
+// phone's line between its words too.
 func breakable(name string) template.HTML {
-	return template.HTML(strings.ReplaceAll(template.HTMLEscapeString(plain.Line(name)), ".", ".<wbr>"))
+	text := longName.ReplaceAllStringFunc(template.HTMLEscapeString(plain.Line(name)), func(part string) string {
+		return wordStart.ReplaceAllString(part, "$1<wbr>$2")
+	})
+	return template.HTML(strings.ReplaceAll(text, ".", ".<wbr>"))
 }
 
 func asset(name string) string {
@@ -150,7 +162,9 @@ func asset(name string) string {
 }
 
 func newBuilder(p *profile.Profile) *builder {
-	return &builder{Profile: p, colours: newPalette(p), time: newAxis(p, timelinePoints), findings: view.Findings(p)}
+	b := &builder{Profile: p, colours: newPalette(p), time: newAxis(p, timelinePoints), findings: view.Findings(p)}
+	b.samples, b.evidence = samplesOf(p, b.findings)
+	return b
 }
 
 func (b *builder) build() (sections, *data) {

@@ -26,6 +26,9 @@ const (
 	criticalShare = 0.9
 )
 
+// joinHeavy: a mean this many times the steady rate would seem to contradict the gauges.
+const joinHeavy = 1.25
+
 type verdict struct {
 	Tone     tone
 	Status   string
@@ -93,12 +96,15 @@ func (b *builder) gameFault() *profile.Finding {
 func (b *builder) headline(safe bool) (t tone, status, sentence string) {
 	d := view.Directions(b.Profile)[0]
 	r := view.RatesOf(b.Profile, d)
+	steady := view.Ratio(b.Traffic(d).Bits-b.Traffic(d).JoinBits, b.SteadySeconds)
 	traffic := "each client receives " + units.Rate(r.Mean)
 	switch {
 	case b.replay():
 		traffic = "the replay records " + units.Rate(r.Mean)
 	case d == profile.Up:
 		traffic = "each client sends " + units.Rate(r.Mean)
+	case steady > 0 && r.Mean > joinHeavy*steady:
+		traffic += " with its join, and " + units.Rate(steady) + " after it"
 	case r.Limit > 0:
 		traffic += ", " + units.Percent(r.Mean/r.Limit) + " of its limit"
 	}
@@ -170,21 +176,26 @@ func (b *builder) costsMost() answer {
 	return a
 }
 
-// breaking lists the findings about a limit of the engine, as against waste.
-var breaking = []string{"reliable-overflow", "reliable-pressure", "reliable-spam", "oversize", "saturation"}
+// breaking has the findings about a limit of the engine, as against waste, and
+// the section that shows each. The rest of the page may show nothing of a call rate.
+var breaking = map[string]struct{ to, text string }{
+	"reliable-overflow": {"#limits", "Limits"}, "reliable-pressure": {"#limits", "Limits"}, "oversize": {"#limits", "Limits"},
+	"saturation": {"#timeline", "Timeline"}, "reliable-spam": {"", "The evidence"},
+}
 
 func (b *builder) aboutToBreak(gauges []gauge) answer {
 	a := answer{Question: "Is anything about to break?", Link: "#limits", LinkText: "Limits"}
-	for _, f := range b.findings {
-		if slices.Contains(breaking, f.ID) {
+	for i, f := range b.findings {
+		if link, ok := breaking[f.ID]; ok {
 			a.Tone, a.Badge, a.Subject, a.Text = tone(f.Severity), "At risk", f.Subject, f.Message
+			a.Link, a.LinkText = cmp.Or(link.to, findingLink(i)), link.text
 			if f.Severity == profile.Error {
 				a.Badge = "Yes"
 			}
 			return a
 		}
 	}
-	if len(gauges) == 0 || view.Unreadable(b.Profile) {
+	if len(gauges) == 0 {
 		a.Subject, a.Text = "Not known", "Neither the reliable buffer nor the size of an update could be measured."
 		return a
 	}
@@ -197,8 +208,24 @@ func (b *builder) aboutToBreak(gauges []gauge) answer {
 	if len(b.Buffers) == 0 && b.replay() {
 		a.Subject = "No size limit is near"
 		a.Text += " A replay cannot show the reliable buffer."
+	} else if unseen := b.unseen(); unseen != "" && g.Tone == toneOK {
+		a.Tone, a.Badge, a.Subject = "", "", "Not in what could be measured"
+		a.Text += " " + unseen
 	}
 	return a
+}
+
+// unseen says why a limit could be near without a gauge showing it, or is empty.
+func (b *builder) unseen() string {
+	switch g := b.Gaps; {
+	case g.UnreadableConnections > 0:
+		return units.Plural(g.UnreadableConnections, "connection") + " could not be read."
+	case g.CutPackets > 0:
+		return "Packets that were cut short may hide more."
+	case g.OneWayConnections > 0:
+		return "A connection seen in one direction only hides its reliable buffer."
+	}
+	return ""
 }
 
 func (b *builder) doFirst() answer {
@@ -254,6 +281,9 @@ func (b *builder) rateGauges() []gauge {
 }
 
 func (b *builder) limitGauges() (gauges []gauge) {
+	if view.Unreadable(b.Profile) {
+		return nil // the few bunches before encryption began say nothing of the game
+	}
 	if limit := b.Limits.ReliableBuffer; len(b.Buffers) > 0 && limit > 0 {
 		deepest := b.Buffers[0]
 		gauges = append(gauges, newGauge("Fullest reliable buffer", view.When(b.Profile, deepest.Place),
