@@ -83,7 +83,7 @@ func passGrid(passes []budget.Result, top int) grid {
 	for _, r := range shown {
 		figure := r.ValueText
 		if r.Status == budget.Skipped {
-			figure = "no match"
+			figure = units.None
 		}
 		g.rows = append(g.rows, screen.Row{Cells: []string{view.Judged(r), r.Check, figure, r.LimitText, view.Headroom(r)}})
 	}

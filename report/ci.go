@@ -122,9 +122,9 @@ func WriteAnnotations(w io.Writer, v *budget.Verdict) error {
 
 // blamed is the line to look at for a result.
 func blamed(v *budget.Verdict, r budget.Result) (file, line string) {
-	file, line = view.SplitSource(view.Relative(r.Source))
+	file, line = view.SplitSource(plain.Relative(r.Source))
 	if file == "" {
-		file, line = view.Relative(v.Budget), ""
+		file, line = plain.Relative(v.Budget), ""
 		if r.Line > 0 {
 			line = fmt.Sprint(r.Line)
 		}

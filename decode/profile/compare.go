@@ -35,6 +35,10 @@ func Compare(before, after *Profile) *Diff {
 	}
 	d.Raised = missingFrom(before.Findings, after.Findings, true)
 	d.Cured = missingFrom(after.Findings, before.Findings, false)
+	if after.Gaps.UnreadableConnections > 0 {
+		// A fault that can no longer be seen is not cured.
+		d.Cured = slices.DeleteFunc(d.Cured, func(f Finding) bool { return !f.Capture })
+	}
 	d.Notes = notes(before, after, d.Steady)
 	return d
 }

@@ -109,3 +109,11 @@ func TestCompareListsRowsAndFindingsThatCameAndWent(t *testing.T) {
 		t.Errorf("a side with no steady time gave the notes %q", worse.Notes)
 	}
 }
+
+func TestNothingIsCuredByBecomingUnreadable(t *testing.T) {
+	before, after := load{1, 2, 1, 10, 32}.profile(t), load{1, 2, 1, 10, 32}.profile(t)
+	before.Findings = []profile.Finding{{ID: "unchanged", Subject: "Hero.Blob"}}
+	equal(t, "cured", len(profile.Compare(before, after).Cured), 1)
+	after.Gaps.UnreadableConnections = 1
+	equal(t, "cured when unreadable", len(profile.Compare(before, after).Cured), 0)
+}

@@ -109,6 +109,7 @@ type Member struct {
 
 // FastArray is what a fast array's updates held.
 type FastArray struct {
+	// An opaque item has no id that can be read, and counts as a change.
 	Adds    int64 `json:"adds"`
 	Changes int64 `json:"changes"`
 	Deletes int64 `json:"deletes"`
@@ -117,7 +118,8 @@ type FastArray struct {
 	HeaderBits int64 `json:"header_bits"`
 	DeleteBits int64 `json:"delete_bits"`
 	ItemBits   int64 `json:"item_bits"`
-	// WholeBits estimates the cost of sending every item in each update.
+	// WholeBits estimates the cost of sending every item in each update. It is 0 if
+	// some items were opaque.
 	WholeBits int64 `json:"whole_bits"`
 	MaxItems  int64 `json:"max_items"` // the most that one array held
 	// MaxChanges, which counts adds too, and MaxDeletes are of one update.

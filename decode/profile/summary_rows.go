@@ -53,7 +53,7 @@ func (s *summary) writeCosts() {
 			c.Property, wholes[sideRef{l.group, ref.dir}] = l.group.name, whole{w.valueBits + c.ValueBits, w.inferred || c.Inferred}
 		}
 		if l.kind == span.FastArray && side.clues != nil {
-			c.FastArray = s.fastArray(&side.clues.fastArray)
+			c.FastArray = s.fastArray(&side.clues.fastArray, c.Bits)
 		}
 		s.p.Costs = append(s.p.Costs, c)
 	}
@@ -103,10 +103,15 @@ func describeRow(row *span.Row) (typeName, source string) {
 	return typeName, source
 }
 
-func (s *summary) fastArray(a *fastArray) *FastArray {
+// fastArray describes a row of that many bits.
+func (s *summary) fastArray(a *fastArray, bits int64) *FastArray {
+	whole := a.wholeBits
+	if a.headerBits+a.deleteBits+a.itemBits < bits {
+		whole = 0
+	}
 	return &FastArray{
 		Adds: a.adds, Changes: a.changes - a.adds, Deletes: a.deletes,
-		HeaderBits: a.headerBits, DeleteBits: a.deleteBits, ItemBits: a.itemBits, WholeBits: a.wholeBits,
+		HeaderBits: a.headerBits, DeleteBits: a.deleteBits, ItemBits: a.itemBits, WholeBits: whole,
 		MaxItems: a.maxItems, MaxChanges: s.figure(a.maxChanges), MaxDeletes: s.figure(a.maxDeletes),
 	}
 }

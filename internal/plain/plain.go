@@ -43,3 +43,13 @@ func acts(r rune) bool {
 	}
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
+
+// Relative cuts an absolute path of any system down to its last element, since
+// profiles and reports get mailed.
+func Relative(path string) string {
+	drive := len(path) > 2 && path[1] == ':' && (path[2] == '\\' || path[2] == '/')
+	if drive || strings.IndexAny(path, `/\`) == 0 {
+		return path[strings.LastIndexAny(path, `/\`)+1:]
+	}
+	return path
+}

@@ -129,8 +129,18 @@ func MemberChanges(c profile.Change) string {
 	return strings.Join(parts, "; ")
 }
 
-// DiffSentence gives a diff's result in one sentence.
+// DiffSentence gives a diff's result: the change in rate, and in joining if that is the larger matter.
 func DiffSentence(d *profile.Diff) string {
+	const leastBits, leastShare, leastSeconds = 8000, 0.1, 10
+	c, text := d.Down, rateSentence(d)
+	join := c.New.JoinBits - c.Old.JoinBits
+	if !d.Steady || math.Abs(join) < max(leastBits, leastShare*c.Old.JoinBits, leastSeconds*math.Abs(c.Delta)) {
+		return text
+	}
+	return fmt.Sprintf("%s Joining costs %s, where it cost %s.", text, units.Size(c.New.JoinBits), units.Size(c.Old.JoinBits))
+}
+
+func rateSentence(d *profile.Diff) string {
 	c, subject := d.Down, "Each client receives"
 	switch {
 	case d.New.Source.Kind == profile.SourceReplay:

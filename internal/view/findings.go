@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"repprof/decode/profile"
+	"repprof/internal/plain"
 	"repprof/internal/units"
 )
 
@@ -50,7 +51,7 @@ func Subject(name, source string) string {
 	if source == "" {
 		return name
 	}
-	return name + " (" + Relative(source) + ")"
+	return name + " (" + plain.Relative(source) + ")"
 }
 
 // Saving says what a finding's cure would save, or is empty if that is unknown.
@@ -72,7 +73,7 @@ func Command(p *profile.Profile, files []string, verb string, args ...string) st
 	if len(files) == 0 || strings.EqualFold(filepath.Ext(files[0]), ".json") {
 		files = pattern(p.Source.Files)
 	}
-	if len(files) == 0 || slices.Contains(files, "-") {
+	if len(files) == 0 || slices.Contains(files, "-") || slices.Contains(files, "standard input") {
 		files = []string{"FILE"}
 	}
 	words := []string{"repprof", verb}
@@ -86,7 +87,7 @@ func Command(p *profile.Profile, files []string, verb string, args ...string) st
 func pattern(files []string) []string {
 	var names []string
 	for _, file := range files {
-		names = append(names, Relative(file))
+		names = append(names, plain.Relative(file))
 	}
 	if len(names) <= 2 {
 		return names

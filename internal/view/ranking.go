@@ -48,10 +48,10 @@ func Directions(p *profile.Profile) []profile.Direction {
 // Toward names a direction: "to client".
 func Toward(p *profile.Profile, d profile.Direction) string {
 	switch {
-	case IsReplay(p):
-		return "recorded"
 	case d == profile.Up:
 		return "to server"
+	case IsReplay(p):
+		return "recorded"
 	}
 	return "to client"
 }

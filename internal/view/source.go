@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"repprof/decode/profile"
+	"repprof/internal/plain"
 	"repprof/internal/span"
 	"repprof/internal/units"
 )
@@ -27,19 +28,9 @@ func Files(s profile.Source) string {
 	case s.Files[0] == "-":
 		return "standard input"
 	case len(s.Files) == 1:
-		return Relative(s.Files[0])
+		return plain.Relative(s.Files[0])
 	}
-	return Relative(s.Files[0]) + " +" + units.Plural(len(s.Files)-1, "file")
-}
-
-// Relative cuts an absolute path of any system down to its last element, since
-// reports get mailed.
-func Relative(path string) string {
-	drive := len(path) > 2 && path[1] == ':' && (path[2] == '\\' || path[2] == '/')
-	if drive || strings.IndexAny(path, `/\`) == 0 {
-		return path[strings.LastIndexAny(path, `/\`)+1:]
-	}
-	return path
+	return plain.Relative(s.Files[0]) + " +" + units.Plural(len(s.Files)-1, "file")
 }
 
 // Engine names the engine, and says how it is known.
@@ -162,7 +153,7 @@ func Place(p *profile.Profile, at profile.Place) string {
 	if p != nil && IsReplay(p) {
 		noun = "packet"
 	}
-	where := strings.TrimSpace(fmt.Sprintf("%s %s %d", Relative(at.File), noun, at.Packet))
+	where := strings.TrimSpace(fmt.Sprintf("%s %s %d", plain.Relative(at.File), noun, at.Packet))
 	if at.Connection == "" {
 		return where
 	}

@@ -128,6 +128,14 @@ classes:
 	}
 }
 
+func TestAnAbsoluteSourceLosesItsFolders(t *testing.T) {
+	for source, want := range map[string]string{"/home/me/A.h:3": "A.h:3", `C:\Users\me\A.h:3`: "A.h:3", "Source/A.h:3": "Source/A.h:3"} {
+		if got := compile(t, 0, "version: 1\nclasses: {A: {source: '"+source+"'}}").Class("A").Source; got != want {
+			t.Errorf("%s: got %q, want %q", source, got, want)
+		}
+	}
+}
+
 func TestCompilingLeavesTheStockClassesAlone(t *testing.T) {
 	changed := compile(t, 0, "classes: {Actor: {properties: [{name: bHidden, remove: true}]}}")
 	if got, stock := changed.Class("Pawn"), compile(t, 0).Class("Pawn"); len(got.Handles) != 18 || len(stock.Handles) != 19 || got.Parent.Stock {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"repprof/internal/plain"
 	"repprof/internal/yamlfile"
 )
 
@@ -91,6 +92,11 @@ type value = yamlfile.Value
 
 func optionalText(v value) *string { return yamlfile.Optional(v, value.Text) }
 func optionalBool(v value) *bool   { return yamlfile.Optional(v, value.Bool) }
+
+// optionalSource drops the folders of an absolute path, which would end up in profiles.
+func optionalSource(v value) *string {
+	return yamlfile.Optional(v, func(v value) string { return plain.Relative(v.Text()) })
+}
 
 func optionalInt(v value, least, most int) *int {
 	return yamlfile.Optional(v, yamlfile.Between(least, most))
@@ -206,7 +212,7 @@ func readStruct(name ref, v value) structDecl {
 		ref:          name,
 		replace:      r.Get("replace").IsSet(),
 		netSerialize: optionalBool(r.Get("net_serialize")),
-		source:       optionalText(r.Get("source")),
+		source:       optionalSource(r.Get("source")),
 		members:      readMembers(r.Get("members")),
 	}
 }
@@ -218,7 +224,7 @@ func readClass(name ref, v value) classDecl {
 		ref:       name,
 		replace:   r.Get("replace").IsSet(),
 		parent:    yamlfile.Optional(r.Get("parent"), readRef),
-		source:    optionalText(r.Get("source")),
+		source:    optionalSource(r.Get("source")),
 		instances: yamlfile.Optional(r.Get("instances"), readNames),
 		movement: movementDecl{
 			location: yamlfile.Optional(movement.Get("location"), readScale),
@@ -267,7 +273,7 @@ func readRPC(v value) rpcDecl {
 			return map[string]Target{"server": ToServer, "client": ToClient, "multicast": ToMulticast}[v.OneOf("target", targetNames[1:]...)]
 		}),
 		reliable: optionalBool(r.Get("reliable")),
-		source:   optionalText(r.Get("source")),
+		source:   optionalSource(r.Get("source")),
 		params:   yamlfile.Optional(r.Get("params"), readMembers),
 	}
 }
@@ -308,7 +314,7 @@ func readMember(v value) memberDecl {
 		deltaStruct: optionalBool(r.Get("delta_struct")),
 		presenceBit: optionalBool(r.Get("presence_bit")),
 		condition:   yamlfile.Optional(r.Get("condition"), readCondition),
-		source:      optionalText(r.Get("source")),
+		source:      optionalSource(r.Get("source")),
 		when:        optionalText(r.Get("when")),
 		unless:      optionalText(r.Get("unless")),
 	}

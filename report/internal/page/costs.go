@@ -70,7 +70,7 @@ func (b *builder) lane(d profile.Direction) *lane {
 	for _, c := range b.Classes {
 		if c.Direction == d && len(l.Classes) < maxGroups {
 			n := usageNode(c.Name, "class", &c.Usage)
-			n.Instances, n.Note = c.Instances, notes(readAs(c), view.Relative(c.Source))
+			n.Instances, n.Note = c.Instances, notes(readAs(c), plain.Relative(c.Source))
 			l.Classes = append(l.Classes, n)
 		}
 	}
@@ -82,7 +82,7 @@ func (b *builder) lane(d profile.Direction) *lane {
 	for _, s := range b.Structs {
 		if u := s.Usage(d); u.Count > 0 && len(l.Structs) < maxStructs {
 			n := usageNode(s.Name, "struct", u)
-			n.Note = view.Relative(s.Source)
+			n.Note = plain.Relative(s.Source)
 			if u.Bits == s.Bits { // members are not kept apart by direction
 				n.Children = l.memberNodes(s.Members, n)
 			}
@@ -117,7 +117,7 @@ func (b *builder) costNode(c *profile.Cost) node {
 	if c.ReliableCount > 0 && c.ReliableCount == c.Count {
 		reliable = "reliable"
 	}
-	n.Note = notes(c.Type, c.Condition, c.To, reliable, view.Relative(c.Source))
+	n.Note = notes(c.Type, c.Condition, c.To, reliable, plain.Relative(c.Source))
 	return n
 }
 
@@ -158,7 +158,7 @@ func (l *lane) memberNodes(members []profile.Member, holder node) (nodes []node)
 	l.members += len(members)
 	left := node{Name: framingName, Kind: "framing", Colour: holder.Colour, Bits: holder.Bits, JoinBits: holder.JoinBits}
 	for _, m := range members {
-		n := node{Name: plain.Line(m.Name), Kind: "member", Colour: holder.Colour, Note: notes(m.Type, view.Relative(m.Source)),
+		n := node{Name: plain.Line(m.Name), Kind: "member", Colour: holder.Colour, Note: notes(m.Type, plain.Relative(m.Source)),
 			Bits: m.Bits, JoinBits: m.JoinBits, Count: m.Count, MaxBits: m.MaxBits}
 		n.Children = l.memberNodes(m.Members, n)
 		nodes = append(nodes, n)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"repprof/decode/profile"
+	"repprof/internal/plain"
 	"repprof/internal/view"
 )
 
@@ -29,7 +30,7 @@ func findingLink(index int) string {
 
 func (b *builder) findingCards() (cards []finding, more int) {
 	for i, f := range first(b.findings, maxFindings) {
-		card := finding{Finding: f, Anchor: findingLink(i)[1:], Name: f.Subject, Declared: view.Relative(f.Source),
+		card := finding{Finding: f, Anchor: findingLink(i)[1:], Name: f.Subject, Declared: plain.Relative(f.Source),
 			Where: view.Place(b.Profile, f.Place), Saving: view.Saving(b.Profile, &f),
 			Folded: i >= openFindings && f.Severity != profile.Error}
 		if aboutWholeCapture(&f) {
