@@ -35,8 +35,17 @@ func (c *catalog) parts(s *subject, d profile.Direction) []part {
 			parts = append(parts, c.part(row.Name, row.Source, row.MaxBits, row.Bits, row.JoinBits))
 		}
 	}
-	if parts == nil {
-		return c.memberParts(nil, "", s.members)
+	if parts != nil {
+		return parts
+	}
+	parts = c.memberParts(nil, "", s.members)
+	if row := s.fastArray; row != nil && len(parts) > 0 {
+		// An array that is marked dirty too often sends little else.
+		bits, joinBits := row.Bits, row.JoinBits
+		for _, m := range row.Members {
+			bits, joinBits = bits-m.Bits, joinBits-m.JoinBits
+		}
+		parts = append(parts, c.part("(headers and item ids)", row.Source, 0, max(bits, 0), max(joinBits, 0)))
 	}
 	return parts
 }

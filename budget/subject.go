@@ -22,6 +22,8 @@ type subject struct {
 	rows       []*profile.Cost
 	connection *profile.Connection
 	declared   *schema.Size
+
+	fastArray *profile.Cost // its own row, if it is one
 }
 
 // A catalog lists what one profile offers to the rules.
@@ -107,6 +109,9 @@ func (c *catalog) addRow(row *profile.Cost) {
 	}
 	s := c.sent(selectorOf(string(row.Kind)), row.Subject(), row.Direction, &row.Usage)
 	s.source, s.members, s.classes = row.Source, row.Members, []string{row.Class}
+	if row.Kind == profile.KindFastArray {
+		s.fastArray = row
+	}
 	if row.Property == "" {
 		return
 	}

@@ -46,6 +46,10 @@ func gateProfile(t *testing.T, args ...string) *profile.Profile {
 	return p
 }
 
+func TestEmptyItemsAreNotBlamedOnAMember(t *testing.T) {
+	gate(t, "rules: [{property: '*.Slots', max_mean_rate: 1 kB/s}]", 1, "Most to blame: (headers and item ids)", gateCapture(t, "dirty-slots"))
+}
+
 func TestGateTellsTheFatStructFromItsCure(t *testing.T) {
 	fat, cured := gateCapture(t, "fat-struct"), gateCapture(t, "fat-struct", "--with-fix")
 	size := func(capture string) int64 {
