@@ -1,0 +1,78 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"repprof/internal/testenv"
+)
+
+// prose is the keys whose wording a release may improve.
+var prose = []string{"message", "advice", "summary", "text", "value_text", "limit_text"}
+
+// holds reports each value of old that now lacks. A later release may add keys.
+func holds(t *testing.T, at string, old, now any) {
+	t.Helper()
+	switch old := old.(type) {
+	case map[string]any:
+		keys, _ := now.(map[string]any)
+		for key, value := range old {
+			if !slices.Contains(prose, key) {
+				holds(t, at+"."+key, value, keys[key])
+			}
+		}
+	case []any:
+		list, _ := now.([]any)
+		if len(list) != len(old) {
+			t.Fatalf("%s: got %d entries, want %d", at, len(list), len(old))
+		}
+		for i := range old {
+			holds(t, fmt.Sprintf("%s[%d]", at, i), old[i], list[i])
+		}
+	case float64:
+		// Processors that fuse a multiply and an add round the last digit otherwise.
+		if got, ok := now.(float64); !ok || math.Abs(got-old) > 1e-12*math.Abs(old) {
+			t.Errorf("%s: got %v, want %v", at, now, old)
+		}
+	default:
+		if old != now {
+			t.Errorf("%s: got %v, want %v", at, now, old)
+		}
+	}
+}
+
+// The files in testdata/v1 were saved by the first release. Never make them again.
+func TestFilesOfVersion1GiveTheSameResults(t *testing.T) {
+	t.Chdir(filepath.Join(testenv.Root(t), "testdata", "v1"))
+	check := []string{"check", "--budget", "budget.yaml", "--baseline", "profile.json"}
+	for _, c := range []struct {
+		args []string
+		code int
+		want string
+	}{
+		{[]string{"analyze", "capture.pcapng.gz", "--schema", "schema.yaml"}, 0, "profile.json"},
+		{[]string{"analyze", "profile.json"}, 0, "profile.json"},
+		{append(check, "capture.pcapng.gz", "--schema", "schema.yaml"), exitOverBudget, "verdict.json"},
+		{append(check, "profile.json"), exitOverBudget, "verdict.json"},
+	} {
+		r := cli(t, append(c.args, "--json", "-")...)
+		var old, now any
+		if err := json.Unmarshal([]byte(r.stdout), &now); err != nil || r.code != c.code {
+			t.Fatalf("%v: exit %d, %v\n%s", c.args, r.code, err, r.stderr)
+		}
+		if err := json.Unmarshal([]byte(readText(t, c.want)), &old); err != nil {
+			t.Fatal(err)
+		}
+		holds(t, fmt.Sprint(c.args), old, now)
+	}
+
+	// Without its schema, the capture is known by its map's name.
+	saved, own := gateProfile(t, "profile.json"), gateProfile(t, "capture.pcapng.gz")
+	if own.Totals.Categories != saved.Totals.Categories || len(own.Costs) != len(saved.Costs) {
+		t.Errorf("with no schema: got %+v, want %+v", own.Totals.Categories, saved.Totals.Categories)
+	}
+}
