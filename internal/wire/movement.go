@@ -58,17 +58,24 @@ func (m *RepMovement) Read(r *bitio.Reader, d *Dialect, f *MovementFormat) {
 	}
 }
 
-// SkipMovement moves past a RepMovement. It is the commonest value by far, so
-// its plain form is measured without being decoded.
+// SkipMovement moves past a RepMovement.
 func SkipMovement(r *bitio.Reader, d *Dialect, f *MovementFormat) {
+	r.Seek(MovementEnd(r, r.Pos(), d, f), r.End())
+}
+
+// MovementEnd returns where the RepMovement at pos ends, which is past the end of
+// r if it does not fit. It is the commonest value by far, so its plain form is
+// measured without being decoded.
+func MovementEnd(r *bitio.Reader, pos int, d *Dialect, f *MovementFormat) int {
 	const optionalParts = 0b1110
-	head := r.Peek()
+	head := r.PeekAt(pos)
 	if d.NetVersion < VersionServerFrame || head&optionalParts != 0 {
-		var m RepMovement
-		m.Read(r, d, f)
-		return
+		ahead := *r
+		ahead.Seek(pos, r.End())
+		new(RepMovement).Read(&ahead, d, f)
+		return ahead.Pos()
 	}
-	pos := r.Pos() + 4 + quantizedBits(head>>4)
+	pos += 4 + quantizedBits(head>>4)
 	pos += rotatorBits(r.PeekAt(pos), f.rotation())
 	pos += quantizedBits(r.PeekAt(pos))
 	if d.NetVersion >= VersionAcceleration {
@@ -77,7 +84,7 @@ func SkipMovement(r *bitio.Reader, d *Dialect, f *MovementFormat) {
 			pos += quantizedBits(head >> 1)
 		}
 	}
-	r.Seek(pos, r.End())
+	return pos
 }
 
 // Write writes m.

@@ -21,6 +21,9 @@ const (
 // MaxSpans bounds the spans of one packet, since an empty struct costs no bits.
 const MaxSpans = 1 << 20
 
+// streamOverhead is the checksum bit and the final handle 0 of a block's properties.
+const streamOverhead = 1 + 8
+
 // Handles and field totals above these are taken for noise in a class that may have more than it declares.
 const (
 	maxUnknownHandle = 4096
@@ -80,7 +83,7 @@ func (d *reader) properties() outcome {
 		return d.contradict(handle, "the value of this handle does not fit its type, or the handle after it is out of order")
 	case o == complete && handle == 0:
 		r.Advance(8)
-		d.overhead = 1 + 8
+		d.overhead = streamOverhead
 		return complete
 	case o == complete && (!d.l.extensible || handle > maxUnknownHandle):
 		return d.contradict(handle, "the class has no such handle")

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"repprof/decode/internal/catalog"
+	"repprof/internal/bitio"
 	"repprof/internal/span"
 	"repprof/replication/schema"
 )
@@ -153,11 +154,17 @@ func (d *Decoder) newClass(of *span.Class) *class {
 
 func (d *Decoder) finish(p *span.Packet) {
 	d.read.spans, d.read.dir = p.Spans, p.Dir
+	var whole bitio.Reader
+	whole.Reset(p.Data, 0, 8*(len(p.Data)-bitio.Slack))
 	for i := range p.Blocks {
 		b := &p.Blocks[i]
 		b.Spans.From = int32(len(d.read.spans))
-		if b.Bits > 0 {
-			d.block(p, b)
+		switch c := d.classes[b.Class]; {
+		case b.Bits == 0:
+		case !c.weighed && c.layout != nil && c.layout.plainBlock(&whole, b, &d.read.spans):
+			p.Overhead[span.BlockHeader] += streamOverhead
+		default:
+			d.block(c, p, b)
 		}
 		b.Spans.To = int32(len(d.read.spans))
 	}
@@ -165,8 +172,7 @@ func (d *Decoder) finish(p *span.Packet) {
 	d.out(p)
 }
 
-func (d *Decoder) block(p *span.Packet, b *span.Block) {
-	c := d.classes[b.Class]
+func (d *Decoder) block(c *class, p *span.Packet, b *span.Block) {
 	if c.weighed {
 		d.adopt(c, p)
 	}

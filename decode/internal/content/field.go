@@ -98,14 +98,17 @@ func (d *reader) fastArray(n *node) outcome {
 		d.spans[i].Value = r.Int32()
 		d.end(i, complete)
 	}
-	previous := 0
+	const idBits = 32
+	previous, headBits := 0, idBits
+	if delta {
+		headBits++ // says whether the item has a body
+	}
 	for range h.Changes {
-		const idBits = 32
-		start, id, i := r.Pos(), r.Int32(), len(d.spans)
+		start, head, i := r.Pos(), r.Peek(), len(d.spans)
 		s := span.Extend(&d.spans)
-		s.Set(n.row, start, idBits, idBits+1, span.Item, 1)
-		// In the delta-struct form, one bit says whether the item has a body.
-		if s.Value = id; !delta || r.Bool() {
+		s.Set(n.row, start, idBits, headBits, span.Item, 1)
+		s.Value = int32(head)
+		if r.Advance(headBits); !delta || head>>idBits&1 != 0 {
 			if o := d.end(i, d.item(n, delta)); o != complete {
 				return o
 			}

@@ -21,6 +21,7 @@ type layout struct {
 	movement wire.MovementFormat
 
 	properties table
+	plain      *[plainHandles]plainValue
 	fields     []*node
 	fieldTotal int // the total under which its fields last parsed
 }
@@ -40,10 +41,9 @@ type table struct {
 
 // A node says how to read one value, or one field.
 type node struct {
-	width    int  // of a value that is always the same size; otherwise 0
-	movement bool // it is a RepMovement
-	row      *span.Row
-	typ      *schema.Type
+	width int // of a value that is always the same size; otherwise 0
+	row   *span.Row
+	typ   *schema.Type
 	// holders are the flattened structs that a handle lies in, outermost first.
 	holders []holder
 
@@ -76,9 +76,7 @@ func newLayout(in *schema.Schema, class *schema.Class, owner *span.Class, rows r
 	}
 }
 
-func newNode(row *span.Row, t *schema.Type) *node {
-	return &node{row: row, typ: t, width: t.Bits, movement: t.Kind == schema.RepMovement}
-}
+func newNode(row *span.Row, t *schema.Type) *node { return &node{row: row, typ: t, width: t.Bits} }
 
 // below makes the row of a member or parameter.
 func (l *layout) below(parent *span.Row, name string, m *schema.Member) *span.Row {
@@ -104,7 +102,9 @@ func (l *layout) compileHandle(t *table, i uint64) *node {
 			})
 		}
 	}
-	t.nodes[i] = n
+	if t.nodes[i] = n; t.parent == nil {
+		l.notePlain(i+1, n)
+	}
 	return n
 }
 

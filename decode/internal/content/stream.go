@@ -36,16 +36,9 @@ func (d *reader) run(t *table, base uint64, kind span.Kind, depth uint8) (uint64
 			d.hold(n, floor, start)
 		}
 		last = handle
-		// Nearly every value holds no others, and has a width or is a movement.
 		if head := r.Pos() - start; n.width > 0 {
 			r.Advance(n.width)
 			span.Extend(&d.spans).Set(n.row, start, head, head+n.width, kind, depth)
-			continue
-		} else if n.movement {
-			if wire.SkipMovement(r, &d.l.dialect, &d.l.movement); !r.OK() {
-				return handle, contradicted
-			}
-			span.Extend(&d.spans).Set(n.row, start, head, r.Pos()-start, kind, depth)
 			continue
 		}
 		i := d.begin(n.row, start, kind, depth)
@@ -99,8 +92,10 @@ func (d *reader) release(floor, end int) {
 	d.holders = d.holders[:floor]
 }
 
-func (d *reader) instance(row *span.Row, bits int) {
+// instance adds the span of a struct, and returns its index.
+func (d *reader) instance(row *span.Row, bits int) int {
 	span.Extend(&d.spans).Set(row, 0, 0, bits, span.Struct, 0)
+	return len(d.spans) - 1
 }
 
 // another adds an instance in an array. It takes, and returns, the index of the
@@ -110,8 +105,7 @@ func (d *reader) another(previous int, row *span.Row, bits int) int {
 		s.Value++
 		return previous
 	}
-	d.instance(row, bits)
-	return len(d.spans) - 1
+	return d.instance(row, bits)
 }
 
 // array reads the changed elements of a dynamic array, whose span is i.
