@@ -4,9 +4,9 @@ import "repprof/internal/span"
 
 // A batch is sent on once it has this much of any kind.
 const (
-	batchPackets = 256
-	batchSpans   = 8 << 10
-	batchData    = 128 << 10
+	batchPackets = 128
+	batchSpans   = 4 << 10
+	batchData    = 124 << 10
 )
 
 // A batch is copies of packets on their way to another core. Their parts lie end
@@ -40,7 +40,7 @@ func (b *batch) isFull() bool {
 
 // empty keeps the storage, unless one huge packet has blown it up.
 func (b *batch) empty() {
-	if cap(b.spans) > 4*batchSpans || cap(b.data) > 4*batchData {
+	if cap(b.spans) > 8*batchSpans || cap(b.data) > 8*batchData {
 		*b = batch{}
 	}
 	*b = batch{b.packets[:0], b.bunches[:0], b.blocks[:0], b.spans[:0], b.events[:0], b.data[:0]}

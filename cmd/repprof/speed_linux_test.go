@@ -44,6 +44,7 @@ func (m bench) run(program string, args ...string) usage {
 func (m bench) simulate(clients int, length time.Duration) string {
 	path := filepath.Join(m.dir, "match.pcap")
 	m.run(m.repprof, "reference", "simulate", "--scenario", "match", "--clients", fmt.Sprint(clients), "--duration", length.String(), "--write", path)
+	syscall.Sync() // or the kernel's writing of it takes a core from what is timed
 	return path
 }
 
