@@ -65,8 +65,10 @@ func (o *output) detach() {
 	go func() {
 		defer close(done)
 		for b := range full {
-			for i := range b.packets {
-				tell(sink, &b.packets[i])
+			// Read b once: it shares a cache line with the batch that is being filled.
+			packets := b.packets
+			for i := range packets {
+				tell(sink, &packets[i])
 			}
 			done <- b
 		}
