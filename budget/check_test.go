@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"repprof/decode/profile"
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 func oneRule(rule string) string { return "rules: [{" + rule + "}]" }

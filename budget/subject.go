@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"repprof/decode/profile"
+	"repprof/decode/span"
 	"repprof/internal/names"
-	"repprof/internal/span"
 	"repprof/replication/schema"
 )
 

@@ -1,6 +1,6 @@
 package decode
 
-import "repprof/internal/span"
+import "repprof/decode/span"
 
 // A batch is sent on once it has this much of any kind.
 const (

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 // A choice is the connections that were asked for. The zero value is all of them.

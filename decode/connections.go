@@ -7,7 +7,7 @@ import (
 
 	"repprof/decode/internal/link"
 	"repprof/decode/internal/probe"
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/internal/wire"
 )
 

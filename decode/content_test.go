@@ -3,8 +3,8 @@ package decode
 import (
 	"testing"
 
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/internal/wire"
 )
 

@@ -12,8 +12,8 @@ import (
 	"repprof/decode/internal/catalog"
 	"repprof/decode/internal/content"
 	"repprof/decode/internal/link"
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/replication/schema"
 )
 

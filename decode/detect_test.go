@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"repprof/capture"
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/internal/wire"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/internal/wire"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"repprof/decode/internal/link"
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/internal/wire"
 )
 

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/internal/wire"
 )
 

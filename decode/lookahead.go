@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"repprof/decode/internal/probe"
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 )
 
 // While a flow is in question its datagrams wait, and so do all later ones, which

@@ -1,6 +1,6 @@
 package decode
 
-import "repprof/internal/span"
+import "repprof/decode/span"
 
 // A packet that grew past these is not kept for reuse.
 const (

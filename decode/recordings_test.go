@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/internal/testenv"
 	"repprof/replication/schema"
 )

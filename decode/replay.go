@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"repprof/decode/internal/replay"
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 // IsReplayData reports whether a file that starts with these four bytes, or more, is an Unreal replay.

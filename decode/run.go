@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"repprof/capture"
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 // Run decodes all of src. It calls sink on another goroutine, which is done when

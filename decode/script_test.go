@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"repprof/capture"
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )

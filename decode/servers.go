@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 const (

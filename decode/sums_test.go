@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"repprof/capture"
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 type sum struct{ Count, Bits, ValueBits, MaxBits int }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"repprof/budget"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/view"
 )
 
@@ -53,20 +53,20 @@ type junitFault struct {
 // text as output.
 func WriteJUnit(w io.Writer, v *budget.Verdict) error {
 	counts := junitCounts{"repprof", len(v.Results), v.Count(budget.Failed), v.Count(budget.Unsure), v.Count(budget.Skipped)}
-	suite := junitSuite{junitCounts: counts, Output: plain.Line("Checked " + view.Checked(v) + ". " + v.Summary)}
+	suite := junitSuite{junitCounts: counts, Output: safetext.Line("Checked " + view.Checked(v) + ". " + v.Summary)}
 	if view.OfReplay(v) {
 		suite.Output += " " + view.ReplayNote
 	}
 	seen := map[[2]string]int{}
 	for _, r := range v.Results {
-		c := junitCase{Class: plain.Line(cmp.Or(r.Rule, "budget")), Name: plain.Line(view.Judged(r) + ": " + r.Check)}
+		c := junitCase{Class: safetext.Line(cmp.Or(r.Rule, "budget")), Name: safetext.Line(view.Judged(r) + ": " + r.Check)}
 		// CI systems keep only one of the cases that share a name.
 		key := [2]string{c.Class, c.Name}
 		if seen[key]++; seen[key] > 1 {
 			c.Name += fmt.Sprintf(" (%d)", seen[key])
 		}
 		c.File, c.Line = blamed(v, r)
-		fault := &junitFault{plain.Line(r.Message), explain(v, r)}
+		fault := &junitFault{safetext.Line(r.Message), explain(v, r)}
 		switch r.Status {
 		case budget.Failed:
 			c.Failure = fault
@@ -112,8 +112,8 @@ func WriteAnnotations(w io.Writer, v *budget.Verdict) error {
 				text.WriteString("line=" + line + ",")
 			}
 		}
-		title := plain.Line("repprof " + r.Check)
-		message := plain.Line(view.Judged(r)) + ": " + explain(v, r)
+		title := safetext.Line("repprof " + r.Check)
+		message := safetext.Line(view.Judged(r)) + ": " + explain(v, r)
 		text.WriteString("title=" + commandProperty.Replace(title) + "::" + commandData.Replace(message) + "\n")
 	}
 	_, err := io.WriteString(w, text.String())
@@ -122,14 +122,14 @@ func WriteAnnotations(w io.Writer, v *budget.Verdict) error {
 
 // blamed is the line to look at for a result.
 func blamed(v *budget.Verdict, r budget.Result) (file, line string) {
-	file, line = view.SplitSource(plain.Relative(r.Source))
+	file, line = view.SplitSource(safetext.Relative(r.Source))
 	if file == "" {
-		file, line = plain.Relative(v.Budget), ""
+		file, line = safetext.Relative(v.Budget), ""
 		if r.Line > 0 {
 			line = fmt.Sprint(r.Line)
 		}
 	}
-	return strings.ReplaceAll(plain.Line(file), `\`, "/"), line
+	return strings.ReplaceAll(safetext.Line(file), `\`, "/"), line
 }
 
 // explain gives a result in full, on lines that hold no control characters.
@@ -142,7 +142,7 @@ func explain(v *budget.Verdict, r budget.Result) string {
 		lines = append(lines, view.ReplayNote)
 	}
 	for i, line := range lines {
-		lines[i] = plain.Line(line)
+		lines[i] = safetext.Line(line)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"repprof/decode/profile"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/view"
 )
 
@@ -29,7 +29,7 @@ func WriteCSV(w io.Writer, p *profile.Profile) error {
 			lines = append(lines, []string{cell(string(c.Kind)), cell(c.Class), cell(c.Name), string(d),
 				whole(c.Count), whole(c.Bits), whole(c.ValueBits), whole(c.MaxBits), strconv.FormatBool(c.Inferred),
 				whole(c.P99Bits), decimal(c.MeanBits()), whole(c.JoinBits), rate(c.Bits), share(c.Bits),
-				decimal(p.PerClient(c.Count)), decimal(c.Instances), cell(plain.Relative(c.Source)), cell(p.Source.Kind)})
+				decimal(p.PerClient(c.Count)), decimal(c.Instances), cell(safetext.Relative(c.Source)), cell(p.Source.Kind)})
 		}
 		joins := p.Traffic(d).JoinCategories.Overhead()
 		for i, o := range p.Traffic(d).Categories.Overhead() {
@@ -47,7 +47,7 @@ var afterSemicolon = strings.NewReplacer(";=", ";'=", ";+", ";'+", ";-", ";'-", 
 
 // cell keeps a spreadsheet from reading text as a formula.
 func cell(text string) string {
-	text = afterSemicolon.Replace(plain.Line(text))
+	text = afterSemicolon.Replace(safetext.Line(text))
 	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
 		return "'" + text
 	}

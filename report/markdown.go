@@ -4,7 +4,7 @@ import (
 	"io"
 	"strings"
 
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 )
 
@@ -80,4 +80,4 @@ var markdownEscapes = strings.NewReplacer(
 	"@", "@&#8288;", "#", `\#&#8288;`, "://", ":&#8288;//", "www.", "www&#8288;.")
 
 // escape makes text that stays text in a table, a list or a paragraph.
-func escape(text string) string { return markdownEscapes.Replace(plain.Line(text)) }
+func escape(text string) string { return markdownEscapes.Replace(safetext.Line(text)) }

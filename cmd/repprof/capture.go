@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"repprof/cmd/repprof/internal/session"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 )
 
 func (a *app) captureCommand() *cobra.Command {
@@ -62,7 +62,7 @@ func (a *app) capture(ctx context.Context, source *sourceFlags, port int, comman
 		return err
 	}
 	defer s.Source.Close()
-	fmt.Fprintln(a.stderr, "Capturing:", plain.Line(about))
+	fmt.Fprintln(a.stderr, "Capturing:", safetext.Line(about))
 	if command != nil {
 		return a.captureDuring(ctx, s, source, command)
 	}
@@ -109,7 +109,7 @@ func (a *app) captureDuring(ctx context.Context, s *session.Session, source *sou
 	}
 	tellCaptured(a.stderr, s.Stats(), source.write)
 	if code != 0 {
-		fmt.Fprintf(a.stderr, "repprof: %s failed with exit code %d\n", plain.Line(command[0]), code)
+		fmt.Fprintf(a.stderr, "repprof: %s failed with exit code %d\n", safetext.Line(command[0]), code)
 		return exitError(code)
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"repprof/cmd/repprof/internal/dump"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 )
 
 func (a *app) dumpCommand() *cobra.Command {
@@ -83,7 +83,7 @@ func (a *app) dumpPackets(ctx context.Context, f *inputFlags, files []string, ou
 			return err
 		}
 		for _, warning := range warnings {
-			fmt.Fprintf(a.stderr, "repprof: warning: %s: %s\n", plain.Line(in.name), warning)
+			fmt.Fprintf(a.stderr, "repprof: warning: %s: %s\n", safetext.Line(in.name), warning)
 		}
 		return d.Close()
 	})

@@ -15,7 +15,7 @@ import (
 	"repprof/capture"
 	"repprof/decode"
 	"repprof/decode/profile"
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 // An inputKind is what a FILE argument turned out to be, by its content.

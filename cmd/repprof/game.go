@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 	"repprof/inventory"
 	"repprof/replication"
@@ -85,7 +85,7 @@ func gameTitle(g inventory.Game) string {
 // writeOutcome prints what the game knows and no capture shows.
 func writeOutcome(w io.Writer, o *inventory.Outcome) {
 	for _, reason := range slices.Sorted(maps.Keys(o.Disconnects)) {
-		fmt.Fprintf(w, "%s disconnected: %s\n", units.Plural(o.Disconnects[reason], "client"), plain.Line(reason))
+		fmt.Fprintf(w, "%s disconnected: %s\n", units.Plural(o.Disconnects[reason], "client"), safetext.Line(reason))
 	}
 	for _, what := range slices.Sorted(maps.Keys(o.Counts)) {
 		fmt.Fprintf(w, "%s: %s\n", what, units.Count(o.Counts[what]))
@@ -97,7 +97,7 @@ func writeOutcome(w io.Writer, o *inventory.Outcome) {
 	fmt.Fprintln(w, "Silent refusals, which no capture shows:")
 	list := func(side string, refusals []replication.Refusal) {
 		for _, r := range refusals {
-			fmt.Fprintf(w, "  %-6s  %s: %s (%s)\n", side, plain.Line(r.Name), units.Count(r.Count), r.Reason)
+			fmt.Fprintf(w, "  %-6s  %s: %s (%s)\n", side, safetext.Line(r.Name), units.Count(r.Count), r.Reason)
 		}
 	}
 	list("server", o.ServerRefusals)

@@ -15,7 +15,7 @@ import (
 	"repprof/cmd/repprof/internal/live"
 	"repprof/cmd/repprof/internal/session"
 	"repprof/decode/profile"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/report"
 )
 
@@ -161,7 +161,7 @@ func (w *watcher) watch(s *session.Session, about string, pace session.Pace) err
 }
 
 func (w *watcher) show(board *live.Board, page string) error {
-	fmt.Fprintln(w.stderr, "Watching:", plain.Line(board.Source))
+	fmt.Fprintln(w.stderr, "Watching:", safetext.Line(board.Source))
 	if page != "" {
 		fmt.Fprintln(w.stderr, "Charts:", page)
 	}

@@ -10,7 +10,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 )
 
 // The exit codes.
@@ -49,6 +49,6 @@ func run(ctx context.Context, args []string, a *app) int {
 	case errors.As(err, &code):
 		return int(code)
 	}
-	fmt.Fprintln(a.stderr, "repprof:", plain.Lines(err.Error()))
+	fmt.Fprintln(a.stderr, "repprof:", safetext.Lines(err.Error()))
 	return exitFailed
 }

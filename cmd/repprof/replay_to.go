@@ -15,7 +15,7 @@ import (
 	"repprof/capture"
 	"repprof/cmd/repprof/internal/playback"
 	"repprof/internal/hostport"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 )
 
@@ -96,7 +96,7 @@ func tellPlayed(w io.Writer, r playback.Result, server netip.AddrPort) error {
 	fmt.Fprintf(w, "%d of %s played on %v\n", r.Joined, units.Plural(r.Clients, "client"), server)
 	fmt.Fprintf(w, "%s reissued, %s could not be mapped\n", units.Plural(r.Calls, "call"), units.Count(r.Unmapped))
 	for _, subject := range slices.Sorted(maps.Keys(r.UnmappedBy)) {
-		fmt.Fprintf(w, "%10s  %s\n", units.Count(r.UnmappedBy[subject]), plain.Line(subject))
+		fmt.Fprintf(w, "%10s  %s\n", units.Count(r.UnmappedBy[subject]), safetext.Line(subject))
 	}
 	if r.Refused > 0 {
 		fmt.Fprintf(w, "%s refused by the clients' own limits\n", units.Plural(r.Refused, "call"))
@@ -109,7 +109,7 @@ func tellPlayed(w io.Writer, r playback.Result, server netip.AddrPort) error {
 	}
 	message := units.Plural(len(r.Failures), "client") + " did not play to the end:"
 	for _, failure := range r.Failures {
-		message += "\n  " + plain.Line(failure)
+		message += "\n  " + safetext.Line(failure)
 	}
 	return errors.New(message)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"repprof/cmd/repprof/internal/headers"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/replication/schema"
 )
 
@@ -33,7 +33,7 @@ written as opaque. Warnings go to standard error, and do not change the exit cod
 				return err
 			}
 			for _, w := range result.Warnings {
-				fmt.Fprintln(a.stderr, plain.Line(w.String()))
+				fmt.Fprintln(a.stderr, safetext.Line(w.String()))
 			}
 			if err := a.writeOutput(out, func(w io.Writer) error {
 				_, err := w.Write(result.YAML)
@@ -57,8 +57,8 @@ written as opaque. Warnings go to standard error, and do not change the exit cod
 
 func printImported(w io.Writer, out string, r *headers.Result) {
 	fmt.Fprintf(w, "Wrote %s. Files read: %d, classes: %d, properties: %d, RPCs: %d, warnings: %d.\n",
-		plain.Line(out), r.Files, r.Classes, r.Properties, r.RPCs, len(r.Warnings))
+		safetext.Line(out), r.Files, r.Classes, r.Properties, r.RPCs, len(r.Warnings))
 	if len(r.Opaque) > 0 {
-		fmt.Fprintf(w, "Opaque until a second schema file describes them: %s.\n", plain.Line(strings.Join(r.Opaque, ", ")))
+		fmt.Fprintf(w, "Opaque until a second schema file describes them: %s.\n", safetext.Line(strings.Join(r.Opaque, ", ")))
 	}
 }

@@ -17,7 +17,7 @@ import (
 
 	"repprof/capture"
 	"repprof/cmd/repprof/internal/session"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 )
 
@@ -166,7 +166,7 @@ func (a *app) createCapture(path string) (*capture.Writer, error) {
 func tellCaptured(w io.Writer, stats capture.Stats, path string) {
 	line := fmt.Sprintf("Captured %s, %s dropped", units.Plural(stats.Datagrams, "packet"), units.Count(stats.Dropped))
 	if path != "" && path != standardStream {
-		line += ", in " + plain.Line(path)
+		line += ", in " + safetext.Line(path)
 	}
 	fmt.Fprintln(w, line)
 	for _, kind := range slices.Sorted(maps.Keys(stats.Other)) {

@@ -7,7 +7,7 @@ import (
 
 	"repprof/decode"
 	"repprof/decode/profile"
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/inventory"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"repprof/decode/profile/internal/shadow"
 	"repprof/decode/profile/internal/tally"
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 // The limits on a builder's tables. Rows, classes, structs and connections past

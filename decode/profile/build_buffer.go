@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"repprof/decode/profile/internal/tally"
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 // maxHeld is twice the most that a channel sequence can tell apart.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 // maxContents is how many rows of a large bunch are listed.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"repprof/decode/profile/internal/tally"
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/internal/wire"
 )
 

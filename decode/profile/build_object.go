@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"repprof/decode/profile/internal/shadow"
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 // maxOwned bounds the GUIDs that one client is known to own.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/replication/schema"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"repprof/decode/profile"
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/internal/wire"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"repprof/decode/profile"
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 // A load is a game in which each actor sends one property at a steady rate.

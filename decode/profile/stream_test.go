@@ -11,8 +11,8 @@ import (
 
 	"repprof/budget"
 	"repprof/decode/profile"
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"repprof/decode/profile/internal/tally"
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/replication/schema"
 )
 

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"repprof/decode/profile/internal/tally"
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/replication/schema"
 )
 

@@ -2,7 +2,7 @@ package profile
 
 import (
 	"repprof/decode/profile/internal/shadow"
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 const (

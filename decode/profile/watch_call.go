@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/replication/schema"
 )
 

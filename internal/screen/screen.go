@@ -11,7 +11,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
 
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 )
 
 // minWidth is the narrowest layout; a narrower terminal wraps it by itself.
@@ -103,11 +103,11 @@ func (s *Screen) Hang(labelTone Tone, label string, indent int, tone Tone, text 
 	if text == "" {
 		return
 	}
-	text = plain.Line(text)
+	text = safetext.Line(text)
 	if s.Width > 0 {
 		text = lipgloss.Wrap(text, s.Width-indent, "")
 	}
-	lead := s.paint(labelTone, plain.Line(label)) + spaces(indent-lipgloss.Width(label))
+	lead := s.paint(labelTone, safetext.Line(label)) + spaces(indent-lipgloss.Width(label))
 	for line := range strings.SplitSeq(text, "\n") {
 		s.line(lead + s.paint(tone, line))
 		lead = spaces(indent)
@@ -116,7 +116,7 @@ func (s *Screen) Hang(labelTone Tone, label string, indent int, tone Tone, text 
 
 // Command writes a line to copy, which must therefore stay whole.
 func (s *Screen) Command(label, command string) {
-	s.line(s.paint(Strong, label) + " " + plain.Line(command))
+	s.line(s.paint(Strong, label) + " " + safetext.Line(command))
 }
 
 func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }

@@ -6,7 +6,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 )
 
 const (
@@ -41,7 +41,7 @@ func (s *Screen) Table(columns []Column, rows []Row) {
 	widths := make([]int, len(columns))
 	for _, row := range rows {
 		for i, cell := range row.Cells {
-			widths[i] = max(widths[i], lipgloss.Width(plain.Line(cell)))
+			widths[i] = max(widths[i], lipgloss.Width(safetext.Line(cell)))
 		}
 	}
 	if s.Width > 0 {
@@ -53,7 +53,7 @@ func (s *Screen) Table(columns []Column, rows []Row) {
 			if widths[i] == 0 {
 				continue
 			}
-			cell = shorten(plain.Line(cell), widths[i])
+			cell = shorten(safetext.Line(cell), widths[i])
 			pad := spaces(widths[i] - lipgloss.Width(cell))
 			if i > 0 {
 				line.WriteString(spaces(gutter))

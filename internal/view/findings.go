@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"repprof/decode/profile"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 )
 
@@ -51,7 +51,7 @@ func Subject(name, source string) string {
 	if source == "" {
 		return name
 	}
-	return name + " (" + plain.Relative(source) + ")"
+	return name + " (" + safetext.Relative(source) + ")"
 }
 
 // Saving says what a finding's cure would save, or is empty if that is unknown.
@@ -87,7 +87,7 @@ func Command(p *profile.Profile, files []string, verb string, args ...string) st
 func pattern(files []string) []string {
 	var names []string
 	for _, file := range files {
-		names = append(names, plain.Relative(file))
+		names = append(names, safetext.Relative(file))
 	}
 	if len(names) <= 2 {
 		return names

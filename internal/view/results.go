@@ -8,7 +8,7 @@ import (
 
 	"repprof/budget"
 	"repprof/decode/profile"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 )
 
@@ -23,7 +23,7 @@ func Checked(v *budget.Verdict) string {
 	if v.Source != nil {
 		text = Files(*v.Source)
 	}
-	text += " against " + cmp.Or(plain.Relative(v.Budget), "the budget")
+	text += " against " + cmp.Or(safetext.Relative(v.Budget), "the budget")
 	if v.Baseline != nil {
 		text += ", with the baseline " + Files(*v.Baseline)
 	}
@@ -80,7 +80,7 @@ func Rule(v *budget.Verdict, r budget.Result) string {
 	if r.Line == 0 {
 		return r.Rule
 	}
-	return fmt.Sprintf("%s (%s:%d)", rule, cmp.Or(plain.Relative(v.Budget), "budget"), r.Line)
+	return fmt.Sprintf("%s (%s:%d)", rule, cmp.Or(safetext.Relative(v.Budget), "budget"), r.Line)
 }
 
 // Details are the lines that explain a result below its message: the rule and the

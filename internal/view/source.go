@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"repprof/decode/profile"
-	"repprof/internal/plain"
-	"repprof/internal/span"
+	"repprof/decode/span"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 )
 
@@ -28,9 +28,9 @@ func Files(s profile.Source) string {
 	case s.Files[0] == "-":
 		return "standard input"
 	case len(s.Files) == 1:
-		return plain.Relative(s.Files[0])
+		return safetext.Relative(s.Files[0])
 	}
-	return plain.Relative(s.Files[0]) + " +" + units.Plural(len(s.Files)-1, "file")
+	return safetext.Relative(s.Files[0]) + " +" + units.Plural(len(s.Files)-1, "file")
 }
 
 // Engine names the engine, and says how it is known.
@@ -153,7 +153,7 @@ func Place(p *profile.Profile, at profile.Place) string {
 	if p != nil && IsReplay(p) {
 		noun = "packet"
 	}
-	where := strings.TrimSpace(fmt.Sprintf("%s %s %d", plain.Relative(at.File), noun, at.Packet))
+	where := strings.TrimSpace(fmt.Sprintf("%s %s %d", safetext.Relative(at.File), noun, at.Packet))
 	if at.Connection == "" {
 		return where
 	}

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strings"
 
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/yamlfile"
 )
 
@@ -95,7 +95,7 @@ func optionalBool(v value) *bool   { return yamlfile.Optional(v, value.Bool) }
 
 // optionalSource drops the folders of an absolute path, which would end up in profiles.
 func optionalSource(v value) *string {
-	return yamlfile.Optional(v, func(v value) string { return plain.Relative(v.Text()) })
+	return yamlfile.Optional(v, func(v value) string { return safetext.Relative(v.Text()) })
 }
 
 func optionalInt(v value, least, most int) *int {

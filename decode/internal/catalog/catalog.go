@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/replication/schema"
 )
 

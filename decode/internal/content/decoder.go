@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"repprof/decode/internal/catalog"
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/replication/schema"
 )
 

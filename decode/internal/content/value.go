@@ -1,7 +1,7 @@
 package content
 
 import (
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )

@@ -3,7 +3,7 @@ package link
 import (
 	"time"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/internal/wire"
 )
 

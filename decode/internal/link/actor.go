@@ -3,8 +3,8 @@ package link
 import (
 	"strings"
 
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/internal/wire"
 )
 

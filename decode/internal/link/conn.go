@@ -7,8 +7,8 @@ import (
 	"fmt"
 
 	"repprof/decode/internal/catalog"
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )

@@ -2,8 +2,8 @@ package link
 
 import (
 	"repprof/decode/internal/catalog"
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/internal/wire"
 )
 

@@ -6,8 +6,8 @@ import (
 	"repprof/decode/internal/catalog"
 	"repprof/decode/internal/content"
 	"repprof/decode/internal/link"
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"repprof/decode/internal/catalog"
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/internal/wire"
 )
 

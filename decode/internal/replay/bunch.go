@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/internal/wire"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/internal/wire"
 )
 

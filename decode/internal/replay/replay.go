@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 // Decode hands every packet to sink. The warnings say what could not be read.

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/internal/testenv"
 	"repprof/internal/wire"
 )

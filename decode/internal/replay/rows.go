@@ -3,7 +3,7 @@ package replay
 import (
 	"fmt"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 )
 
 // rows makes each row once. A replay exports only leaf names, which repeat, so

@@ -5,8 +5,8 @@ import (
 	"hash/crc32"
 
 	"repprof/decode/internal/catalog"
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 )
 
 // knowledge is what the survey hands on to the teller.

@@ -3,8 +3,8 @@ package replay
 import (
 	"strings"
 
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 )
 
 // A teller is the second pass. It labels the bits, and hands each packet to the sink.

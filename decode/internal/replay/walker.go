@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/internal/wire"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"repprof/decode/profile"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 	"repprof/internal/view"
 )
@@ -39,7 +39,7 @@ func (b *builder) arrays() (arrays []array, more int) {
 }
 
 func (b *builder) array(c *profile.Cost) array {
-	a := array{Name: c.Subject(), Colour: b.colours.row(c.Key), Rate: units.Rate(b.PerClient(c.Bits)), Note: plain.Relative(c.Source),
+	a := array{Name: c.Subject(), Colour: b.colours.row(c.Key), Rate: units.Rate(b.PerClient(c.Bits)), Note: safetext.Relative(c.Source),
 		Counts: []fact{{Name: "Updates", Value: units.Count(c.Count)}}}
 	part := func(name string, bits, whole int64) gauge {
 		return gauge{Name: name, Figure: units.Size(bits), Share: view.Ratio(bits, whole), Colour: a.Colour}

@@ -2,7 +2,7 @@ package page
 
 import (
 	"repprof/budget"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/view"
 )
 
@@ -41,7 +41,7 @@ var statuses = map[budget.Status]struct {
 func (s *sections) addVerdict(v *budget.Verdict) {
 	convert := func(list []budget.Result) (results []result) {
 		for i, r := range first(list, maxResults) {
-			results = append(results, result{Result: r, Tone: statuses[r.Status].tone, Name: view.Judged(r), Declared: plain.Relative(r.Source),
+			results = append(results, result{Result: r, Tone: statuses[r.Status].tone, Name: view.Judged(r), Declared: safetext.Relative(r.Source),
 				Headroom: view.Headroom(r), Details: view.Details(v, r), Blame: blame(r), Used: view.Used(r), Folded: i >= openPasses})
 		}
 		return results
@@ -73,7 +73,7 @@ func blame(r budget.Result) (gauges []gauge) {
 		heaviest = max(heaviest, m.Value)
 	}
 	for _, m := range r.Members {
-		gauges = append(gauges, gauge{Name: m.Name, Note: plain.Relative(m.Source), Figure: m.Text, Share: view.Ratio(m.Value, heaviest)})
+		gauges = append(gauges, gauge{Name: m.Name, Note: safetext.Relative(m.Source), Figure: m.Text, Share: view.Ratio(m.Value, heaviest)})
 	}
 	return gauges
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"repprof/decode/profile"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 	"repprof/internal/view"
 )
@@ -141,7 +141,7 @@ func (b *builder) connectionData(c *profile.Connection, time axis) connectionDat
 		}
 		for _, row := range first(flow.Rows, most) {
 			key := b.Costs[row.Cost].Key
-			data.Rows = append(data.Rows, flowRow{plain.Line(view.Name(key)), plain.Line(key.Class), b.colours.row(key), d,
+			data.Rows = append(data.Rows, flowRow{safetext.Line(view.Name(key)), safetext.Line(key.Class), b.colours.row(key), d,
 				rounded(view.Ratio(row.Bits, c.Seconds)), view.Ratio(row.Bits, flow.Bits)})
 		}
 	}

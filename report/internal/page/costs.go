@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"repprof/decode/profile"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 	"repprof/internal/view"
 )
@@ -70,7 +70,7 @@ func (b *builder) lane(d profile.Direction) *lane {
 	for _, c := range b.Classes {
 		if c.Direction == d && len(l.Classes) < maxGroups {
 			n := usageNode(c.Name, "class", &c.Usage)
-			n.Instances, n.Note = c.Instances, notes(readAs(c), plain.Relative(c.Source))
+			n.Instances, n.Note = c.Instances, notes(readAs(c), safetext.Relative(c.Source))
 			l.Classes = append(l.Classes, n)
 		}
 	}
@@ -82,7 +82,7 @@ func (b *builder) lane(d profile.Direction) *lane {
 	for _, s := range b.Structs {
 		if u := s.Usage(d); u.Count > 0 && len(l.Structs) < maxStructs {
 			n := usageNode(s.Name, "struct", u)
-			n.Note = plain.Relative(s.Source)
+			n.Note = safetext.Relative(s.Source)
 			if u.Bits == s.Bits { // members are not kept apart by direction
 				n.Children = l.memberNodes(s.Members, n)
 			}
@@ -101,23 +101,23 @@ func readAs(c profile.Class) string {
 }
 
 func notes(parts ...string) string {
-	return plain.Line(strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ", "))
+	return safetext.Line(strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ", "))
 }
 
 func usageNode(name, kind string, u *profile.Usage) node {
-	return node{Name: plain.Line(name), Kind: kind, Colour: restColour,
+	return node{Name: safetext.Line(name), Kind: kind, Colour: restColour,
 		Bits: u.Bits, JoinBits: u.JoinBits, Count: u.Count, P99Bits: u.P99Bits, MaxBits: u.MaxBits}
 }
 
 func (b *builder) costNode(c *profile.Cost) node {
 	n := usageNode(view.Name(c.Key), string(c.Kind), &c.Usage)
-	n.Class, n.Property, n.Colour = plain.Line(c.Class), plain.Line(c.Property), b.colours.row(c.Key)
+	n.Class, n.Property, n.Colour = safetext.Line(c.Class), safetext.Line(c.Property), b.colours.row(c.Key)
 	n.ValueBits, n.Instances, n.Inferred = c.ValueBits, c.Instances, c.Inferred
 	reliable := ""
 	if c.ReliableCount > 0 && c.ReliableCount == c.Count {
 		reliable = "reliable"
 	}
-	n.Note = notes(c.Type, c.Condition, c.To, reliable, plain.Relative(c.Source))
+	n.Note = notes(c.Type, c.Condition, c.To, reliable, safetext.Relative(c.Source))
 	return n
 }
 
@@ -158,7 +158,7 @@ func (l *lane) memberNodes(members []profile.Member, holder node) (nodes []node)
 	l.members += len(members)
 	left := node{Name: framingName, Kind: "framing", Colour: holder.Colour, Bits: holder.Bits, JoinBits: holder.JoinBits}
 	for _, m := range members {
-		n := node{Name: plain.Line(m.Name), Kind: "member", Colour: holder.Colour, Note: notes(m.Type, plain.Relative(m.Source)),
+		n := node{Name: safetext.Line(m.Name), Kind: "member", Colour: holder.Colour, Note: notes(m.Type, safetext.Relative(m.Source)),
 			Bits: m.Bits, JoinBits: m.JoinBits, Count: m.Count, MaxBits: m.MaxBits}
 		n.Children = l.memberNodes(m.Members, n)
 		nodes = append(nodes, n)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"repprof/decode/profile"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/view"
 )
 
@@ -30,7 +30,7 @@ func findingLink(index int) string {
 
 func (b *builder) findingCards() (cards []finding, more int) {
 	for i, f := range first(b.findings, maxFindings) {
-		card := finding{Finding: f, Anchor: findingLink(i)[1:], Name: f.Subject, Declared: plain.Relative(f.Source),
+		card := finding{Finding: f, Anchor: findingLink(i)[1:], Name: f.Subject, Declared: safetext.Relative(f.Source),
 			Where: view.Place(b.Profile, f.Place), Saving: view.Saving(b.Profile, &f),
 			Folded: i >= openFindings && f.Severity != profile.Error}
 		if aboutWholeCapture(&f) {

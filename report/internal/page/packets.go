@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"repprof/decode/profile"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 	"repprof/internal/view"
 )
@@ -99,7 +99,7 @@ func (b *builder) parts(list []profile.Part, d profile.Direction, rowColour stri
 	shown := first(list, maxSiblings)
 	*room -= len(shown)
 	for _, p := range shown {
-		made := part{Name: plain.Line(cmp.Or(rowName(profile.Kind(p.Kind), p.Name), strings.ReplaceAll(p.Kind, "_", " "))), Bits: p.Bits,
+		made := part{Name: safetext.Line(cmp.Or(rowName(profile.Kind(p.Kind), p.Name), strings.ReplaceAll(p.Kind, "_", " "))), Bits: p.Bits,
 			Colour: cmp.Or(rowColour, b.colours.of(d, profile.Kind(p.Kind), p.Name))}
 		inherited := made.Colour
 		switch {

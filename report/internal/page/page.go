@@ -16,7 +16,7 @@ import (
 	"repprof/decode/profile"
 	"repprof/internal/echarts"
 	"repprof/internal/look"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 	"repprof/internal/view"
 )
@@ -127,10 +127,10 @@ func Write(w io.Writer, in Input) error {
 		script += asset(name + ".js")
 	}
 	return templates().ExecuteTemplate(w, "page", map[string]any{
-		"Title": plain.Line(title),
+		"Title": safetext.Line(title),
 		"Style": template.CSS(look.Style + asset("report.css")),
 		// Escaping leaves direction overrides and control characters as they are.
-		"Body":    template.HTML(plain.Lines(body.String())),
+		"Body":    template.HTML(safetext.Lines(body.String())),
 		"Data":    d,
 		"ECharts": template.JS(echarts.Script()),
 		"Look":    template.JS(look.Script),
@@ -147,7 +147,7 @@ var (
 // breakable lets a name wrap after its dots, and a part that may not fit a
 // phone's line between its words too.
 func breakable(name string) template.HTML {
-	text := longName.ReplaceAllStringFunc(template.HTMLEscapeString(plain.Line(name)), func(part string) string {
+	text := longName.ReplaceAllStringFunc(template.HTMLEscapeString(safetext.Line(name)), func(part string) string {
 		return wordStart.ReplaceAllString(part, "$1<wbr>$2")
 	})
 	return template.HTML(strings.ReplaceAll(text, ".", ".<wbr>"))

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"repprof/decode/span"
 	"repprof/internal/names"
-	"repprof/internal/span"
 	"repprof/internal/units"
 	"repprof/internal/wire"
 )

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"repprof/internal/plain"
-	"repprof/internal/span"
+	"repprof/decode/span"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 )
 
@@ -30,7 +30,7 @@ func appendText(b []byte, p *packet, history bool) []byte {
 		}
 	}
 	for _, e := range p.Events {
-		b = fmt.Appendf(b, "  %s %s\n", e.Kind, plain.Line(e.Text))
+		b = fmt.Appendf(b, "  %s %s\n", e.Kind, safetext.Line(e.Text))
 	}
 	for _, bunch := range p.Bunches {
 		depth := 1
@@ -66,7 +66,7 @@ func appendBlock(b []byte, depth int, k *block, history bool) []byte {
 	}
 	details := strings.Join(setWords([]word{{k.Object != "" && k.Object != k.Class, k.Object}, {k.Deleted, "deleted"}}), ", ")
 	if history {
-		b = fmt.Appendf(b, "  %s\n", plain.Line(strings.TrimSpace(title+"  "+details)))
+		b = fmt.Appendf(b, "  %s\n", safetext.Line(strings.TrimSpace(title+"  "+details)))
 	} else {
 		b = appendLine(b, depth, title, k.Bits, details)
 	}
@@ -106,6 +106,6 @@ func (f *field) title() string {
 
 func appendLine(b []byte, depth int, title string, bits int32, details string) []byte {
 	count, unit, _ := strings.Cut(units.Bits(bits), " ")
-	line := fmt.Sprintf("%-*s %6s %-4s  %s", nameWidth, strings.Repeat("  ", depth)+plain.Line(title), count, unit, plain.Line(details))
+	line := fmt.Sprintf("%-*s %6s %-4s  %s", nameWidth, strings.Repeat("  ", depth)+safetext.Line(title), count, unit, safetext.Line(details))
 	return append(append(b, strings.TrimRight(line, " ")...), '\n')
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"repprof/decode/profile"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 )
 
@@ -67,8 +67,8 @@ func writeBuffer(w *strings.Builder, b *profile.Buffer, limit int) {
 		place += " of " + b.File
 	}
 	title := fmt.Sprintf("%s %s, %s: %d of %d unacknowledged at %.3f s, %s", b.Connection, b.Direction, channel, b.Depth, limit, b.Seconds, place)
-	fmt.Fprintf(w, "%s\n  %7s  %9s  %s\n", plain.Line(title), "bunches", "bits", "largest row in the bunch")
+	fmt.Fprintf(w, "%s\n  %7s  %9s  %s\n", safetext.Line(title), "bunches", "bits", "largest row in the bunch")
 	for _, c := range b.Contents {
-		fmt.Fprintf(w, "  %7s  %9s  %s\n", units.Count(c.Count), units.Count(c.Bits), plain.Line(c.Subject))
+		fmt.Fprintf(w, "  %7s  %9s  %s\n", units.Count(c.Count), units.Count(c.Bits), safetext.Line(c.Subject))
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/replication/schema"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"repprof/internal/plain"
-	"repprof/internal/span"
+	"repprof/decode/span"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 	"repprof/replication/schema"
 )
@@ -74,7 +74,7 @@ func classCount(n int) string {
 }
 
 func comment(out *strings.Builder, format string, args ...any) {
-	fmt.Fprintln(out, strings.TrimRight("# "+plain.Line(fmt.Sprintf(format, args...)), " "))
+	fmt.Fprintln(out, strings.TrimRight("# "+safetext.Line(fmt.Sprintf(format, args...)), " "))
 }
 
 func table(out *strings.Builder, title string, gaps []*gap, detail func(*gap) string) {

@@ -7,7 +7,7 @@ import (
 
 	"repprof/capture"
 	"repprof/decode/profile"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/units"
 	"repprof/internal/view"
 )
@@ -90,7 +90,7 @@ func (w *window) moment(p *profile.Profile, stats capture.Stats) *Moment {
 		if f.Severity == profile.Info && p.DurationSeconds < windowSeconds {
 			continue // a guess from the first seconds, which are all joins, seldom lasts
 		}
-		m.Findings = append(m.Findings, Finding{f.ID, f.Severity, plain.Line(f.Subject), plain.Line(f.Message), plain.Line(f.Advice)})
+		m.Findings = append(m.Findings, Finding{f.ID, f.Severity, safetext.Line(f.Subject), safetext.Line(f.Message), safetext.Line(f.Advice)})
 	}
 	switch {
 	case m.Down.Rate+m.Up.Rate > 0:

@@ -9,7 +9,7 @@ import (
 	"repprof/capture"
 	"repprof/cmd/repprof/internal/session"
 	"repprof/decode/profile"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 )
 
 // lookEvery is how often the views change.
@@ -48,7 +48,7 @@ func Watch(s *session.Session, feed *profile.Feed, b *Board, pace session.Pace) 
 		m := w.moment(p, stats)
 		m.Seconds = pace.From.Seconds() + time.Since(began).Seconds()*pace.Speed
 		if err != nil {
-			m.Waiting = "Decoding has stopped: " + plain.Line(err.Error()) + "."
+			m.Waiting = "Decoding has stopped: " + safetext.Line(err.Error()) + "."
 		}
 		b.post(m)
 	}

@@ -21,7 +21,7 @@ import (
 	"repprof/internal/echarts"
 	"repprof/internal/hostport"
 	"repprof/internal/look"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 )
 
 const (
@@ -143,7 +143,7 @@ func stream(out http.ResponseWriter, r *http.Request, b *Board) {
 	}
 	var sent float64
 	for m, history := range b.follow(r.Context().Done()) {
-		u := update{Source: plain.Line(b.Source), Moment: m, Points: []point{}}
+		u := update{Source: safetext.Line(b.Source), Moment: m, Points: []point{}}
 		for _, p := range history {
 			if p.Seconds > sent {
 				u.Points, sent = append(u.Points, p), p.Seconds

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"repprof/decode/profile"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/internal/view"
 )
 
@@ -97,7 +97,7 @@ func newLane(p *profile.Profile, d profile.Direction, before profile.Categories,
 		Unattributed: perSecond(now.Unattributed-before.Unattributed, seconds)}
 	for _, c := range view.Rank(p, d).Rows {
 		if count, bits := c.Count-rows[c.Key].count, c.Bits-rows[c.Key].bits; bits > 0 {
-			lane.Rows = append(lane.Rows, Row{plain.Line(view.Name(c.Key)), c.Inferred, perSecond(bits, seconds),
+			lane.Rows = append(lane.Rows, Row{safetext.Line(view.Name(c.Key)), c.Inferred, perSecond(bits, seconds),
 				perSecond(count, seconds), view.Ratio(bits, count)})
 		}
 	}
@@ -139,7 +139,7 @@ func (m *Moment) noteDepth(id string, f *profile.Flow, firstBucket int) (depth i
 		m.Deepest.Depth, m.Deepest.Where = depth, id
 		// The profile keeps what a buffer held only at its deepest.
 		if f.Buffer != nil && f.Buffer.Depth == depth && f.Buffer.Subject != "" {
-			m.Deepest.Where += ", " + plain.Line(f.Buffer.Subject)
+			m.Deepest.Where += ", " + safetext.Line(f.Buffer.Subject)
 		}
 	}
 	return depth

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/internal/wire"
 	"repprof/replication"
 	"repprof/replication/schema"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/replication"
 	"repprof/replication/schema"
 )

@@ -14,8 +14,8 @@ import (
 
 	"repprof/capture"
 	"repprof/decode"
+	"repprof/decode/span"
 	"repprof/internal/bitio"
-	"repprof/internal/span"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"repprof/internal/span"
+	"repprof/decode/span"
 	"repprof/internal/wire"
 	"repprof/replication"
 )

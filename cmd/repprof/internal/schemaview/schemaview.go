@@ -11,7 +11,7 @@ import (
 	"text/tabwriter"
 
 	"repprof/internal/names"
-	"repprof/internal/plain"
+	"repprof/internal/safetext"
 	"repprof/replication/schema"
 )
 
@@ -79,7 +79,7 @@ func (v *View) newPage() *page {
 
 func (p *page) row(cells ...string) {
 	for i, cell := range cells {
-		cells[i] = plain.Line(cell)
+		cells[i] = safetext.Line(cell)
 	}
 	fmt.Fprintln(p.columns, strings.Join(cells, "\t"))
 }

@@ -1,6 +1,6 @@
-// Package plain makes text from the wire or from users safe to show in a
+// Package safetext makes text from the wire or from users safe to show in a
 // terminal, where an escape code or a direction override would otherwise act.
-package plain
+package safetext
 
 import (
 	"fmt"
