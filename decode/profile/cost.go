@@ -75,6 +75,9 @@ type Cost struct {
 	Usage
 	ValueBits int64 `json:"value_bits"` // Bits without the row's own handle or field header
 	Inferred  bool  `json:"inferred"`
+	// EstimatedBits is the part of Bits whose place was worked out from other
+	// blocks, and not read from a known layout.
+	EstimatedBits int64 `json:"estimated_bits,omitempty"`
 	// Instances is the mean number of the class's objects that a client has.
 	Instances float64 `json:"instances"`
 	// Property is set if this row is a member of one of Profile.Properties.

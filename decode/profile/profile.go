@@ -7,7 +7,11 @@
 // from schemas, and may hold any text.
 package profile
 
-import "repprof/replication/schema"
+import (
+	"time"
+
+	"repprof/replication/schema"
+)
 
 // The format and version that a profile file states.
 const (
@@ -30,10 +34,12 @@ const (
 // A Profile is everything that was measured of one capture or replay. Its size
 // does not grow with the capture's length.
 type Profile struct {
-	Format          string  `json:"format"`
-	Version         int     `json:"version"`
-	DurationSeconds float64 `json:"duration_seconds"`
-	WarmupSeconds   float64 `json:"warmup_seconds"`
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	// StartedAt is the time of the game's first packet, in UTC. A replay has none.
+	StartedAt       time.Time `json:"started_at,omitzero"`
+	DurationSeconds float64   `json:"duration_seconds"`
+	WarmupSeconds   float64   `json:"warmup_seconds"`
 	// ClientSeconds is the time connected, summed over connections. SteadySeconds
 	// leaves out each one's warm-up, and those that have no mean.
 	ClientSeconds float64 `json:"client_seconds"`
@@ -57,6 +63,10 @@ type Profile struct {
 	Properties []Cost   `json:"properties,omitempty"`
 	Classes    []Class  `json:"classes,omitempty"`
 	Structs    []Struct `json:"structs"`
+	// Actors and Exports give the overhead its owners, most bits first. A profile
+	// that has no Actors at all did not measure them.
+	Actors  []Actor  `json:"actors,omitempty"`
+	Exports []Export `json:"exports,omitempty"`
 	// Declared has the sizes that the schema allows: all of the game's, sent or
 	// not, and those of the engine's that were sent.
 	Declared []schema.Size `json:"declared,omitempty"`
@@ -148,6 +158,9 @@ type Traffic struct {
 	Categories Categories `json:"categories"`
 	// JoinCategories is the part of Categories that was sent during warm-ups.
 	JoinCategories Categories `json:"join_categories"`
+	// Unowned is the part of Categories that lies on no actor's channel: the
+	// handshake, packet headers, and the control and voice channels.
+	Unowned Categories `json:"unowned,omitzero"`
 }
 
 // Categories are the parts that a UDP payload divides into, in bits.

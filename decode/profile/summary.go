@@ -151,7 +151,7 @@ func (s *summary) writeTotals() {
 			both[category] += bits
 		}
 		traffic := s.p.Traffic(direction)
-		*traffic = Traffic{s.usage(&s.traffic[dir].meter, span.Direction(dir)), all.export(), join.export()}
+		*traffic = Traffic{Usage: s.usage(&s.traffic[dir].meter, span.Direction(dir)), Categories: all.export(), JoinCategories: join.export()}
 		traffic.Bits, traffic.JoinBits = traffic.Categories.Sum(), traffic.JoinCategories.Sum()
 		t.Packets += traffic.Count
 	}

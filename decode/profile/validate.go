@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"time"
 )
 
 // These bounds keep every later sum and rate finite.
@@ -96,7 +97,9 @@ func (p *Profile) checkValue(v reflect.Value) error {
 			}
 		}
 	case reflect.Struct:
-		return p.checkStruct(v)
+		if v.Type() != reflect.TypeFor[time.Time]() {
+			return p.checkStruct(v)
+		}
 	}
 	return nil
 }
@@ -118,6 +121,8 @@ func (p *Profile) checkStruct(v reflect.Value) error {
 			return errors.New(" runs past the timeline's end")
 		}
 	case *FlowRow:
+		return p.checkIndex(s.Cost)
+	case *ActorRow:
 		return p.checkIndex(s.Cost)
 	case *Witness:
 		return p.checkIndex(s.Cost)
