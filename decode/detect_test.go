@@ -48,7 +48,7 @@ func TestDialects(t *testing.T) {
 	for magic := 1; magic <= 32; magic++ {
 		dialects[fmt.Sprint("magic ", magic)] = func(d *wire.Dialect) { d.MagicBits = magic }
 	}
-	for _, v := range []int{14, 16, 17, 23, 30, 32, 34, 37, 42} {
+	for _, v := range []int{14, 16, 17, 23, 30, 32, 34, 36, 42} {
 		dialects[fmt.Sprint("net version ", v)] = func(d *wire.Dialect) { d.NetVersion, d.SessionIDs = v, v >= 30 }
 	}
 	for name, change := range dialects {

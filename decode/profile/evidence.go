@@ -77,7 +77,7 @@ type Streak struct {
 type Multicast struct {
 	Witness
 	Updates     int64 `json:"updates"`
-	Pairs       int64 `json:"pairs"`      // those with exactly two calls
+	Pairs       int64 `json:"pairs"`      // those with as many calls as Limits.MulticastsPerUpdate
 	MostCalls   int   `json:"most_calls"` // in one update
 	Connections int   `json:"connections"`
 }

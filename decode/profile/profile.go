@@ -132,6 +132,8 @@ type Limits struct {
 	PartialReliableThreshold int `json:"partial_reliable_threshold"`
 	FastArrayChanges         int `json:"fast_array_changes"`
 	ClientRate               int `json:"client_rate"` // bytes a second
+	// MulticastsPerUpdate is 0 in a profile from before it could be set, when it was 2.
+	MulticastsPerUpdate int `json:"multicasts_per_update,omitempty"`
 	// Assumed lists, by the keys above, the limits that are guesses.
 	Assumed []string `json:"assumed,omitempty"`
 }

@@ -247,7 +247,7 @@ func (s *summary) writeTimeline() {
 
 // stockLimits are those of the newest engine, for a source that has no schema.
 var stockLimits = schema.Limits{
-	ReliableBuffer: 512, MaxBunchBytes: 65536, PartialReliableThreshold: 8, FastArrayChanges: 2048, ClientRate: 100000,
+	ReliableBuffer: 512, MaxBunchBytes: 65536, PartialReliableThreshold: 8, FastArrayChanges: 2048, ClientRate: 100000, MulticastsPerUpdate: 2,
 }
 
 func limitsOf(s *schema.Schema) *schema.Limits {

@@ -132,7 +132,7 @@ func (b *builder) watchMulticast(l *line, spans []span.Span) {
 		}
 	}
 	m.block, m.mostCalls = b.blockBits, max(m.mostCalls, calls)
-	if m.updates++; calls == 2 {
+	if m.updates++; calls == limitsOf(b.conn.src.Schema).MulticastsPerUpdate {
 		if m.pairs++; m.pairs == 1 {
 			b.prove(&m.proof)
 		}

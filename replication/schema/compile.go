@@ -8,21 +8,23 @@ import (
 	"slices"
 	"strings"
 
+	"repprof/internal/engine"
 	"repprof/internal/names"
 )
 
 // A compiler makes one Schema.
 type compiler struct {
 	*Schema
-	release Release
-	enums   table[enumDecl]
-	structs table[structDraft]
-	classes table[classDraft]
-	types   map[string]*Type
-	shapes  map[*Type]shape
-	ranks   int
-	open    []string // the structs or classes being resolved, outermost first
-	room    int      // bytes left of maxTableBytes
+	release  engine.Release
+	defaults defaults
+	enums    table[enumDecl]
+	structs  table[structDraft]
+	classes  table[classDraft]
+	types    map[string]*Type
+	shapes   map[*Type]shape
+	ranks    int
+	open     []string // the structs or classes being resolved, outermost first
+	room     int      // bytes left of maxTableBytes
 }
 
 // A state says how far a draft is resolved. Meeting one in progress is a cycle.
@@ -36,22 +38,22 @@ const (
 
 // Compile lays the files over the stock classes of the release nearest to
 // netVersion, and numbers the handles and fields. A netVersion of 0 is the one
-// that the files give, or else the newest.
+// that the files give, or else that of 5.7.
 func (s *Set) Compile(netVersion int) (*Schema, error) {
-	oldest, newest := releases[0].NetVersion, releases[len(releases)-1].NetVersion
-	given := newest
+	given := engine.Default().NetVersion
 	overlay(&given, s.Wire().NetVersion)
 	netVersion = cmp.Or(netVersion, given)
-	if netVersion < oldest || netVersion > newest {
-		return nil, fmt.Errorf("net version %d is not supported: it should be from %d to %d", netVersion, oldest, newest)
+	if err := engine.CheckNetVersion(netVersion); err != nil {
+		return nil, err
 	}
-	release := Release{nearestRelease(netVersion).Engine, netVersion}
-	if netVersion == given {
-		overlay(&release, s.release())
+	speaking := engine.Speaking(netVersion)
+	release := speaking[len(speaking)-1]
+	if named := s.release(); named != nil && netVersion == given {
+		release.Version = named.Version
 	}
 	c := &compiler{
 		Schema: &Schema{
-			Engine: release.Engine, NetVersion: netVersion, Limits: release.limits(),
+			Engine: release.String(), NetVersion: netVersion, Limits: defaultLimits(release.Version),
 			Tags:  Tags{FirstSegment: 16, ContainerCountBits: 6},
 			index: index{classes: map[string]*Class{}, structs: map[string]*Struct{}},
 		},
@@ -67,15 +69,12 @@ func (s *Set) Compile(netVersion int) (*Schema, error) {
 }
 
 func (c *compiler) layAll(s *Set) error {
-	for _, step := range stockSteps {
-		if !step.applies(c.release) {
-			continue
-		}
-		f, err := step.file()
-		if err == nil {
-			err = c.lay(f, true)
-		}
-		if err != nil {
+	stock, err := stockFiles()
+	if err != nil {
+		return err
+	}
+	for _, f := range stock {
+		if err := c.lay(f, true); err != nil {
 			return err
 		}
 	}
@@ -142,6 +141,7 @@ func (c *compiler) resolveMembers(drafts *table[memberDraft], properties, serial
 		if m.Type, err = c.resolveType(c.described(m), properties, 0); err != nil {
 			return nil, err
 		}
+		c.applyDefaults(&m.Member)
 		if !m.Type.custom() {
 			m.Reserved = 0
 		}
@@ -198,6 +198,7 @@ func (c *compiler) resolveClass(k *classDraft, from ref) (err error) {
 		}
 	}
 	k.state = resolved
+	overlay(&k.NetUpdateFrequency, k.frequency)
 	overlay(&k.Movement.LocationScale, k.movement.location)
 	overlay(&k.Movement.VelocityScale, k.movement.velocity)
 	overlay(&k.Movement.ShortRotation, k.movement.shortRotation)
@@ -232,7 +233,7 @@ func (c *compiler) inherit(k *classDraft) error {
 		return k.parent.Errorf("the chain of parents through %s is longer than the limit of %d", k.Name, maxAncestors)
 	}
 	c.open = c.open[:len(c.open)-1]
-	k.Parent, k.Movement = &parent.Class, parent.Movement
+	k.Parent, k.Movement, k.NetUpdateFrequency = &parent.Class, parent.Movement, parent.NetUpdateFrequency
 	k.HandlesAssumed = k.HandlesAssumed || parent.HandlesAssumed
 	k.FieldsAssumed = k.FieldsAssumed || parent.FieldsAssumed
 	return nil

@@ -2,8 +2,10 @@ package schema
 
 import (
 	"math"
+	"strconv"
 	"strings"
 
+	"repprof/internal/engine"
 	"repprof/internal/safetext"
 	"repprof/internal/yamlfile"
 )
@@ -20,13 +22,14 @@ const (
 
 // A file is one schema file as written. A nil pointer is a key that it leaves out.
 type file struct {
-	engine  *Release
-	wire    Wire
-	limits  map[string]int
-	tags    tagsDecl
-	enums   []enumDecl
-	structs []structDecl
-	classes []classDecl
+	engine   *engine.Release
+	wire     Wire
+	limits   map[string]int
+	defaults defaults
+	tags     tagsDecl
+	enums    []enumDecl
+	structs  []structDecl
+	classes  []classDecl
 }
 
 type tagsDecl struct {
@@ -48,6 +51,7 @@ type enumDecl struct {
 
 type structDecl struct {
 	ref
+	gate
 	replace      bool
 	netSerialize *bool
 	source       *string
@@ -56,11 +60,13 @@ type structDecl struct {
 
 type classDecl struct {
 	ref
+	gate
 	replace    bool
 	parent     *ref
 	source     *string
 	instances  *[]string
 	movement   movementDecl
+	frequency  *float64
 	properties []memberDecl
 	rpcs       []rpcDecl
 }
@@ -72,6 +78,7 @@ type movementDecl struct {
 
 type rpcDecl struct {
 	ref
+	gate
 	remove   bool
 	to       *Target
 	reliable *bool
@@ -81,6 +88,7 @@ type rpcDecl struct {
 
 type memberDecl struct {
 	ref
+	gate
 	remove                              bool
 	typ, after, standsFor               *ref
 	count, handles, maxItems, maxLength *int
@@ -105,36 +113,24 @@ func optionalInt(v value, least, most int) *int {
 func parseFile(name string, data []byte) (*file, error) {
 	return yamlfile.Decode(name, data, func(v value) *file {
 		v.Version(fileVersion)
-		r := v.Record("version", "engine", "wire", "limits", "tags", "enums", "structs", "classes")
+		r := v.Record("version", "engine", "wire", "limits", "defaults", "tags", "enums", "structs", "classes")
 		return &file{
-			engine:  yamlfile.Optional(r.Get("engine"), readEngine),
-			wire:    readWire(r.Get("wire")),
-			limits:  readLimits(r.Get("limits")),
-			tags:    readTags(r.Get("tags")),
-			enums:   readNamed(r.Get("enums"), func(name ref, v value) enumDecl { return enumDecl{name, v.Int(0, math.MaxInt)} }),
-			structs: readNamed(r.Get("structs"), readStruct),
-			classes: readNamed(r.Get("classes"), readClass),
+			engine:   yamlfile.Optional(r.Get("engine"), readEngine),
+			wire:     readWire(r.Get("wire")),
+			limits:   readLimits(r.Get("limits")),
+			defaults: readDefaults(r.Get("defaults")),
+			tags:     readTags(r.Get("tags")),
+			enums:    readNamed(r.Get("enums"), func(name ref, v value) enumDecl { return enumDecl{name, v.Int(0, math.MaxInt)} }),
+			structs:  readNamed(r.Get("structs"), readStruct),
+			classes:  readNamed(r.Get("classes"), readClass),
 		}
 	})
-}
-
-func readEngine(v value) Release {
-	text := strings.TrimSpace(strings.TrimPrefix(strings.ToLower(v.Text()), "ue"))
-	var known []string
-	for _, r := range releases {
-		if text == r.Engine || strings.HasPrefix(text, r.Engine+".") {
-			return r
-		}
-		known = append(known, r.Engine)
-	}
-	v.Failf("unknown engine %s; it should be one of: %s", yamlfile.Quote(v.Text()), strings.Join(known, ", "))
-	return Release{}
 }
 
 func readWire(v value) Wire {
 	r := v.Record("net_version", "magic_bits", "session_ids", "handlers", "prefix_bits", "after_history_bits", "bunch_length_bound")
 	return Wire{
-		NetVersion:       optionalInt(r.Get("net_version"), releases[0].NetVersion, releases[len(releases)-1].NetVersion),
+		NetVersion:       yamlfile.Optional(r.Get("net_version"), readNetVersion),
 		MagicBits:        optionalInt(r.Get("magic_bits"), 0, 32),
 		SessionIDs:       optionalBool(r.Get("session_ids")),
 		Handlers:         optionalBool(r.Get("handlers")),
@@ -142,32 +138,6 @@ func readWire(v value) Wire {
 		AfterHistoryBits: optionalInt(r.Get("after_history_bits"), 0, 4096),
 		BunchLengthBound: optionalInt(r.Get("bunch_length_bound"), 2, 1<<30),
 	}
-}
-
-var limitKeys = []struct {
-	key         string
-	least, most int
-	field       func(*Limits) *int
-}{
-	{"reliable_buffer", 2, 1 << 16, func(l *Limits) *int { return &l.ReliableBuffer }},
-	{"max_bunch_bytes", 1, 1 << 28, func(l *Limits) *int { return &l.MaxBunchBytes }},
-	{"partial_reliable_threshold", 0, 1 << 16, func(l *Limits) *int { return &l.PartialReliableThreshold }},
-	{"fast_array_changes", 1, 1 << 24, func(l *Limits) *int { return &l.FastArrayChanges }},
-	{"client_rate", 1, math.MaxInt32, func(l *Limits) *int { return &l.ClientRate }},
-}
-
-func readLimits(v value) map[string]int {
-	var keys []string
-	for _, l := range limitKeys {
-		keys = append(keys, l.key)
-	}
-	r, limits := v.Record(keys...), map[string]int{}
-	for _, l := range limitKeys {
-		if v := r.Get(l.key); v.Given() {
-			limits[l.key] = v.Int(l.least, l.most)
-		}
-	}
-	return limits
 }
 
 func readTags(v value) tagsDecl {
@@ -207,9 +177,10 @@ func readNamed[T any](v value, read func(ref, value) T) []T {
 }
 
 func readStruct(name ref, v value) structDecl {
-	r := v.Record("members", "net_serialize", "replace", "source")
+	r := v.Record("members", "net_serialize", "replace", "source", "since", "until")
 	return structDecl{
 		ref:          name,
+		gate:         readGate(r.Get("since"), r.Get("until")),
 		replace:      r.Get("replace").IsSet(),
 		netSerialize: optionalBool(r.Get("net_serialize")),
 		source:       optionalSource(r.Get("source")),
@@ -218,10 +189,12 @@ func readStruct(name ref, v value) structDecl {
 }
 
 func readClass(name ref, v value) classDecl {
-	r := v.Record("parent", "instances", "properties", "rpcs", "movement", "replace", "source")
+	r := v.Record("parent", "instances", "properties", "rpcs", "movement", "net_update_frequency", "replace", "source", "since", "until")
 	movement := r.Get("movement").Record("location", "velocity", "rotation")
 	return classDecl{
 		ref:       name,
+		gate:      readGate(r.Get("since"), r.Get("until")),
+		frequency: yamlfile.Optional(r.Get("net_update_frequency"), readFrequency),
 		replace:   r.Get("replace").IsSet(),
 		parent:    yamlfile.Optional(r.Get("parent"), readRef),
 		source:    optionalSource(r.Get("source")),
@@ -238,23 +211,43 @@ func readClass(name ref, v value) classDecl {
 	}
 }
 
+func readFrequency(v value) float64 {
+	const most = 1e6
+	n, err := strconv.ParseFloat(v.Text(), 64)
+	if err != nil || !(n >= 0 && n <= most) {
+		v.Failf("%s should be a number of updates a second, from 0 to %.0f, not %s", v.Key(), most, yamlfile.Quote(v.Text()))
+	}
+	return n
+}
+
 func readScale(v value) int {
 	return map[string]int{"1": 1, "10": 10, "100": 100}[v.OneOf("scale", "1", "10", "100")]
 }
 
 func (r ref) id() string { return strings.ToLower(r.name) }
 
-// readList reads entries whose names must differ.
-func readList[T interface{ id() string }](v value, read func(value) T) []T {
+// An entry is a declaration in a list.
+type entry interface {
+	id() string
+	engines() gate
+}
+
+// readList reads entries whose names must differ in any one engine.
+func readList[T entry](v value, read func(value) T) []T {
 	items := v.List()
-	decls, lines := make([]T, len(items)), make(map[string]int, len(items))
+	decls, earlier := make([]T, len(items)), make(map[string][]int, len(items))
 	for i, item := range items {
 		decls[i] = read(item)
 		id := decls[i].id()
-		if line, twice := lines[id]; twice {
-			item.Failf("this name is given twice; the first is on line %d", line)
+		for _, j := range earlier[id] {
+			if decls[i].engines().overlaps(decls[j].engines()) {
+				item.Failf("this name is given twice; the first is on line %d", items[j].Line)
+				return nil
+			}
 		}
-		lines[id] = item.Line
+		if decls[i].engines().overlaps(gate{}) {
+			earlier[id] = append(earlier[id], i)
+		}
 	}
 	return decls
 }
@@ -265,9 +258,10 @@ var targetNames = []string{ToUnknown: "", ToServer: "server", ToClient: "client"
 func (t Target) String() string { return targetNames[t] }
 
 func readRPC(v value) rpcDecl {
-	r := v.Record("name", "to", "reliable", "params", "source", "remove")
+	r := v.Record("name", "to", "reliable", "params", "source", "remove", "since", "until")
 	return rpcDecl{
 		ref:    readRef(r.Get("name")),
+		gate:   readGate(r.Get("since"), r.Get("until")),
 		remove: r.Get("remove").IsSet(),
 		to: yamlfile.Optional(r.Get("to"), func(v value) Target {
 			return map[string]Target{"server": ToServer, "client": ToClient, "multicast": ToMulticast}[v.OneOf("target", targetNames[1:]...)]
@@ -294,7 +288,7 @@ func readCondition(v value) string {
 
 var memberKeys = []string{
 	"name", "type", "count", "condition", "handles", "delta_struct", "max_items", "max_length", "source",
-	"presence_bit", "when", "unless", "after", "remove", "stands_for",
+	"presence_bit", "when", "unless", "after", "remove", "stands_for", "since", "until",
 }
 
 func readMembers(v value) []memberDecl { return readList(v, readMember) }
@@ -303,14 +297,15 @@ func readMember(v value) memberDecl {
 	r := v.Record(memberKeys...)
 	return memberDecl{
 		ref:         readRef(r.Get("name")),
+		gate:        readGate(r.Get("since"), r.Get("until")),
 		remove:      r.Get("remove").IsSet(),
 		typ:         yamlfile.Optional(r.Get("type"), readRef),
 		after:       yamlfile.Optional(r.Get("after"), readRef),
 		standsFor:   yamlfile.Optional(r.Get("stands_for"), readRef),
 		count:       optionalInt(r.Get("count"), 1, maxHandles),
 		handles:     optionalInt(r.Get("handles"), 0, maxHandles),
-		maxItems:    optionalInt(r.Get("max_items"), 1, 1<<24),
-		maxLength:   optionalInt(r.Get("max_length"), 1, 1<<24),
+		maxItems:    optionalInt(r.Get("max_items"), 1, maxBound),
+		maxLength:   optionalInt(r.Get("max_length"), 1, maxBound),
 		deltaStruct: optionalBool(r.Get("delta_struct")),
 		presenceBit: optionalBool(r.Get("presence_bit")),
 		condition:   yamlfile.Optional(r.Get("condition"), readCondition),

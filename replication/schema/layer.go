@@ -76,6 +76,7 @@ type (
 		at         ref
 		parent     *ref
 		movement   movementDecl
+		frequency  *float64
 		instances  []string
 		rank       int // of its instances among all classes'; the highest wins
 		properties table[memberDraft]
@@ -87,12 +88,9 @@ type (
 
 // lay applies one file to the drafts.
 func (c *compiler) lay(f *file, stock bool) error {
-	for _, l := range limitKeys {
-		if n, ok := f.limits[l.key]; ok {
-			*l.field(&c.Limits) = n
-			c.Limits.Assumed = slices.DeleteFunc(c.Limits.Assumed, func(key string) bool { return key == l.key })
-		}
-	}
+	c.Limits.lay(f.limits)
+	overlayCopy(&c.defaults.maxItems, f.defaults.maxItems)
+	overlayCopy(&c.defaults.maxLength, f.defaults.maxLength)
 	overlay(&c.Tags.Fast, f.tags.fast)
 	overlay(&c.Tags.Bits, f.tags.bits)
 	overlay(&c.Tags.FirstSegment, f.tags.firstSegment)
@@ -116,6 +114,9 @@ func (c *compiler) lay(f *file, stock bool) error {
 }
 
 func (c *compiler) layStruct(d *structDecl, stock bool) error {
+	if !d.admits(c.release) {
+		return nil
+	}
 	s, added := c.structs.entry(d.ref)
 	if added || d.replace {
 		*s = structDraft{Struct: Struct{Name: d.name}}
@@ -123,21 +124,24 @@ func (c *compiler) layStruct(d *structDecl, stock bool) error {
 	s.at, s.Stock = d.ref, stock
 	overlay(&s.NetSerialize, d.netSerialize)
 	overlay(&s.Source, d.source)
-	return layMembers(&s.members, d.members)
+	return c.layMembers(&s.members, d.members)
 }
 
 func (c *compiler) layClass(d *classDecl, stock bool) error {
+	if !d.admits(c.release) {
+		return nil
+	}
 	k, added := c.classes.entry(d.ref)
 	if added || d.replace {
 		*k = classDraft{Class: Class{Name: d.name}}
 	}
 	k.at, k.Stock = d.ref, stock
 	if stock {
-		k.HandlesAssumed = k.HandlesAssumed || len(d.properties) > 0 && !c.release.knowsHandles(d.name)
-		k.FieldsAssumed = k.FieldsAssumed || k.HandlesAssumed || len(d.rpcs) > 0 && c.release.before("5.7")
+		k.HandlesAssumed, k.FieldsAssumed = assumed(d.name, c.release.Version)
 	}
 	overlayCopy(&k.parent, d.parent)
 	overlay(&k.Source, d.source)
+	overlayCopy(&k.frequency, d.frequency)
 	overlayCopy(&k.movement.location, d.movement.location)
 	overlayCopy(&k.movement.velocity, d.movement.velocity)
 	overlayCopy(&k.movement.shortRotation, d.movement.shortRotation)
@@ -146,14 +150,17 @@ func (c *compiler) layClass(d *classDecl, stock bool) error {
 		k.instances, k.rank = *d.instances, c.ranks
 	}
 	for i := range d.rpcs {
-		if err := layRPC(&k.rpcs, &d.rpcs[i]); err != nil {
+		if err := c.layRPC(&k.rpcs, &d.rpcs[i]); err != nil {
 			return err
 		}
 	}
-	return layMembers(&k.properties, d.properties)
+	return c.layMembers(&k.properties, d.properties)
 }
 
-func layRPC(rpcs *table[rpcDraft], d *rpcDecl) error {
+func (c *compiler) layRPC(rpcs *table[rpcDraft], d *rpcDecl) error {
+	if !d.admits(c.release) {
+		return nil
+	}
 	if d.remove {
 		return rpcs.remove(d.ref)
 	}
@@ -168,11 +175,14 @@ func layRPC(rpcs *table[rpcDraft], d *rpcDecl) error {
 		return nil
 	}
 	r.Whole = false
-	return layMembers(&r.params, *d.params)
+	return c.layMembers(&r.params, *d.params)
 }
 
-func layMembers(members *table[memberDraft], decls []memberDecl) error {
+func (c *compiler) layMembers(members *table[memberDraft], decls []memberDecl) error {
 	for i := range decls {
+		if !decls[i].admits(c.release) {
+			continue
+		}
 		if err := layMember(members, &decls[i]); err != nil {
 			return err
 		}

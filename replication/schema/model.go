@@ -18,17 +18,6 @@ type Schema struct {
 	index index
 }
 
-// Limits are the engine settings that refuse a payload or close a connection.
-type Limits struct {
-	ReliableBuffer           int // bunches, per channel and direction
-	MaxBunchBytes            int
-	PartialReliableThreshold int // pieces; 0 is off
-	FastArrayChanges         int // changes, or deletes, in one update
-	ClientRate               int // bytes a second
-	// Assumed lists, by file key, the limits that are guessed for this engine.
-	Assumed []string
-}
-
 // Tags says how gameplay tags are written.
 type Tags struct {
 	Fast               bool
@@ -181,6 +170,9 @@ type Class struct {
 	Movement   Movement  // inherited unless it sets its own
 	Source     string
 	Stock      bool // declared by the engine, and not changed by any file
+	// NetUpdateFrequency is in updates a second, and inherited unless the class
+	// sets its own. It is 0 if no file gives it.
+	NetUpdateFrequency float64
 
 	// Handles and Fields include what is inherited. Handles[0] is handle 1. A
 	// handle that a FastArray or Delta reserves has that type, and is never sent.
@@ -188,7 +180,7 @@ type Class struct {
 	Fields  []Field
 
 	// FieldsAssumed says that the class or an ancestor is a stock class whose
-	// fields are not known for this engine, and are those of a newer one. Field
-	// indices are then a guess. HandlesAssumed says the same of the handles.
+	// fields are not certain for this engine. Field indices are then a guess.
+	// HandlesAssumed says the same of the handles.
 	FieldsAssumed, HandlesAssumed bool
 }

@@ -3,6 +3,7 @@ package schema
 import (
 	"slices"
 
+	"repprof/internal/engine"
 	"repprof/internal/yamlfile"
 )
 
@@ -73,7 +74,7 @@ func (s *Set) Wire() Wire {
 }
 
 // release returns the engine that the files name, or nil.
-func (s *Set) release() (r *Release) {
+func (s *Set) release() (r *engine.Release) {
 	for _, f := range s.layers() {
 		overlayCopy(&r, f.engine)
 	}

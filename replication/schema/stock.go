@@ -2,98 +2,63 @@ package schema
 
 import (
 	"embed"
+	"io/fs"
 	"slices"
 	"sync"
+
+	"repprof/internal/engine"
 )
 
-// A Release is a version of the engine.
-type Release struct {
-	Engine     string // "5.7"
-	NetVersion int
-}
+//go:embed stock
+var stockFolder embed.FS
 
-var releases = []Release{
-	{"4.25", 14}, {"4.26", 16}, {"4.27", 17}, {"5.0", 23}, {"5.1", 30}, {"5.2", 32},
-	{"5.3", 32}, {"5.4", 34}, {"5.5", 37}, {"5.6", 42}, {"5.7", 43},
-}
+// stockFiles are the engine's own types and classes, in every release. No file
+// refines another, so their order only decides how classes are listed.
+var stockFiles = sync.OnceValues(parseStock)
 
-// Releases lists the engines that have stock classes, oldest first.
-func Releases() []Release { return slices.Clone(releases) }
-
-// nearestRelease prefers the newer of two that are equally near.
-func nearestRelease(netVersion int) Release {
-	away := func(r Release) int { return max(r.NetVersion-netVersion, netVersion-r.NetVersion) }
-	best := releases[0]
-	for _, r := range releases {
-		if away(r) <= away(best) {
-			best = r
-		}
+func parseStock() ([]*file, error) {
+	paths, err := fs.Glob(stockFolder, "stock/*/*.yaml")
+	if err != nil {
+		return nil, err
 	}
-	return best
-}
-
-// before can compare text, since no minor version here has gained a digit.
-func (r Release) before(engine string) bool { return r.Engine < engine }
-
-// limits returns the release's defaults. Where the release that raised one is
-// not known it takes the value that raises no false alarm.
-func (r Release) limits() Limits {
-	l := Limits{ReliableBuffer: 512, MaxBunchBytes: 65536, PartialReliableThreshold: 8, FastArrayChanges: 2048, ClientRate: 100000}
-	if r.before("5.4") {
-		l.ReliableBuffer, l.PartialReliableThreshold = 256, 0
-		if !r.before("5.0") {
-			l.Assumed = append(l.Assumed, "partial_reliable_threshold")
-		}
-	} else if r.before("5.7") {
-		l.Assumed = append(l.Assumed, "reliable_buffer")
-	}
-	if r.before("4.26") {
-		l.ClientRate = 15000
-		l.Assumed = append(l.Assumed, "client_rate")
-	}
-	return l
-}
-
-// knowsHandles reports whether a stock class's properties are known for this
-// release, rather than carried over from a neighbour.
-func (r Release) knowsHandles(class string) bool {
-	switch class {
-	case "ActorComponent", "Controller", "PlayerController", "PlayerState", "Pawn":
-		return true
-	case "Actor":
-		return r.Engine != "5.1"
-	case "Character":
-		return r.before("5.3") || !r.before("5.7")
-	case "GameStateBase":
-		return r.before("5.4") || !r.before("5.7")
-	}
-	return !r.before("5.7")
-}
-
-//go:embed stock/*.yaml
-var stockFiles embed.FS
-
-// stockSteps lead from the newest engine back to the oldest.
-var stockSteps = []struct {
-	file    func() (*file, error)
-	applies func(Release) bool
-}{
-	{stockFile("5.7"), func(Release) bool { return true }},
-	{stockFile("both-times"), func(r Release) bool { return r.before("5.7") }},
-	{stockFile("view-pitch"), func(r Release) bool { return r.NetVersion < 42 }},
-	{stockFile("character"), func(r Release) bool { return r.before("5.6") }},
-	{stockFile("gravity"), func(r Release) bool { return r.before("5.3") }},
-	{stockFile("float-time"), func(r Release) bool { return r.NetVersion < 31 }},
-	{stockFile("movement-first"), func(r Release) bool { return r.before("5.1") }},
-}
-
-func stockFile(name string) func() (*file, error) {
-	return sync.OnceValues(func() (*file, error) {
-		path := "stock/" + name + ".yaml"
-		data, err := stockFiles.ReadFile(path)
+	files := make([]*file, len(paths))
+	for i, path := range paths {
+		data, err := stockFolder.ReadFile(path)
 		if err != nil {
 			return nil, err
 		}
-		return parseFile(path, data)
-	})
+		if files[i], err = parseFile(path, data); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// doubts lists the stock classes whose numbering is not certain, and where.
+var doubts = []struct {
+	classes         []string
+	since, until    engine.Version
+	handles, fields bool
+}{
+	// 5.0 is known from one modified game. These differ between its neighbours.
+	{[]string{"SceneComponent", "AbilitySystemComponent", "WorldDataLayers"}, engine.UE5_0, engine.UE5_0, true, true},
+	{[]string{"PlayerController"}, engine.UE5_0, engine.UE5_0, false, true},
+	// No ability system of 5.1 was seen. It is taken to be that of 5.2.
+	{[]string{"AbilitySystemComponent"}, engine.UE5_1, engine.UE5_1, true, true},
+	// The members of its curves were counted in one release alone.
+	{[]string{"SplineComponent"}, engine.UE5_2, engine.UE5_8, true, false},
+	// The debugger is known from 5.7 alone.
+	{[]string{"GameplayDebuggerCategoryReplicator"}, engine.UE4_25, engine.UE5_6, true, true},
+	// A character's two new members are known, but not that nothing else moved.
+	{[]string{"Character"}, engine.UE5_8, engine.UE5_8, true, false},
+}
+
+// assumed reports whether a stock class's own handles, and its own fields, are a guess.
+func assumed(class string, v engine.Version) (handles, fields bool) {
+	for _, d := range doubts {
+		if v.AtLeast(d.since) && d.until.AtLeast(v) && slices.Contains(d.classes, class) {
+			return d.handles, d.fields
+		}
+	}
+	return false, false
 }

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"repprof/internal/testenv"
@@ -23,9 +24,9 @@ func TestStockHandles(t *testing.T) {
 		{43, "GameStateBase", 19, "ReplicatedWorldTimeSecondsDouble"},
 		{42, "Pawn", 16, "RemoteViewPitch16"},
 		{41, "Pawn", 16, "RemoteViewPitch"},
-		{34, "Character", 30, "ReplicatedGravityDirection"},
+		{34, "Character", 31, "ReplicatedGravityDirection"},
 		{32, "Actor", 12, "ReplicatedMovement"},
-		{31, "GameStateBase", 20, "ReplicatedWorldTimeSecondsDouble"},
+		{32, "GameStateBase", 20, "ReplicatedWorldTimeSecondsDouble"},
 		{30, "GameState", 20, "MatchState"},
 		{23, "Actor", 6, "ReplicatedMovement"},
 		{17, "Character", 19, "ReplicatedBasedMovement.MovementBase"},
@@ -52,7 +53,7 @@ func TestStockFields(t *testing.T) {
 		t.Errorf("field 52 is %s", got)
 	}
 	old := compile(t, 17, "classes: {Hero: {parent: Character}}")
-	if k := old.Class("Hero"); k.Fields[39].RPC.Name != "ServerMovePacked" || !k.FieldsAssumed || k.HandlesAssumed || old.Class("Pawn").FieldsAssumed {
+	if k := old.Class("Hero"); k.Fields[39].RPC.Name != "ServerMovePacked" || k.FieldsAssumed || k.HandlesAssumed || old.Class("Pawn").FieldsAssumed {
 		t.Errorf("4.27: field 39 is %s; assumed: fields %v, handles %v", k.Fields[39].RPC.Name, k.FieldsAssumed, k.HandlesAssumed)
 	}
 }
@@ -62,7 +63,7 @@ func TestLyraCompilesAtEveryVersion(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for v := 14; v <= 43; v++ {
+	for v := 14; v <= 44; v++ {
 		s, err := set.Compile(v)
 		if err != nil {
 			t.Fatal(err)
@@ -75,7 +76,7 @@ func TestLyraCompilesAtEveryVersion(t *testing.T) {
 
 func BenchmarkParseStock(b *testing.B) {
 	for b.Loop() {
-		if _, err := stockFile("5.7")(); err != nil {
+		if _, err := parseStock(); err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -94,21 +95,21 @@ func TestEngineChoosesStockClassesAndLimits(t *testing.T) {
 		assumed            []string
 	}{
 		{"version: 1", "5.7", 43, 512, nil},
-		{"engine: 4.25", "4.25", 14, 256, []string{"client_rate"}},
+		{"engine: 4.25", "4.25", 14, 256, nil},
 		{"engine: UE 4.27.2", "4.27", 17, 256, nil},
 		{"engine: 5.0", "5.0", 23, 256, []string{"partial_reliable_threshold"}},
 		{"engine: 5.2", "5.2", 32, 256, []string{"partial_reliable_threshold"}},
 		{"wire: {net_version: 32}", "5.3", 32, 256, []string{"partial_reliable_threshold"}},
-		{"engine: 5.5", "5.5", 37, 512, []string{"reliable_buffer"}},
-		{"{engine: 5.5, wire: {net_version: 36}, limits: {reliable_buffer: 1024}}", "5.5", 36, 1024, nil},
+		{"engine: 5.5", "5.5", 36, 512, nil},
+		{"{engine: 5.5, wire: {net_version: 41}, limits: {reliable_buffer: 1024}}", "5.5", 41, 1024, nil},
 	} {
 		s := compile(t, 0, c.text)
 		if s.Engine != c.engine || s.NetVersion != c.netVersion || s.Limits.ReliableBuffer != c.buffer || !slices.Equal(s.Limits.Assumed, c.assumed) {
 			t.Errorf("%s gives %s, net version %d, %+v", c.text, s.Engine, s.NetVersion, s.Limits)
 		}
 	}
-	if _, err := tryCompile(44); err == nil {
-		t.Error("net version 44 compiles")
+	if _, err := tryCompile(0, "wire: {net_version: 45}"); err == nil || !strings.Contains(err.Error(), "6.0 development branch") {
+		t.Errorf("net version 45 gives %v", err)
 	}
 }
 

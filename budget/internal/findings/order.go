@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"fmt"
 
 	"repprof/decode/profile"
@@ -13,7 +14,6 @@ const (
 	followedPercent = 80
 	// A multicast sits at the cap if, on the mean client, that many of its updates
 	// and that share of them do.
-	multicastCap  = 2
 	leastCapped   = 10
 	cappedPercent = 50
 )
@@ -36,15 +36,18 @@ func (j *judge) unmappedReference() {
 }
 
 func (j *judge) multicastCap() {
+	const engineDefault = 2
+	limit := cmp.Or(j.Limits.MulticastsPerUpdate, engineDefault)
 	for _, m := range j.Evidence.Multicasts {
-		// More than two in an update shows that the game has raised the cap.
-		if m.MostCalls != multicastCap || m.Pairs < leastCapped*int64(m.Connections) || 100*m.Pairs < cappedPercent*m.Updates {
+		// More in an update shows that the game has raised the cap. A cap of one
+		// cannot be told from a game that calls once.
+		if limit == 1 || m.MostCalls != limit || m.Pairs < leastCapped*int64(m.Connections) || 100*m.Pairs < cappedPercent*m.Updates {
 			continue
 		}
 		f, _ := j.about("multicast-cap", profile.Info, m.Witness)
 		f.Value, f.Limit, f.Unit = 100*share(m.Pairs, m.Updates), cappedPercent, "%"
-		f.Message = fmt.Sprintf("%s of its %s held two calls, which is all that net.MaxRPCPerNetUpdate allows, so more were probably dropped.",
-			units.Percent(share(m.Pairs, m.Updates)), units.Plural(m.Updates, "update"))
+		f.Message = fmt.Sprintf("%s of its %s held %d calls, which is all that net.MaxRPCPerNetUpdate allows, so more were probably dropped.",
+			units.Percent(share(m.Pairs, m.Updates)), units.Plural(m.Updates, "update"), limit)
 		f.Advice = "If every call matters, gather a frame's events into one call with an array, or raise the actor's NetUpdateFrequency."
 		j.raise(f)
 	}

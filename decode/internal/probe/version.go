@@ -75,7 +75,7 @@ func candidates(greeting *Greeting) []int {
 	slices.Sort(list)
 	return slices.DeleteFunc(slices.Compact(list), func(v int) bool {
 		// Session ids came after 5.0, and had come by 5.1.
-		return greeting != nil && (greeting.Version == 0 && v >= wire.VersionDestroy || greeting.Version >= firstSessionVersion && v <= wire.VersionNewQuantize)
+		return v > wire.VersionLatest || greeting != nil && (greeting.Version == 0 && v >= wire.VersionDestroy || greeting.Version >= firstSessionVersion && v <= wire.VersionNewQuantize)
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"repprof/cmd/repprof/internal/headers/cpp"
+	"repprof/internal/engine"
 	"repprof/replication/schema"
 )
 
@@ -76,7 +77,7 @@ func Import(ctx context.Context, dirs []string, engine string) (*Result, error) 
 	return convert(tree, release, ok)
 }
 
-// findRelease returns the newest release, and false, for a name that it does not know.
+// findRelease returns the default release, and false, for a name that it does not know.
 func findRelease(name string) (schema.Release, bool) {
 	name = strings.TrimLeft(strings.ToLower(name), "ue_ ")
 	all := schema.Releases()
@@ -85,7 +86,7 @@ func findRelease(name string) (schema.Release, bool) {
 			return r, true
 		}
 	}
-	return all[len(all)-1], false
+	return schema.Release{Engine: engine.Default().String(), NetVersion: engine.Default().NetVersion}, false
 }
 
 // versionOf returns the zero Version for a name that is no release, such as a GUID.
