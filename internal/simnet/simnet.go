@@ -7,13 +7,21 @@ import (
 	"math/rand/v2"
 	"net/netip"
 	"time"
-
-	"repprof/replication"
 )
 
 // ServerAddr is where clients find the server. All addresses are from the range
 // that is set aside for benchmarks.
 var ServerAddr = netip.MustParseAddrPort("198.18.0.1:7777")
+
+// An Endpoint is a server or a client. Those of package replication fit.
+type Endpoint interface {
+	Receive(now time.Duration, from netip.AddrPort, datagram []byte)
+	Tick(now time.Duration)
+	Interval() time.Duration
+	Drain(send func(to netip.AddrPort, datagram []byte))
+	Close()
+	Closed() bool
+}
 
 // A Link is the quality of one direction.
 type Link struct {
@@ -37,7 +45,7 @@ type Host struct {
 	Up, Down Link
 	Tap      Tap
 
-	endpoint replication.Endpoint
+	endpoint Endpoint
 	random   *rand.Rand
 	// lastUp and lastDown are the latest arrivals so far, which the next may not pass.
 	lastUp, lastDown time.Duration
@@ -61,7 +69,7 @@ type Network struct {
 }
 
 // New returns a network that holds only the server.
-func New(seed uint64, server replication.Endpoint) *Network {
+func New(seed uint64, server Endpoint) *Network {
 	n := &Network{seed: seed, byAddr: map[netip.AddrPort]*Host{}}
 	n.server = &Host{Addr: ServerAddr, endpoint: server, send: n.sendDown}
 	n.schedule(0, n.server, nil, nil)
@@ -69,7 +77,7 @@ func New(seed uint64, server replication.Endpoint) *Network {
 }
 
 // Join adds a client, which starts within one of its frames.
-func (n *Network) Join(client replication.Endpoint, link Link) *Host {
+func (n *Network) Join(client Endpoint, link Link) *Host {
 	i := len(n.clients)
 	ip := netip.AddrFrom4([4]byte{198, 19, byte(i / 250), byte(1 + i%250)})
 	h := &Host{Addr: netip.AddrPortFrom(ip, uint16(50000+i%10000)), Up: link, Down: link, endpoint: client}

@@ -1,20 +1,16 @@
 // Package fragments is the third inventory of the reference game: items that come
 // from definitions, carry fragments, nest in containers and are moved by prediction.
 //
-// This package has the parts that scenarios are made of. Beneath it, from the
-// bottom up: catalog, registry, snapshot, operation, journal and mirror need no
-// network, and replica puts them on one.
+// This package has its server, its client and the parts that scenarios are made
+// of. Packages registry and prediction, beneath it, need no network.
 package fragments
 
 import (
 	"math/rand/v2"
 	"time"
 
-	"repprof/inventory/internal/fragments/catalog"
-	"repprof/inventory/internal/fragments/goods"
-	"repprof/inventory/internal/fragments/operation"
+	"repprof/inventory/internal/fragments/prediction"
 	"repprof/inventory/internal/fragments/registry"
-	"repprof/inventory/internal/fragments/replica"
 	"repprof/inventory/internal/game"
 	"repprof/replication"
 )
@@ -30,22 +26,22 @@ const (
 // keeps those as runtime fragments, and the cure as static ones. Nothing else differs.
 var Shop = game.Part{Serve: serveShop, Play: playShop}
 
-func shopGoods(fixed bool) *catalog.Catalog {
+func shopGoods(fixed bool) *registry.Catalog {
 	if fixed {
-		return goods.Catalog(catalog.Static)
+		return registry.Goods(registry.Static)
 	}
-	return goods.Catalog(catalog.Runtime)
+	return registry.Goods(registry.Runtime)
 }
 
 func serveShop(g *game.Server) {
-	s := replica.NewServer(g.Server, shopGoods(g.Fixed))
+	s := NewServer(g.Server, shopGoods(g.Fixed))
 	s.OnJoin = func(_ *replication.Conn, pack registry.InventoryID) {
-		add(s, pack, registry.Handle{}, registry.AnySlot, goods.Rifle, 1)
+		add(s, pack, registry.Handle{}, registry.AnySlot, registry.Rifle, 1)
 	}
 	rng := g.Rand("shop", 0)
 	var shops [counters]registry.InventoryID
 	for i := range shops {
-		shops[i] = s.Open(s.NewHost(), replica.Shop, counterSlots)
+		shops[i] = s.Open(s.NewHost(), ShopClass, counterSlots)
 		for slot := range counterWares {
 			restock(s, rng, shops[i], slot)
 		}
@@ -54,12 +50,12 @@ func serveShop(g *game.Server) {
 }
 
 // restock clears a slot and, if it is one for wares, puts a new one there.
-func restock(s *replica.Server, rng *rand.Rand, shop registry.InventoryID, slot int) {
+func restock(s *Server, rng *rand.Rand, shop registry.InventoryID, slot int) {
 	if old := s.World.Items.Slots(registry.Bag(shop))[slot]; !old.IsZero() {
-		must(s.Execute(operation.Op{Kind: operation.Remove, From: shop, To: shop, Item: old}))
+		must(s.Execute(prediction.Op{Kind: prediction.Remove, From: shop, To: shop, Item: old}))
 	}
 	if slot < counterWares {
-		add(s, shop, registry.Handle{}, slot, goods.FirstWare+catalog.ID(rng.IntN(goods.Wares)), 1+rng.IntN(100))
+		add(s, shop, registry.Handle{}, slot, registry.FirstWare+registry.DefinitionID(rng.IntN(registry.Wares)), 1+rng.IntN(100))
 	}
 }
 
@@ -77,9 +73,9 @@ func playShop(b *game.Bot) {
 		if !arrived || !ok || len(wares) < counterWares || len(carried) <= basket {
 			return
 		}
-		op := operation.Op{Kind: operation.Transfer, From: shop, To: pack, Item: wares[slot], Slot: basket}
+		op := prediction.Op{Kind: prediction.Transfer, From: shop, To: pack, Item: wares[slot], Slot: basket}
 		if bought := carried[basket]; !bought.IsZero() {
-			op = operation.Op{Kind: operation.Transfer, From: pack, To: shop, Item: bought, Slot: registry.AnySlot}
+			op = prediction.Op{Kind: prediction.Transfer, From: pack, To: shop, Item: bought, Slot: registry.AnySlot}
 		}
 		_, _ = c.Request(op) // the slot may be empty, or the counter full
 	})

@@ -4,25 +4,22 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"repprof/inventory/internal/fragments/catalog"
-	"repprof/inventory/internal/fragments/goods"
-	"repprof/inventory/internal/fragments/operation"
+	"repprof/inventory/internal/fragments/prediction"
 	"repprof/inventory/internal/fragments/registry"
-	"repprof/inventory/internal/fragments/replica"
 	"repprof/inventory/internal/game"
 	"repprof/replication"
 )
 
-var staticGoods = goods.Catalog(catalog.Static)
+var staticGoods = registry.Goods(registry.Static)
 
 // Transfers has players race for the contents of two chests and of the ground.
 var Transfers = game.Part{
 	Serve: func(g *game.Server) {
-		s := replica.NewServer(g.Server, staticGoods)
+		s := NewServer(g.Server, staticGoods)
 		s.OnJoin = func(_ *replication.Conn, pack registry.InventoryID) { addKit(s, pack) }
 		s.OpenGround(s.NewHost())
 		for range 2 {
-			addKit(s, s.Open(s.NewHost(), replica.Chest, 24))
+			addKit(s, s.Open(s.NewHost(), Chest, 24))
 		}
 		g.Every(time.Second, func() { wear(g, s) })
 	},
@@ -33,34 +30,34 @@ var Transfers = game.Part{
 // no one else sees, so its cost for each client does not grow with their number.
 var Match = game.Part{
 	Serve: func(g *game.Server) {
-		s := replica.NewServer(g.Server, staticGoods)
+		s := NewServer(g.Server, staticGoods)
 		s.OnJoin = func(c *replication.Conn, pack registry.InventoryID) {
 			addKit(s, pack)
-			s.Open(c.Controller(), replica.Locker, 12)
+			s.Open(c.Controller(), Locker, 12)
 		}
 		g.Every(2*time.Second, func() { wear(g, s) })
 	},
 	Play: func(b *game.Bot) { shuffle(b, 2*time.Second) },
 }
 
-func addKit(s *replica.Server, to registry.InventoryID) {
-	put := func(in registry.Handle, def catalog.ID, quantity int) registry.Handle {
+func addKit(s *Server, to registry.InventoryID) {
+	put := func(in registry.Handle, def registry.DefinitionID, quantity int) registry.Handle {
 		return add(s, to, in, registry.AnySlot, def, quantity)
 	}
 	var bag registry.Handle
-	backpack := put(bag, goods.Backpack, 1)
-	put(put(backpack, goods.Pouch, 1), goods.Bullets, 45)
-	put(backpack, goods.Ration, 6)
-	put(bag, goods.Vest, 1)
-	put(bag, goods.Sword, 1)
-	must(s.Execute(operation.Op{Kind: operation.Equip, From: to, To: to, Item: put(bag, goods.Rifle, 1)}))
+	backpack := put(bag, registry.Backpack, 1)
+	put(put(backpack, registry.Pouch, 1), registry.Bullets, 45)
+	put(backpack, registry.Ration, 6)
+	put(bag, registry.Vest, 1)
+	put(bag, registry.Sword, 1)
+	must(s.Execute(prediction.Op{Kind: prediction.Equip, From: to, To: to, Item: put(bag, registry.Rifle, 1)}))
 }
 
 // wear takes durability from the weapon in each player's hand, and mends one that has none left.
-func wear(g *game.Server, s *replica.Server) {
+func wear(g *game.Server, s *Server) {
 	for _, c := range g.Conns() {
-		weapon := s.World.Items.Slots(registry.Equipment(s.Pack(c)))[catalog.Hand-1]
-		if view, ok := s.World.Items.Effective(weapon, catalog.Durability); ok && view.Mutable() {
+		weapon := s.World.Items.Slots(registry.Equipment(s.Pack(c)))[registry.Hand-1]
+		if view, ok := s.World.Items.Effective(weapon, registry.Durability); ok && view.Mutable() {
 			view.Value = (view.Value + 100) % 101
 			if err := s.SetRuntime(weapon, view.Fragment); err != nil {
 				panic(err) // the view said that it can change
@@ -83,7 +80,7 @@ func shuffle(b *game.Bot, interval time.Duration) {
 		}
 		for range attempts {
 			op := c.World.Random(rng, c.Inventories())
-			if op.Kind == operation.Drop && !c.SeesGround() {
+			if op.Kind == prediction.Drop && !c.SeesGround() {
 				continue
 			}
 			if _, err := c.Request(op); err == nil {
@@ -94,7 +91,7 @@ func shuffle(b *game.Bot, interval time.Duration) {
 }
 
 // chain moves a backpack to another inventory and, without waiting for the server, a weapon into it.
-func chain(c *replica.Client, rng *rand.Rand) bool {
+func chain(c *Client, rng *rand.Rand) bool {
 	inventories := c.Inventories()
 	i := rng.Perm(len(inventories))
 	if len(i) < 2 {
@@ -103,17 +100,17 @@ func chain(c *replica.Client, rng *rand.Rand) bool {
 	from, to := inventories[i[0]], inventories[i[1]]
 	var backpack, weapon registry.Handle
 	for _, n := range c.World.Items.Contents(from) {
-		category, _ := c.World.Items.Effective(n.Handle, catalog.Category)
+		category, _ := c.World.Items.Effective(n.Handle, registry.Category)
 		switch {
-		case n.Definition == goods.Backpack:
+		case n.Definition == registry.Backpack:
 			backpack = n.Handle
 		case category.Tag == "Item.Category.Weapon" && n.Parent.Holder.IsZero():
 			weapon = n.Handle
 		}
 	}
-	if _, err := c.Request(operation.Op{Kind: operation.Transfer, From: from, To: to, Item: backpack, Slot: registry.AnySlot}); err != nil {
+	if _, err := c.Request(prediction.Op{Kind: prediction.Transfer, From: from, To: to, Item: backpack, Slot: registry.AnySlot}); err != nil {
 		return false
 	}
-	_, err := c.Request(operation.Op{Kind: operation.Transfer, From: from, To: to, Item: weapon, Target: backpack, Slot: registry.AnySlot})
+	_, err := c.Request(prediction.Op{Kind: prediction.Transfer, From: from, To: to, Item: weapon, Target: backpack, Slot: registry.AnySlot})
 	return err == nil
 }

@@ -8,18 +8,18 @@ import (
 
 	"repprof/internal/simnet"
 	"repprof/inventory/internal/game"
-	"repprof/inventory/internal/pawns"
+	"repprof/inventory/internal/parts"
 	"repprof/inventory/internal/scenario"
 	"repprof/replication"
 )
 
 // Together is a world so small that every player sees every other.
-var Together = pawns.World{InSight: 1000}
+var Together = parts.Pawns{InSight: 1000}
 
 // A Table describes a match that is made of a test's own parts.
 type Table struct {
 	Map     string // an entry of package schemas
-	World   pawns.World
+	World   parts.Pawns
 	Clients int
 	Seed    uint64
 	Link    simnet.Link

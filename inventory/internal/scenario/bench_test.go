@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"repprof/inventory/internal/gametest"
-	"repprof/inventory/internal/pawns"
+	"repprof/inventory/internal/parts"
 	"repprof/inventory/internal/scenario"
 )
 
@@ -30,7 +30,7 @@ func playMatch(tb testing.TB, clients int, d time.Duration) traffic {
 	return traffic{
 		kBPerClient:   bytes / 1000 / float64(clients) / d.Seconds(),
 		bytesPerBunch: bytes / bunches,
-		movementShare: float64(gametest.Sent(m, pawns.Class, "ReplicatedMovement").Count) / bunches,
+		movementShare: float64(gametest.Sent(m, parts.PawnClass, "ReplicatedMovement").Count) / bunches,
 	}
 }
 

@@ -17,10 +17,8 @@ import (
 	"repprof/decode"
 	"repprof/decode/profile"
 	"repprof/internal/simnet"
-	"repprof/inventory/internal/backpack"
-	"repprof/inventory/internal/effects"
 	"repprof/inventory/internal/game"
-	"repprof/inventory/internal/pawns"
+	"repprof/inventory/internal/parts"
 	"repprof/inventory/internal/scenario"
 	"repprof/inventory/internal/schemas"
 	"repprof/replication"
@@ -210,8 +208,8 @@ func TestTheCountHoldsOnATerribleLink(t *testing.T) {
 func TestTheCulpritIsWhatFillsTheBuffer(t *testing.T) {
 	t.Parallel()
 	s := scenario.Scenario{
-		Map: "V1/Match", Clients: 1, World: pawns.Sparse,
-		Parts: []game.Part{backpack.Part(100 * time.Millisecond), effects.Part(2, 12), effects.SlowClient},
+		Map: "V1/Match", Clients: 1, World: parts.Sparse,
+		Parts: []game.Part{parts.Backpack(100 * time.Millisecond), parts.Effects(2, 12), parts.SlowClient},
 	}
 	p := play(t, s, false, *seed, simnet.Link{}).profile
 	if largest := p.Costs[0].Subject(); largest != "BackpackComponent.Items" {

@@ -12,7 +12,7 @@ import (
 	"repprof/internal/names"
 	"repprof/internal/simnet"
 	"repprof/inventory/internal/game"
-	"repprof/inventory/internal/pawns"
+	"repprof/inventory/internal/parts"
 	"repprof/inventory/internal/schemas"
 	"repprof/replication"
 )
@@ -32,7 +32,7 @@ type Scenario struct {
 	Link     simnet.Link
 
 	// World is the pawns, which every scenario has, and Parts is the rest.
-	World pawns.World
+	World parts.Pawns
 	Parts []game.Part
 }
 

@@ -8,10 +8,9 @@ import (
 	"time"
 
 	"repprof/internal/simnet"
-	"repprof/inventory/internal/backpack"
 	"repprof/inventory/internal/gametest"
+	"repprof/inventory/internal/parts"
 	"repprof/inventory/internal/scenario"
-	"repprof/inventory/internal/stash"
 	"repprof/replication"
 	"repprof/replication/schema"
 )
@@ -89,7 +88,7 @@ func TestBothBackpacksHoldTheSameStacks(t *testing.T) {
 	for side, fixed := range []bool{false, true} {
 		m, _ := gametest.Scenario(t, "plain-array", fixed, 1)
 		m.Run(5 * time.Second)
-		component := gametest.Pawn(m, 0).Component(backpack.Kind.Instance)
+		component := gametest.Pawn(m, 0).Component(parts.BackpackStacks.Instance)
 		if fixed {
 			for _, item := range component.FastArray("Items").Items() {
 				held[side] = append(held[side], item.Value().String())
@@ -101,7 +100,7 @@ func TestBothBackpacksHoldTheSameStacks(t *testing.T) {
 		}
 		slices.Sort(held[side])
 	}
-	if len(held[0]) != backpack.Size || !slices.Equal(held[0], held[1]) {
+	if len(held[0]) != parts.BackpackSize || !slices.Equal(held[0], held[1]) {
 		t.Errorf("the plain array holds\n%v\nand the fast array\n%v", held[0], held[1])
 	}
 }
@@ -128,16 +127,16 @@ func TestAHugeSaveIsRefusedAndAPagedOneArrives(t *testing.T) {
 		m.Run(s.Duration)
 		saved, refused := 0, 1
 		if fixed {
-			saved, refused = s.Clients*stash.Size, 0
+			saved, refused = s.Clients*parts.StashSize, 0
 		}
-		if got := m.Server.Tally[stash.Saved]; got != saved {
+		if got := m.Server.Tally[parts.StashSaved]; got != saved {
 			t.Errorf("fixed %v: %d items were saved, want %d", fixed, got, saved)
 		}
 		for _, bot := range m.Bots {
 			if r := bot.Refusals(); len(r) != refused || refused > 0 && r[0].Name != "StashComponent.ServerSaveStash" {
 				t.Errorf("fixed %v: a bot refused %v", fixed, r)
 			}
-			if got := bot.Pawn().Component("Stash").FastArray("Items").Len(); got != stash.Size {
+			if got := bot.Pawn().Component("Stash").FastArray("Items").Len(); got != parts.StashSize {
 				t.Errorf("fixed %v: a bot has %d items of its stash", fixed, got)
 			}
 		}

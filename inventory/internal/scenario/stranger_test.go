@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"repprof/internal/simnet"
-	"repprof/inventory/internal/pawns"
+	"repprof/inventory/internal/parts"
 	"repprof/inventory/internal/scenario"
 	"repprof/replication"
 )
@@ -16,7 +16,7 @@ func TestBotsLeaveAServerWhosePawnsAreNotTheirs(t *testing.T) {
 	strangers := map[string]func(*replication.Server, *replication.Conn){
 		"a stock pawn":  func(s *replication.Server, c *replication.Conn) { c.Possess(s.Spawn("Pawn")) },
 		"a controller":  func(_ *replication.Server, c *replication.Conn) { c.Controller().Set("Pawn", c.Controller()) },
-		"no components": func(s *replication.Server, c *replication.Conn) { c.Possess(s.Spawn(pawns.Class)) },
+		"no components": func(s *replication.Server, c *replication.Conn) { c.Possess(s.Spawn(parts.PawnClass)) },
 	}
 	for _, s := range scenario.All() {
 		for name, welcome := range strangers {
@@ -27,7 +27,7 @@ func TestBotsLeaveAServerWhosePawnsAreNotTheirs(t *testing.T) {
 			network.Join(bot, simnet.Link{})
 			network.Run(8 * time.Second)
 
-			want := "not an " + pawns.Class
+			want := "not an " + parts.PawnClass
 			if name == "no components" {
 				want = map[string]string{
 					"match": "SlotInventory", "dirty-slots": "SlotInventory", "pickup-race": "SlotInventory",

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"repprof/inventory/internal/items"
+	"repprof/inventory/internal/game"
 	"repprof/replication/schema"
 )
 
@@ -89,9 +89,9 @@ func TestOtherMapsHaveNoSchema(t *testing.T) {
 func TestEveryItemHasATag(t *testing.T) {
 	names := Compile(Folder + "V1/Inventory").Tags.Names
 	seen := map[string]bool{}
-	for n := range items.Tags {
-		tag := items.Tag(n)
-		if seen[tag] || !items.Exists(tag) || !slices.Contains(names, tag) {
+	for n := range game.ItemTags {
+		tag := game.ItemTag(n)
+		if seen[tag] || !game.ItemExists(tag) || !slices.Contains(names, tag) {
 			t.Errorf("%s is repeated, or unknown to the game or its schema", tag)
 		}
 		seen[tag] = true

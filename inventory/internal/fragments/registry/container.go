@@ -3,8 +3,6 @@ package registry
 import (
 	"fmt"
 	"slices"
-
-	"repprof/inventory/internal/fragments/catalog"
 )
 
 // MaxDepth is how many containers may lie around an item, the inventory's own included.
@@ -44,19 +42,19 @@ func (c Container) String() string {
 }
 
 type inventory struct {
-	catalog        *catalog.Catalog
+	catalog        *Catalog
 	bag, equipment []Handle
 }
 
 // AddInventory opens an empty inventory that resolves definitions through c.
-func (r *Registry) AddInventory(id InventoryID, c *catalog.Catalog, slots int) error {
+func (r *Registry) AddInventory(id InventoryID, c *Catalog, slots int) error {
 	switch {
 	case id == 0 || r.inventories[id] != nil:
 		return fmt.Errorf("inventory id %d is not free", id)
-	case slots < 1 || slots > catalog.MaxSlots:
-		return fmt.Errorf("inventory %d: a bag has 1 to %d slots, not %d", id, catalog.MaxSlots, slots)
+	case slots < 1 || slots > MaxSlots:
+		return fmt.Errorf("inventory %d: a bag has 1 to %d slots, not %d", id, MaxSlots, slots)
 	}
-	r.inventories[id] = &inventory{c, make([]Handle, slots), make([]Handle, catalog.EquipSlots)}
+	r.inventories[id] = &inventory{c, make([]Handle, slots), make([]Handle, EquipSlots)}
 	return nil
 }
 
@@ -69,7 +67,7 @@ func (r *Registry) RemoveInventory(id InventoryID) {
 }
 
 // Resolve returns a definition from the first of the inventories that knows it, or nil.
-func (r *Registry) Resolve(def catalog.ID, sides ...InventoryID) *catalog.Definition {
+func (r *Registry) Resolve(def DefinitionID, sides ...InventoryID) *Definition {
 	for _, id := range sides {
 		if inv := r.inventories[id]; inv != nil {
 			if d := inv.catalog.Definition(def); d != nil {

@@ -1,14 +1,12 @@
 // Package registry stores items, the containers that they sit in, and their
 // runtime fragment records. It keeps the structure sound: every item is in one
-// slot, and no container holds itself. The rules of play are in package operation.
+// slot, and no container holds itself. The rules of play are in package prediction.
 package registry
 
 import (
 	"errors"
 	"fmt"
 	"slices"
-
-	"repprof/inventory/internal/fragments/catalog"
 )
 
 // The reasons for which a change is refused. A refused change alters nothing.
@@ -26,7 +24,7 @@ var (
 // An Item is a stack of one definition, and where it is.
 type Item struct {
 	Handle     Handle
-	Definition catalog.ID
+	Definition DefinitionID
 	Quantity   int
 	Parent     Container
 	Slot       int // in Parent
@@ -36,7 +34,7 @@ type Item struct {
 // A Node is an item with its runtime fragments.
 type Node struct {
 	Item
-	Fragments []catalog.Fragment
+	Fragments []Fragment
 }
 
 // Equal reports whether two nodes are the same in every way.
@@ -95,7 +93,7 @@ func (r *Registry) Insert(n Node) error {
 	switch {
 	case n.Handle.ID == 0 || r.items[n.Handle] != nil:
 		return fmt.Errorf("item %v: %w", n.Handle, ErrTaken)
-	case n.Quantity < 1 || n.Capacity < 0 || n.Capacity > catalog.MaxSlots:
+	case n.Quantity < 1 || n.Capacity < 0 || n.Capacity > MaxSlots:
 		return fmt.Errorf("item %v: %w", n.Handle, ErrQuantity)
 	}
 	slot, err := r.FindSlot(n.Parent, n.Slot, 1)

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"testing"
 
-	"repprof/inventory/internal/fragments/catalog"
-	"repprof/inventory/internal/fragments/goods"
 	"repprof/inventory/internal/fragments/registry"
 	"repprof/inventory/internal/fragments/worldtest"
 )
@@ -15,16 +13,16 @@ var bag = registry.Bag(worldtest.A)
 
 func TestAStaleHandleNeverResolves(t *testing.T) {
 	w := worldtest.New(t)
-	old := w.Put(bag, goods.Sword, 1)
+	old := w.Put(bag, registry.Sword, 1)
 	w.Items.Destroy(old)
-	fresh := w.Put(bag, goods.Rifle, 1)
+	fresh := w.Put(bag, registry.Rifle, 1)
 	if fresh.ID != old.ID || fresh.Generation <= old.Generation {
 		t.Fatalf("%v follows %v: want the same id in a later generation", fresh, old)
 	}
 
 	before := w.String()
 	_, found := w.Items.Find(old)
-	_, hasFragment := w.Items.Effective(old, catalog.Durability)
+	_, hasFragment := w.Items.Effective(old, registry.Durability)
 	if found || hasFragment {
 		t.Errorf("%v resolves", old)
 	}
@@ -32,7 +30,7 @@ func TestAStaleHandleNeverResolves(t *testing.T) {
 	for _, err := range []error{
 		w.Items.Place(old, bag, 3),
 		w.Items.SetQuantity(old, 1),
-		w.Items.SetRuntime(old, catalog.Fragment{Kind: catalog.Durability}),
+		w.Items.SetRuntime(old, registry.Fragment{Kind: registry.Durability}),
 	} {
 		if !errors.Is(err, registry.ErrStale) {
 			t.Errorf("got %v, want ErrStale", err)
@@ -45,9 +43,9 @@ func TestAStaleHandleNeverResolves(t *testing.T) {
 
 func TestARestoredItemDoesNotRewindItsGeneration(t *testing.T) {
 	w := worldtest.New(t)
-	first := w.Item(w.Put(bag, goods.Sword, 1))
+	first := w.Item(w.Put(bag, registry.Sword, 1))
 	w.Items.Destroy(first.Handle)
-	second := w.Put(bag, goods.Sword, 1)
+	second := w.Put(bag, registry.Sword, 1)
 	w.Items.Destroy(second)
 	worldtest.Must(t, w.Items.Insert(first))
 
@@ -62,11 +60,11 @@ func TestARestoredItemDoesNotRewindItsGeneration(t *testing.T) {
 
 func TestPlaceKeepsTheStructureSound(t *testing.T) {
 	w := worldtest.New(t)
-	nest := []registry.Handle{w.Put(bag, goods.Pouch, 1)}
+	nest := []registry.Handle{w.Put(bag, registry.Pouch, 1)}
 	for len(nest) < registry.MaxDepth {
-		nest = append(nest, w.Put(registry.Inside(nest[len(nest)-1]), goods.Pouch, 1))
+		nest = append(nest, w.Put(registry.Inside(nest[len(nest)-1]), registry.Pouch, 1))
 	}
-	sword, pouch := w.Put(bag, goods.Sword, 1), w.Put(bag, goods.Pouch, 1)
+	sword, pouch := w.Put(bag, registry.Sword, 1), w.Put(bag, registry.Pouch, 1)
 	before := w.String()
 	for name, c := range map[string]struct {
 		item registry.Handle
@@ -96,19 +94,19 @@ func TestPlaceKeepsTheStructureSound(t *testing.T) {
 
 func TestQueries(t *testing.T) {
 	w := worldtest.New(t)
-	rifle := w.Put(bag, goods.Rifle, 1)
-	worldtest.Must(t, w.Items.SetRuntime(rifle, catalog.Fragment{Kind: catalog.Ammo, Value: 7}))
+	rifle := w.Put(bag, registry.Rifle, 1)
+	worldtest.Must(t, w.Items.SetRuntime(rifle, registry.Fragment{Kind: registry.Ammo, Value: 7}))
 
 	var all []registry.View
 	for _, c := range []struct {
-		catalog.Fragment
+		registry.Fragment
 		mutable bool
 	}{
-		{catalog.Fragment{Kind: catalog.Durability, Value: 100}, true},
-		{catalog.Fragment{Kind: catalog.Ammo, Value: 7}, true},
-		{catalog.Fragment{Kind: catalog.Rarity, Tag: "Item.Rarity.Rare"}, false},
-		{catalog.Fragment{Kind: catalog.Category, Tag: "Item.Category.Weapon"}, false},
-		{catalog.Fragment{Kind: catalog.AmmoType, Tag: "Item.AmmoType.Rifle"}, false},
+		{registry.Fragment{Kind: registry.Durability, Value: 100}, true},
+		{registry.Fragment{Kind: registry.Ammo, Value: 7}, true},
+		{registry.Fragment{Kind: registry.Rarity, Tag: "Item.Rarity.Rare"}, false},
+		{registry.Fragment{Kind: registry.Category, Tag: "Item.Category.Weapon"}, false},
+		{registry.Fragment{Kind: registry.AmmoType, Tag: "Item.AmmoType.Rifle"}, false},
 	} {
 		_, runtime := w.Items.Runtime(rifle, c.Kind)
 		_, static := w.Items.Static(rifle, c.Kind)
@@ -124,10 +122,10 @@ func TestQueries(t *testing.T) {
 	if got := w.Items.AppendEffective(nil, rifle); !slices.Equal(got, all) {
 		t.Errorf("all effective fragments: got %v, want %v", got, all)
 	}
-	if view, ok := w.Items.Effective(rifle, catalog.Condition); ok {
+	if view, ok := w.Items.Effective(rifle, registry.Condition); ok {
 		t.Errorf("a rifle has %v", view)
 	}
-	if records := w.Items.AllRuntime(w.Put(bag, goods.Bullets, 5)); len(records) != 0 {
+	if records := w.Items.AllRuntime(w.Put(bag, registry.Bullets, 5)); len(records) != 0 {
 		t.Errorf("an item with only static fragments has the records %v", records)
 	}
 }
@@ -135,13 +133,13 @@ func TestQueries(t *testing.T) {
 // effectiveQueries asks about a rifle in a pouch in a backpack, in each way.
 func effectiveQueries(t testing.TB) map[string]func() bool {
 	w := worldtest.New(t)
-	pouch := w.Put(registry.Inside(w.Put(bag, goods.Backpack, 1)), goods.Pouch, 1)
-	rifle := w.Put(registry.Inside(pouch), goods.Rifle, 1)
-	views := make([]registry.View, 0, catalog.Kinds)
+	pouch := w.Put(registry.Inside(w.Put(bag, registry.Backpack, 1)), registry.Pouch, 1)
+	rifle := w.Put(registry.Inside(pouch), registry.Rifle, 1)
+	views := make([]registry.View, 0, registry.Kinds)
 	return map[string]func() bool{
-		"runtime": func() bool { _, ok := w.Items.Effective(rifle, catalog.Ammo); return ok },
-		"static":  func() bool { _, ok := w.Items.Effective(rifle, catalog.Rarity); return ok },
-		"absent":  func() bool { _, ok := w.Items.Effective(rifle, catalog.Condition); return !ok },
+		"runtime": func() bool { _, ok := w.Items.Effective(rifle, registry.Ammo); return ok },
+		"static":  func() bool { _, ok := w.Items.Effective(rifle, registry.Rarity); return ok },
+		"absent":  func() bool { _, ok := w.Items.Effective(rifle, registry.Condition); return !ok },
 		"all":     func() bool { return len(w.Items.AppendEffective(views, rifle)) == 5 },
 	}
 }

@@ -6,11 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"repprof/inventory/internal/fragments/catalog"
-	"repprof/inventory/internal/fragments/goods"
-	"repprof/inventory/internal/fragments/operation"
+	"repprof/inventory/internal/fragments/prediction"
 	"repprof/inventory/internal/fragments/registry"
-	"repprof/inventory/internal/fragments/snapshot"
 )
 
 // The inventories of a new world, and the size of their bags.
@@ -20,17 +17,17 @@ const (
 )
 
 // Goods is the catalog of both.
-var Goods = goods.Catalog(catalog.Static)
+var Goods = registry.Goods(registry.Static)
 
 // A World stops its test when a step that should work does not.
 type World struct {
-	*operation.World
+	*prediction.World
 	t testing.TB
 }
 
 // New returns a world with the empty inventories A and B.
 func New(t testing.TB) World {
-	w := World{operation.NewWorld(), t}
+	w := World{prediction.NewWorld(), t}
 	Must(t, w.Items.AddInventory(A, Goods, Slots))
 	Must(t, w.Items.AddInventory(B, Goods, Slots))
 	return w
@@ -45,9 +42,9 @@ func Must(t testing.TB, err error) {
 }
 
 // Put makes a stack in the first free slot of a container.
-func (w World) Put(in registry.Container, def catalog.ID, quantity int, fragments ...catalog.Fragment) registry.Handle {
+func (w World) Put(in registry.Container, def registry.DefinitionID, quantity int, fragments ...registry.Fragment) registry.Handle {
 	w.t.Helper()
-	h, err := snapshot.Import(w.Items, snapshot.Of(Goods.Definition(def), quantity, fragments...), in, registry.AnySlot, w.Items.NewHandle)
+	h, err := registry.Import(w.Items, registry.NewSnapshot(Goods.Definition(def), quantity, fragments...), in, registry.AnySlot, w.Items.NewHandle)
 	Must(w.t, err)
 	return h
 }
@@ -64,11 +61,11 @@ func (w World) Item(h registry.Handle) registry.Node {
 
 // String describes the whole world. Equal worlds read the same.
 func (w World) String() string {
-	return fmt.Sprintln(w.Items.Len(), "items") + Describe(w.World, operation.Ground, A, B)
+	return fmt.Sprintln(w.Items.Len(), "items") + Describe(w.World, prediction.Ground, A, B)
 }
 
 // Describe lists all that is in some inventories.
-func Describe(w *operation.World, inventories ...registry.InventoryID) string {
+func Describe(w *prediction.World, inventories ...registry.InventoryID) string {
 	var text strings.Builder
 	for _, id := range inventories {
 		fmt.Fprintf(&text, "inventory %d\n", id)
@@ -81,7 +78,7 @@ func Describe(w *operation.World, inventories ...registry.InventoryID) string {
 
 // Census sums the quantities in some inventories, by definition and runtime
 // fragments, as text. No operation that a client may ask for changes it.
-func Census(w *operation.World, inventories ...registry.InventoryID) string {
+func Census(w *prediction.World, inventories ...registry.InventoryID) string {
 	sums := map[string]int{}
 	for _, id := range inventories {
 		for _, n := range w.Contents(id) {
@@ -93,7 +90,7 @@ func Census(w *operation.World, inventories ...registry.InventoryID) string {
 
 // Sound checks that each of the world's items is reached exactly once from these
 // inventories, in the slot that it names. One in a cycle would not be reached.
-func Sound(w *operation.World, inventories ...registry.InventoryID) error {
+func Sound(w *prediction.World, inventories ...registry.InventoryID) error {
 	seen := map[registry.Handle]bool{}
 	live := 0
 	for _, id := range inventories {
@@ -102,7 +99,7 @@ func Sound(w *operation.World, inventories ...registry.InventoryID) error {
 				return fmt.Errorf("item %v is in two places", n.Handle)
 			}
 			seen[n.Handle] = true
-			if id == operation.Ground {
+			if id == prediction.Ground {
 				continue
 			}
 			live++
