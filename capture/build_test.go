@@ -11,6 +11,11 @@ import (
 
 // The helpers here build captures byte by byte, apart from the Writer.
 
+var be, le = binary.BigEndian, binary.LittleEndian
+
+// snapPrefix starts an LLC header that an EtherType follows.
+const snapPrefix = "\xaa\xaa\x03\x00\x00\x00"
+
 var game = []byte("forty bytes that stand for a game packet")
 
 func join(parts ...[]byte) []byte { return slices.Concat(parts...) }

@@ -3,8 +3,12 @@
 package capture
 
 import (
+	"maps"
 	"net/netip"
+	"slices"
 	"time"
+
+	"repprof/capture/internal/dissect"
 )
 
 // A Datagram is one UDP datagram, reassembled and out of any tunnel.
@@ -22,6 +26,8 @@ type Datagram struct {
 	// File is the base name of the capture file, or the name of a live source.
 	File string
 }
+
+func (d *Datagram) inner() *dissect.Datagram { return (*dissect.Datagram)(d) }
 
 // A Source yields datagrams in the order in which they were captured.
 type Source interface {
@@ -50,4 +56,11 @@ type Stats struct {
 	Cut []string
 	// BytesRead and BytesTotal give progress. BytesTotal is 0 for a stream.
 	BytesRead, BytesTotal int64
+}
+
+// with returns a copy of s that has a dissector's counts.
+func (s Stats) with(c dissect.Counts) Stats {
+	s.Files, s.Cut, s.Other = slices.Clone(s.Files), slices.Clone(s.Cut), maps.Clone(c.Other)
+	s.Frames, s.Datagrams, s.Duplicates, s.Oversized = c.Frames, c.Datagrams, c.Duplicates, c.Oversized
+	return s
 }

@@ -92,7 +92,7 @@ func TestNearMisses(t *testing.T) {
 
 func TestOtherProjectsFilesAreRead(t *testing.T) {
 	for _, path := range sharedFiles(t, "captures/public", "*/*.pcap*") {
-		if _, stats := readFiles(t, path); len(stats.Cut) > 0 || stats.Other[string(malformed)] > 0 {
+		if _, stats := readFiles(t, path); len(stats.Cut) > 0 || stats.Other["malformed headers"] > 0 {
 			t.Errorf("%s: %+v", path, stats)
 		}
 	}

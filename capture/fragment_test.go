@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"repprof/capture/internal/dissect"
 )
 
 func fragments4(udp []byte, id, size int) (all [][]byte) {
@@ -54,7 +56,7 @@ func TestFragmentsJoinInAnyOrder(t *testing.T) {
 
 func TestAFragmentThatNeverComes(t *testing.T) {
 	pieces := fragments4(gameUDP, 1, 16)
-	if all, stats := readBytes(t, pcapOf(101, pieces[0], pieces[2])); len(all) > 0 || stats.Other[string(orphaned)] != 2 {
+	if all, stats := readBytes(t, pcapOf(101, pieces[0], pieces[2])); len(all) > 0 || stats.Other["incomplete IP fragments"] != 2 {
 		t.Errorf("%+v with %+v", all, stats)
 	}
 	// A minute later the ID belongs to another datagram.
@@ -65,21 +67,25 @@ func TestAFragmentThatNeverComes(t *testing.T) {
 
 func TestUnfinishedDatagramsAreBounded(t *testing.T) {
 	var frames [][]byte
-	for id := range 4 * maxAssemblies {
+	for id := range 4 * dissect.MaxAssemblies {
 		frames = append(frames, ip4With(17, id+2, 0x2000|8000, zeros(8)))
 	}
 	r, err := NewReader("test", bytes.NewReader(pcapOf(101, append(frames, fragments4(gameUDP, 1, 16)...)...)))
 	if err != nil {
 		t.Fatal(err)
 	}
+	var d Datagram
+	if err := r.Read(&d); err != nil || r.Stats().Other["incomplete IP fragments"] != 3*dissect.MaxAssemblies+1 {
+		t.Errorf("before the end, the oldest should have given way: %v, %v", r.Stats().Other, err)
+	}
 	all, err := drain(r)
-	if orphans := r.Stats().Other[string(orphaned)]; err != nil || len(all) != 1 || orphans != 4*maxAssemblies || len(r.fragments.slots) != maxAssemblies {
-		t.Errorf("%d datagrams, %d orphans, %d slots, %v", len(all), orphans, len(r.fragments.slots), err)
+	if orphans := r.Stats().Other["incomplete IP fragments"]; err != nil || len(all) != 0 || orphans != 4*dissect.MaxAssemblies {
+		t.Errorf("%d datagrams, %d orphans, %v", len(all), orphans, err)
 	}
 }
 
 func TestAFragmentPastTheLargestDatagram(t *testing.T) {
-	if _, stats := readBytes(t, pcapOf(101, ip4With(17, 1, 0x1fff, zeros(64)))); stats.Other[string(malformed)] != 1 {
+	if _, stats := readBytes(t, pcapOf(101, ip4With(17, 1, 0x1fff, zeros(64)))); stats.Other["malformed headers"] != 1 {
 		t.Errorf("%+v", stats)
 	}
 }

@@ -19,16 +19,6 @@ type InterfaceOptions struct {
 	Program string
 }
 
-// The interface names that mean the same on every system.
-const (
-	anyInterface      = "any"
-	loopbackInterface = "lo"
-)
-
-// relayAdvice ends each error that a user without rights cannot get around.
-const relayAdvice = "Or use the relay, which needs no privileges: --listen 127.0.0.1:7778 --upstream 127.0.0.1:7777, " +
-	"and have the clients connect to port 7778"
-
 // OpenInterface captures the UDP traffic of a network interface. The capture is
 // running when it returns. When ctx is done, Read yields what was captured until
 // then, and ends with io.EOF.

@@ -9,15 +9,19 @@ import (
 	"net"
 	"strings"
 
+	"repprof/capture/internal/dissect"
+	"repprof/capture/internal/frames"
+	"repprof/capture/internal/program"
 	"repprof/capture/internal/ring"
 )
 
 // A ringSource is the Source for a Linux interface.
 type ringSource struct {
-	dissector
-	name  string
-	ring  *ring.Ring
-	frame ring.Frame
+	dissector dissect.Dissector
+	alone     bool // it is not "any"
+	name      string
+	ring      *ring.Ring
+	frame     ring.Frame
 }
 
 func openNative(ctx context.Context, opts InterfaceOptions) (Source, error) {
@@ -28,29 +32,27 @@ func openNative(ctx context.Context, opts InterfaceOptions) (Source, error) {
 	r, err := ring.Open(ctx, index, uint16(opts.Port))
 	if errors.Is(err, fs.ErrPermission) {
 		// Wireshark's installer often gives dumpcap the right that we lack.
-		opts.Program = dumpcap
+		opts.Program = program.Dumpcap
 		if source, err := startProgram(ctx, opts); err == nil {
 			return source, nil
 		}
-		return nil, noRight(opts.Name, "linux", "")
+		return nil, program.NoRight(opts.Name, "linux", "")
 	} else if err != nil {
-		return nil, fmt.Errorf("cannot capture on %s: %w\n%s", opts.Name, err, relayAdvice)
+		return nil, fmt.Errorf("cannot capture on %s: %w\n%s", opts.Name, err, program.RelayAdvice)
 	}
-	s := &ringSource{name: opts.Name, ring: r}
-	s.port, s.alone, s.stats.Files = uint16(opts.Port), index != 0, []string{opts.Name}
-	return s, nil
+	return &ringSource{dissector: dissect.Dissector{Port: uint16(opts.Port)}, alone: index != 0, name: opts.Name, ring: r}, nil
 }
 
 // interfaceIndex returns 0 for all interfaces.
 func interfaceIndex(name string) (int, error) {
-	if name == anyInterface {
+	if name == program.AnyInterface {
 		return 0, nil
 	}
 	all, err := net.Interfaces()
 	if err != nil {
 		return 0, fmt.Errorf("cannot list the interfaces: %w", err)
 	}
-	names := []string{anyInterface}
+	names := []string{program.AnyInterface}
 	for _, device := range all {
 		if device.Name != name {
 			names = append(names, device.Name)
@@ -70,22 +72,16 @@ func (s *ringSource) Read(d *Datagram) error {
 		} else if err != nil {
 			return fmt.Errorf("cannot capture on %s: %w", s.name, err)
 		}
-		var from vantage
-		if !s.alone {
-			from = vantage{index: f.Interface, way: f.Way + 1}
-		}
-		s.begin(f.Time, f.Length-len(f.Data), from)
-		if s.finish(s.etherType(f.Protocol, f.Data), d) {
-			d.Frame, d.File = s.stats.Frames, s.name
+		frame := frames.Frame{Data: f.Data, Length: f.Length, Time: f.Time, Interface: f.Interface, Alone: s.alone}
+		if s.dissector.Cooked(&frame, f.Protocol, f.Way, d.inner()) {
+			d.Frame, d.File = s.dissector.Counts.Frames, s.name
 			return nil
 		}
 	}
 }
 
 func (s *ringSource) Stats() Stats {
-	stats := s.stats.clone()
-	stats.Dropped = s.ring.Dropped()
-	return stats
+	return Stats{Files: []string{s.name}, Dropped: s.ring.Dropped()}.with(s.dissector.Counts)
 }
 
 func (s *ringSource) Close() error { return s.ring.Close() }

@@ -33,7 +33,7 @@ func ownNetwork(t *testing.T) (ip func(command string)) {
 }
 
 func TestAnyWithFragmentsAndIPv6(t *testing.T) {
-	for _, program := range []string{"", dumpcap, tcpdump} {
+	for _, program := range []string{"", "dumpcap", "tcpdump"} {
 		t.Run("with "+program, func(t *testing.T) {
 			t.Parallel()
 			if program != "" {

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"reflect"
 	"testing"
+
+	"repprof/capture/internal/dissect"
 )
 
 type framing struct {
@@ -124,14 +126,14 @@ func TestAPortSaysNothingOfTheProtocol(t *testing.T) {
 
 func TestOtherTrafficIsCounted(t *testing.T) {
 	nested := gameIP4
-	for range maxTunnels + 1 {
+	for range dissect.MaxTunnels + 1 {
 		nested = ip4(4, nested)
 	}
 	all, stats := readBytes(t, pcapOf(1,
 		ether(0x0806, zeros(28)), ether(0x0800, ip4(6, zeros(20))), ether(0x86dd, ip6(6, zeros(20))),
 		ether(0x0800, ip4(1, join([]byte{3, 3}, zeros(6), gameIP4))), // an error that quotes the game
 		ether(0x0800, ip4(17, patched(gameUDP, 4, be16(900)))), ether(0x0800, nested), gameEther))
-	want := map[string]int64{"ARP": 1, "TCP": 2, "ICMP": 1, string(malformed): 1, string(tooDeep): 1}
+	want := map[string]int64{"ARP": 1, "TCP": 2, "ICMP": 1, "malformed headers": 1, "tunnels nested too deep": 1}
 	if len(all) != 1 || all[0].Frame != 7 || stats.Frames != 7 || !maps.Equal(stats.Other, want) {
 		t.Errorf("%+v with %+v", all, stats)
 	}
@@ -142,7 +144,7 @@ func TestKindsOfOtherTrafficAreBounded(t *testing.T) {
 	for proto := 140; proto < 250; proto++ {
 		frames = append(frames, ip4(byte(proto), zeros(8)))
 	}
-	if _, stats := readBytes(t, pcapOf(101, frames...)); len(stats.Other) != maxKinds+1 || stats.Other["other"] != 110-maxKinds {
+	if _, stats := readBytes(t, pcapOf(101, frames...)); len(stats.Other) != dissect.MaxKinds+1 || stats.Other["other"] != 110-dissect.MaxKinds {
 		t.Errorf("%v", stats.Other)
 	}
 }

@@ -69,7 +69,7 @@ func collect(t testing.TB, source Source, stop func()) func() ([]Datagram, Stats
 
 func TestLoopbackIsCapturedOnceAndWhole(t *testing.T) {
 	testenv.NeedRoot(t)
-	for _, program := range []string{"", dumpcap, tcpdump} {
+	for _, program := range []string{"", "dumpcap", "tcpdump"} {
 		t.Run("with "+program, func(t *testing.T) {
 			t.Parallel()
 			if program != "" {
@@ -103,7 +103,7 @@ func TestLoopbackIsCapturedOnceAndWhole(t *testing.T) {
 
 func TestACaptureOfNothingEndsCleanly(t *testing.T) {
 	testenv.NeedRoot(t)
-	for _, program := range []string{"", testenv.Program(t, dumpcap), testenv.Program(t, tcpdump)} {
+	for _, program := range []string{"", testenv.Program(t, "dumpcap"), testenv.Program(t, "tcpdump")} {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()
 			_, addr := listen(t, "127.0.0.1:0")
@@ -116,7 +116,7 @@ func TestACaptureOfNothingEndsCleanly(t *testing.T) {
 
 func TestAnInterfaceThatIsNotThere(t *testing.T) {
 	testenv.NeedRoot(t)
-	for _, program := range []string{"", testenv.Program(t, dumpcap), testenv.Program(t, tcpdump)} {
+	for _, program := range []string{"", testenv.Program(t, "dumpcap"), testenv.Program(t, "tcpdump")} {
 		_, err := OpenInterface(t.Context(), InterfaceOptions{Name: "nowhere0", Port: 7777, Program: program})
 		if err == nil || !strings.Contains(err.Error(), "nowhere0") || strings.Contains(err.Error(), "no permission") {
 			t.Errorf("with %q: %v", program, err)
@@ -127,39 +127,17 @@ func TestAnInterfaceThatIsNotThere(t *testing.T) {
 func TestAProgramThatDiesIsAnError(t *testing.T) {
 	testenv.NeedRoot(t)
 	_, addr := listen(t, "127.0.0.1:0")
-	source, err := OpenInterface(t.Context(), InterfaceOptions{Name: "lo", Port: int(addr.Port()), Program: testenv.Program(t, tcpdump)})
+	source, err := OpenInterface(t.Context(), InterfaceOptions{Name: "lo", Port: int(addr.Port()), Program: testenv.Program(t, "tcpdump")})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer source.Close()
-	source.(*programSource).cmd.Process.Kill()
+	process, err := os.FindProcess(source.(*programSource).process.Pid())
+	if err != nil {
+		t.Fatal(err)
+	}
+	process.Kill()
 	if _, err := drain(source); err == nil || !strings.Contains(err.Error(), "killed") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestAdviceForEachSystem(t *testing.T) {
-	t.Setenv("PATH", t.TempDir())
-	t.Setenv("ProgramFiles", t.TempDir())
-	if _, err := findProgram("", "windows"); err == nil || !strings.Contains(err.Error(), "Npcap") || !strings.Contains(err.Error(), "--listen") {
-		t.Errorf("without a program: %v", err)
-	}
-	self, _ := os.Executable()
-	for system, want := range map[string]string{"windows": "administrator", "darwin": "ChmodBPF", "linux": "setcap cap_net_raw+ep \"" + self} {
-		if err := noRight("lo", system, ""); !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "--listen") {
-			t.Errorf("on %s: %v", system, err)
-		}
-	}
-}
-
-func TestInterfaceNamesOnOtherSystems(t *testing.T) {
-	for system, want := range map[string]string{"windows": `-i \Device\NPF_Loopback`, "darwin": "-i lo0"} {
-		if got := strings.Join(programArgs("Dumpcap.exe", InterfaceOptions{Name: "lo"}, system), " "); !strings.HasSuffix(got, want) {
-			t.Errorf("on %s: %s", system, got)
-		}
-	}
-	list := "1. \\Device\\NPF_{0A} (Ethernet 2)\r\n2. \\Device\\NPF_Loopback (Adapter for loopback traffic capture)\r\n"
-	if got := strings.Join(everyInterface(list), " "); got != `\Device\NPF_{0A} \Device\NPF_Loopback` {
-		t.Errorf("any is %s", got)
 	}
 }

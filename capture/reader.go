@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"repprof/capture/internal/dissect"
 	"repprof/capture/internal/frames"
 )
 
@@ -29,13 +30,14 @@ var (
 // A file that ends inside a record is read up to there and listed in Stats.Cut.
 // Damage anywhere else is an error from Read.
 type Reader struct {
-	dissector
-	waiting []string // paths
-	label   string   // of the current file, for errors
-	name    string
-	file    *os.File
-	frames  *frames.Reader
-	frame   frames.Frame
+	dissector dissect.Dissector
+	stats     Stats
+	waiting   []string // paths
+	label     string   // of the current file, for errors
+	name      string
+	file      *os.File
+	frames    *frames.Reader
+	frame     frames.Frame
 	// A decompressor adds to bytesRead from its own goroutine.
 	bytesRead atomic.Int64
 	err       error
@@ -180,7 +182,7 @@ func (r *Reader) Read(d *Datagram) error {
 			r.err = r.nextFile()
 		} else if err := r.frames.Next(&r.frame); err != nil {
 			r.err = r.endFile(err)
-		} else if r.dissect(&r.frame, d) {
+		} else if r.dissector.Frame(&r.frame, d.inner()) {
 			d.Frame, d.File = r.frames.Number, r.name
 			return nil
 		}
@@ -190,7 +192,7 @@ func (r *Reader) Read(d *Datagram) error {
 
 func (r *Reader) nextFile() error {
 	if len(r.waiting) == 0 {
-		r.fragments.abandonAll(&r.dissector)
+		r.dissector.End()
 		return io.EOF
 	}
 	path := r.waiting[0]
@@ -227,7 +229,7 @@ func (r *Reader) closeFile() (err error) {
 
 // Stats describes everything read so far.
 func (r *Reader) Stats() Stats {
-	s := r.stats.clone()
+	s := r.stats.with(r.dissector.Counts)
 	s.BytesRead = r.bytesRead.Load()
 	if r.frames != nil {
 		s.Dropped += r.frames.Dropped

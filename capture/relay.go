@@ -32,7 +32,7 @@ type RelayOptions struct {
 type Relay struct {
 	relay *relay.Relay
 	batch []relay.Record
-	stats Stats
+	count int64
 }
 
 const relayName = "relay"
@@ -55,7 +55,7 @@ func NewRelay(ctx context.Context, opts RelayOptions) (*Relay, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Relay{relay: inner, stats: Stats{Files: []string{relayName}}}, nil
+	return &Relay{relay: inner}, nil
 }
 
 // Addr returns the address at which the relay listens.
@@ -70,21 +70,16 @@ func (r *Relay) Read(d *Datagram) error {
 	}
 	next := &r.batch[0]
 	r.batch = r.batch[1:]
-	r.stats.Frames++
-	r.stats.Datagrams++
+	r.count++
 	*d = Datagram{Time: time.Unix(0, next.Time).UTC(), Src: next.Src, Dst: next.Dst, Payload: next.Payload,
-		Transport: ipv6Header + udpHeader, Frame: r.stats.Frames, File: relayName}
-	if overIPv4(d.Src, d.Dst) {
-		d.Transport = ipv4Header + udpHeader
-	}
+		Frame: r.count, File: relayName}
+	d.Transport = d.inner().PlainHeaders()
 	return nil
 }
 
 // Stats describes everything read so far. Other counts what could not be passed on.
 func (r *Relay) Stats() Stats {
-	stats := r.stats.clone()
-	stats.Dropped, stats.Other = r.relay.Dropped(), r.relay.Failures()
-	return stats
+	return Stats{Files: []string{relayName}, Frames: r.count, Datagrams: r.count, Dropped: r.relay.Dropped(), Other: r.relay.Failures()}
 }
 
 // Close stops the relay at once.

@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
+	"repprof/capture/internal/dissect"
 	"repprof/capture/internal/frames"
 )
 
@@ -30,8 +31,7 @@ type Writer struct {
 	compressor compressor
 	file       *os.File
 	pending    []byte
-	headers    [ethernetHeader + ipv6Header + udpHeader]byte
-	id         uint16
+	framer     dissect.Framer
 	lastTime   int64
 	dropped    int64
 	closed     bool
@@ -102,7 +102,7 @@ func NewWriter(out io.Writer, name string) *Writer {
 		w.out, name = w.compressor, strings.TrimSuffix(name, filepath.Ext(name))
 	}
 	w.format.Pcapng = filepath.Ext(name) == ".pcapng"
-	w.pending = w.format.AppendHeader(nil, linkEthernet)
+	w.pending = w.format.AppendHeader(nil, dissect.LinkEthernet)
 	return w
 }
 
@@ -116,14 +116,17 @@ func (w *Writer) Write(d *Datagram) error {
 		return w.fail(fs.ErrClosed)
 	case !d.Src.Addr().IsValid() || !d.Dst.Addr().IsValid():
 		return w.fail(fmt.Errorf("a datagram from %v to %v lacks an address", d.Src, d.Dst))
-	case d.Missing < 0 || size > maxPayload(d):
+	case d.Missing < 0 || size > d.inner().MaxPayload():
 		return w.fail(fmt.Errorf("%d bytes do not fit a UDP datagram", size))
 	case d.Time.Unix() < 0 || d.Time.Unix() > math.MaxUint32:
 		return w.fail(fmt.Errorf("the time %v is outside the years 1970 to 2106", d.Time.UTC()))
 	}
-	w.id++
+	frame, err := w.framer.Frame(d.inner())
+	if err != nil {
+		return w.fail(err)
+	}
 	w.lastTime = d.Time.UnixNano()
-	w.pending = w.format.AppendFrame(w.pending, w.lastTime, appendHeaders(w.headers[:0], d, w.id), d.Payload, d.Missing)
+	w.pending = w.format.AppendFrame(w.pending, w.lastTime, frame, d.Missing)
 	if len(w.pending) >= writeBatch {
 		return w.drain()
 	}

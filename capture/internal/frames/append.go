@@ -21,17 +21,16 @@ func (f Format) AppendHeader(b []byte, link uint16) []byte {
 	return appendWords(b, blockInterface, 32, uint32(link), snapLength, optionResolution|1<<16, nanoseconds, optionEnd, 32)
 }
 
-// AppendFrame appends a frame made of headers and payload, from which the snap
-// length has cut the missing bytes.
-func (f Format) AppendFrame(b []byte, time int64, headers, payload []byte, missing int) []byte {
-	captured := len(headers) + len(payload)
+// AppendFrame appends a frame from which the snap length has cut the missing bytes.
+func (f Format) AppendFrame(b []byte, time int64, frame []byte, missing int) []byte {
+	captured := len(frame)
 	if !f.Pcapng {
 		b = appendWords(b, uint32(time/1e9), uint32(time%1e9), uint32(captured), uint32(captured+missing))
-		return append(append(b, headers...), payload...)
+		return append(b, frame...)
 	}
 	size := uint32(blockFraming + 20 + pad(captured))
 	b = appendWords(b, blockPacket, size, 0, uint32(time>>32), uint32(time), uint32(captured), uint32(captured+missing))
-	b = append(append(b, headers...), payload...)
+	b = append(b, frame...)
 	b = append(b, "\x00\x00\x00"[:pad(captured)-captured]...)
 	return le.AppendUint32(b, size)
 }

@@ -1,9 +1,12 @@
-package capture
+package dissect
 
 import (
 	"fmt"
 	"net/netip"
 	"sync"
+
+	"github.com/google/gopacket"
+	"github.com/google/gopacket/layers"
 )
 
 // The IP protocol numbers.
@@ -31,7 +34,7 @@ const (
 	udpHeader  = 8
 )
 
-func (x *dissector) ip(b []byte) outcome {
+func (x *Dissector) ip(b []byte) outcome {
 	switch {
 	case len(b) < ipv4Header:
 		return x.short()
@@ -43,40 +46,36 @@ func (x *dissector) ip(b []byte) outcome {
 	return "non-IP traffic"
 }
 
-func (x *dissector) ipv4(b []byte) outcome {
-	const moreFragments, offsetMask = 0x2000, 0x1fff
-	header, length := int(b[0]&0xf)*4, int(be.Uint16(b[2:]))
-	if length == 0 { // segmentation offload leaves it to the card
-		length = len(b) + x.uncaptured
+func (x *Dissector) ipv4(b []byte) outcome {
+	ip := &x.layer.ipv4
+	// It sets the payload before it reads the options, whose faults do no harm.
+	failed := ip.DecodeFromBytes(b, gopacket.NilDecodeFeedback) != nil && ip.Payload == nil
+	if offloaded := be.Uint16(b[2:]) == 0; !offloaded { // offload leaves the length to the card
+		x.declared(int(ip.Length), b)
 	}
-	if header < ipv4Header || length < header {
-		return malformed
-	}
-	x.src, x.dst = netip.AddrFrom4([4]byte(b[12:])), netip.AddrFrom4([4]byte(b[16:]))
-	x.id, x.headers, x.fragmented = be.Uint16(b[4:]), header, false
-	proto, flags := b[9], be.Uint16(b[6:])
-	if b = x.trimIP(b, length); len(b) < header {
+	if failed {
 		return x.short()
 	}
-	if flags&(moreFragments|offsetMask) != 0 {
-		return x.fragment(fragment{proto, uint32(x.id), int(flags&offsetMask) * 8, flags&moreFragments != 0}, b[header:])
+	x.src, x.dst = netip.AddrFrom4([4]byte(ip.SrcIP)), netip.AddrFrom4([4]byte(ip.DstIP))
+	x.id, x.headers, x.fragmented = ip.Id, len(ip.Contents), false
+	more := ip.Flags&layers.IPv4MoreFragments != 0
+	if more || ip.FragOffset != 0 {
+		return x.fragment(fragment{byte(ip.Protocol), uint32(ip.Id), int(ip.FragOffset) * fragmentUnit, more}, ip.Payload)
 	}
-	return x.transport(proto, b[header:])
+	return x.transport(byte(ip.Protocol), ip.Payload)
 }
 
-// trimIP is trim for tools that cut a packet and record the cut size as the
-// original, as NFLOG and port mirrors do.
-func (x *dissector) trimIP(b []byte, length int) []byte {
-	x.uncaptured = max(length-len(b), 0)
-	return b[:length-x.uncaptured]
-}
+// declared takes an IP header's word for the packet's length, and not the file's:
+// NFLOG and port mirrors cut a packet and record the cut size as the original.
+func (x *Dissector) declared(length int, b []byte) { x.uncaptured = max(length-len(b), 0) }
 
-func (x *dissector) ipv6(b []byte) outcome {
+func (x *Dissector) ipv6(b []byte) outcome {
 	if len(b) < ipv6Header {
 		return x.short()
 	}
 	if length := int(be.Uint16(b[4:])); length != 0 { // 0 is a jumbogram, or offload
-		b = x.trimIP(b, ipv6Header+length)
+		x.declared(ipv6Header+length, b)
+		b = b[:min(ipv6Header+length, len(b))]
 	}
 	x.src, x.dst = netip.AddrFrom16([16]byte(b[8:])).Unmap(), netip.AddrFrom16([16]byte(b[24:])).Unmap()
 	x.id, x.headers, x.fragmented = 0, ipv6Header, false
@@ -88,7 +87,7 @@ func isExtension(proto byte) bool {
 		proto == protoAuth || proto == protoFragment
 }
 
-func (x *dissector) transport(proto byte, b []byte) outcome {
+func (x *Dissector) transport(proto byte, b []byte) outcome {
 	for isExtension(proto) {
 		if len(b) < 8 {
 			return x.short()
@@ -99,7 +98,8 @@ func (x *dissector) transport(proto byte, b []byte) outcome {
 			size = (int(b[1]) + 2) * 4
 		case protoFragment:
 			size = 8
-			if f := (fragment{b[0], be.Uint32(b[4:]), int(be.Uint16(b[2:]) &^ 7), b[3]&1 != 0}); f.more || f.offset > 0 {
+			f := fragment{b[0], be.Uint32(b[4:]), int(be.Uint16(b[2:]) &^ 7), b[3]&1 != 0}
+			if f.more || f.offset > 0 {
 				x.headers += size
 				return x.fragment(f, b[size:])
 			}
@@ -148,21 +148,21 @@ var numberedProtocols = sync.OnceValue(func() (names *[256]outcome) {
 	return names
 })
 
-// readUDP reads: source port 2, destination port 2, length 2, checksum 2. The
-// checksum is not checked: a sender's capture sees it before the card fills it in.
-func (x *dissector) readUDP(b []byte) outcome {
+// readUDP does not check the checksum: a sender's capture sees it before the card fills it in.
+func (x *Dissector) readUDP(b []byte) outcome {
+	udp := &x.layer.udp
 	if len(b) < udpHeader {
 		return x.short()
 	}
-	if length := int(be.Uint16(b[4:])); length != 0 {
-		var ok bool
-		if b, ok = x.trim(b, length); !ok || length < udpHeader {
-			return malformed
-		}
+	if udp.DecodeFromBytes(b, gopacket.NilDecodeFeedback) != nil || int(udp.Length) > len(b)+x.uncaptured {
+		return malformed
 	}
-	if kind, inner, ok := udpTunnel(be.Uint16(b[2:]), b[udpHeader:]); ok {
+	if udp.Length != 0 { // 0 is a jumbogram
+		x.declared(int(udp.Length), b)
+	}
+	kind, inner, ok := udpTunnel(uint16(udp.DstPort), udp.Payload)
+	if ok {
 		return x.tunnelled(kind, inner)
 	}
-	x.udp = b
 	return found
 }

@@ -1,4 +1,4 @@
-package capture
+package program
 
 import (
 	"os/exec"

@@ -1,4 +1,4 @@
-package capture
+package dissect
 
 // The ports to which tunnels send.
 const (
@@ -8,17 +8,13 @@ const (
 	portVXLANLinux = 8472
 )
 
-func isTunnelPort(port uint16) bool {
-	return port == portVXLAN || port == portVXLANGPE || port == portGeneve || port == portVXLANLinux
-}
-
-func (x *dissector) enterTunnel() bool {
+func (x *Dissector) enterTunnel() bool {
 	x.tunnels++
-	return x.tunnels <= maxTunnels
+	return x.tunnels <= MaxTunnels
 }
 
 // tunnelled dissects a tunnel's content, whose kind is an EtherType.
-func (x *dissector) tunnelled(kind uint16, b []byte) outcome {
+func (x *Dissector) tunnelled(kind uint16, b []byte) outcome {
 	switch {
 	case !x.enterTunnel():
 		return tooDeep
@@ -63,7 +59,7 @@ func looksLikePacket(kind uint16, b []byte) bool {
 	return false
 }
 
-func (x *dissector) ipTunnel(proto byte, b []byte) outcome {
+func (x *Dissector) ipTunnel(proto byte, b []byte) outcome {
 	if proto != protoGRE {
 		return x.tunnelled(etherIPv4, b)
 	}
@@ -82,11 +78,13 @@ func (x *dissector) ipTunnel(proto byte, b []byte) outcome {
 	}
 	switch kind {
 	case etherERSPAN2: // type I has no sequence number, and no header of its own
-		if kind = etherBridged; b[0]&hasSequence != 0 {
+		kind = etherBridged
+		if b[0]&hasSequence != 0 {
 			header += 8
 		}
 	case etherERSPAN3: // its last bit announces a further header
-		if kind, header = etherBridged, header+12; header <= len(b) && b[header-1]&1 != 0 {
+		kind, header = etherBridged, header+12
+		if header <= len(b) && b[header-1]&1 != 0 {
 			header += 8
 		}
 	}

@@ -1,8 +1,10 @@
-package capture
+package dissect
 
 import (
 	"encoding/binary"
 	"fmt"
+
+	"github.com/google/gopacket"
 
 	"repprof/capture/internal/frames"
 )
@@ -10,7 +12,7 @@ import (
 // The link types, as tcpdump.org numbers them.
 const (
 	linkNull       = 0 // loopback on Windows and macOS
-	linkEthernet   = 1
+	LinkEthernet   = 1
 	linkPPP        = 9
 	linkRawBSD     = 12
 	linkRawOpenBSD = 14
@@ -59,9 +61,9 @@ const (
 
 var le = binary.LittleEndian
 
-func (x *dissector) link(kind int, b []byte) outcome {
+func (x *Dissector) link(kind int, b []byte) outcome {
 	switch kind {
-	case linkEthernet:
+	case LinkEthernet:
 		return x.labelledEthernet(b)
 	case linkRaw, linkRawBSD, linkRawOpenBSD, linkIPv4, linkIPv6:
 		return x.ip(b)
@@ -92,7 +94,7 @@ func (x *dissector) link(kind int, b []byte) outcome {
 }
 
 // after hands what follows a header to the next layer.
-func (x *dissector) after(header int, b []byte, next func([]byte) outcome) outcome {
+func (x *Dissector) after(header int, b []byte, next func([]byte) outcome) outcome {
 	if header < 0 || len(b) < header {
 		return x.short()
 	}
@@ -100,18 +102,24 @@ func (x *dissector) after(header int, b []byte, next func([]byte) outcome) outco
 }
 
 // typed passes a header that has an EtherType at the given offset.
-func (x *dissector) typed(b []byte, offset, header int) outcome {
+func (x *Dissector) typed(b []byte, offset, header int) outcome {
 	if len(b) < header {
 		return x.short()
 	}
 	return x.etherType(be.Uint16(b[offset:]), b[header:])
 }
 
-func (x *dissector) ethernet(b []byte) outcome { return x.typed(b, 12, ethernetHeader) }
+func (x *Dissector) ethernet(b []byte) outcome {
+	ethernet := &x.layer.ethernet
+	if ethernet.DecodeFromBytes(b, gopacket.NilDecodeFeedback) != nil {
+		return x.short()
+	}
+	return x.etherType(uint16(ethernet.EthernetType), ethernet.Payload)
+}
 
 // labelledEthernet allows for pktmon, which calls every frame Ethernet: also
 // those of Wi-Fi adapters, and the bare IP packets of VPNs.
-func (x *dissector) labelledEthernet(b []byte) outcome {
+func (x *Dissector) labelledEthernet(b []byte) outcome {
 	result := x.ethernet(b)
 	if result != otherEthernet {
 		return result
@@ -125,16 +133,17 @@ func (x *dissector) labelledEthernet(b []byte) outcome {
 	return result
 }
 
-func (x *dissector) etherType(kind uint16, b []byte) outcome {
+func (x *Dissector) etherType(kind uint16, b []byte) outcome {
 	for {
 		switch kind {
 		case etherIPv4, etherIPv6:
 			return x.ip(b)
 		case etherVLAN, etherQinQ, etherQinQ1, etherQinQ2, etherQinQ3:
-			if len(b) < 4 {
+			vlan := &x.layer.vlan
+			if vlan.DecodeFromBytes(b, gopacket.NilDecodeFeedback) != nil {
 				return x.short()
 			}
-			kind, b = be.Uint16(b[2:]), b[4:]
+			kind, b = uint16(vlan.Type), vlan.Payload
 		case etherMPLS, etherMPLSMulticast:
 			return x.mpls(b)
 		case etherPPPoE:
@@ -156,7 +165,7 @@ func hasSNAP(b []byte) bool {
 	return len(b) >= len(snapPrefix)+2 && string(b[:len(snapPrefix)]) == snapPrefix
 }
 
-func (x *dissector) mpls(b []byte) outcome {
+func (x *Dissector) mpls(b []byte) outcome {
 	for ; len(b) >= 4; b = b[4:] {
 		if bottom := b[2]&1 != 0; bottom {
 			return x.ip(b[4:])
@@ -165,7 +174,7 @@ func (x *dissector) mpls(b []byte) outcome {
 	return x.short()
 }
 
-func (x *dissector) ppp(b []byte) outcome {
+func (x *Dissector) ppp(b []byte) outcome {
 	const pppIPv4, pppIPv6 = 0x21, 0x57
 	if len(b) >= 2 && b[0] == 0xff && b[1] == 3 { // address and control
 		b = b[2:]
@@ -180,7 +189,7 @@ func (x *dissector) ppp(b []byte) outcome {
 }
 
 // sll reads: packet type 2, hardware type 2, address length 2, address 8, protocol 2.
-func (x *dissector) sll(b []byte) outcome {
+func (x *Dissector) sll(b []byte) outcome {
 	if len(b) >= 2 {
 		x.vantage.way, x.vantage.unnamed = b[1]+1, true
 	}
@@ -189,7 +198,7 @@ func (x *dissector) sll(b []byte) outcome {
 
 // sll2 reads: protocol 2, unused 2, interface 4, hardware type 2, packet type 1,
 // address length 1, address 8.
-func (x *dissector) sll2(b []byte) outcome {
+func (x *Dissector) sll2(b []byte) outcome {
 	if len(b) >= 11 {
 		x.vantage.index, x.vantage.way = be.Uint32(b[4:]), b[10]+1
 	}
@@ -197,7 +206,7 @@ func (x *dissector) sll2(b []byte) outcome {
 }
 
 // pktap reads: header length 4, record type 4, link type 4, interface name 24, more.
-func (x *dissector) pktap(b []byte) outcome {
+func (x *Dissector) pktap(b []byte) outcome {
 	const nameEnd = 36
 	if len(b) < nameEnd {
 		return x.short()
@@ -212,7 +221,7 @@ func (x *dissector) pktap(b []byte) outcome {
 
 // radio reads the start that radiotap and PPI share: version 2, header length 2.
 // PPI goes on with the link type.
-func (x *dissector) radio(kind int, b []byte) outcome {
+func (x *Dissector) radio(kind int, b []byte) outcome {
 	if len(b) < 8 {
 		return x.short()
 	}
@@ -224,7 +233,7 @@ func (x *dissector) radio(kind int, b []byte) outcome {
 }
 
 // wrapped passes a header that precedes a whole frame of another link type.
-func (x *dissector) wrapped(header, kind int, b []byte) outcome {
+func (x *Dissector) wrapped(header, kind int, b []byte) outcome {
 	return x.after(header, b, func(b []byte) outcome {
 		if !x.enterTunnel() {
 			return tooDeep
@@ -235,7 +244,7 @@ func (x *dissector) wrapped(header, kind int, b []byte) outcome {
 
 // nflog reads: family 1, version 1, resource 2, then attributes of length 2, type 2
 // and a padded value, in the byte order of the machine that captured.
-func (x *dissector) nflog(b []byte) outcome {
+func (x *Dissector) nflog(b []byte) outcome {
 	const payload = 9
 	for at := 4; at+4 <= len(b); {
 		length, kind := le.Uint16(b[at:]), le.Uint16(b[at+2:])
@@ -253,7 +262,7 @@ func (x *dissector) nflog(b []byte) outcome {
 	return x.short()
 }
 
-func (x *dissector) wifi(b []byte) outcome {
+func (x *Dissector) wifi(b []byte) outcome {
 	header := wifiHeader(b)
 	if header == 0 {
 		return "Wi-Fi, encrypted or without data"

@@ -1,4 +1,4 @@
-package capture
+package program
 
 import (
 	"fmt"
@@ -12,23 +12,33 @@ import (
 
 // The programs that can capture for us.
 const (
-	dumpcap = "dumpcap"
+	Dumpcap = "dumpcap"
 	tcpdump = "tcpdump"
 )
 
-// findProgram returns the path of the program that was asked for, or else of the
+// The interface names that mean the same on every system.
+const (
+	AnyInterface      = "any"
+	loopbackInterface = "lo"
+)
+
+// RelayAdvice ends each error that a user without rights cannot get around.
+const RelayAdvice = "Or use the relay, which needs no privileges: --listen 127.0.0.1:7778 --upstream 127.0.0.1:7777, " +
+	"and have the clients connect to port 7778"
+
+// find returns the path of the program that was asked for, or else of the
 // first that is installed. Wireshark's installers leave dumpcap off the PATH.
-func findProgram(asked, system string) (string, error) {
-	candidates := []string{dumpcap, tcpdump}
+func find(asked, system string) (string, error) {
+	candidates := []string{Dumpcap, tcpdump}
 	if asked != "" {
 		candidates = []string{asked}
 	}
 	for _, name := range candidates {
 		places := []string{name}
 		switch {
-		case name == dumpcap && system == "windows":
+		case name == Dumpcap && system == "windows":
 			places = append(places, filepath.Join(os.Getenv("ProgramFiles"), "Wireshark", "dumpcap.exe"))
-		case name == dumpcap && system == "darwin":
+		case name == Dumpcap && system == "darwin":
 			places = append(places, "/Applications/Wireshark.app/Contents/MacOS/dumpcap")
 		}
 		for _, place := range places {
@@ -41,12 +51,12 @@ func findProgram(asked, system string) (string, error) {
 	if system == "windows" {
 		cure = "Install Wireshark (https://www.wireshark.org), which has dumpcap, and let its installer add Npcap."
 	}
-	return "", fmt.Errorf("capturing on an interface needs %s, which was not found.\n%s\n%s", strings.Join(candidates, " or "), cure, relayAdvice)
+	return "", fmt.Errorf("capturing on an interface needs %s, which was not found.\n%s\n%s", strings.Join(candidates, " or "), cure, RelayAdvice)
 }
 
-// programArgs asks for whole packets, a large buffer and no delay, and leaves
+// arguments asks for whole packets, a large buffer and no delay, and leaves
 // the interface out of promiscuous mode.
-func programArgs(path string, opts InterfaceOptions, system string) []string {
+func arguments(path string, opts Options, system string) []string {
 	name, filter := opts.Name, "udp"
 	if opts.Port != 0 {
 		// Only the first fragment has the ports.
@@ -57,13 +67,13 @@ func programArgs(path string, opts InterfaceOptions, system string) []string {
 	} else if name == loopbackInterface && system != "linux" {
 		name = "lo0"
 	}
-	if !strings.Contains(strings.ToLower(filepath.Base(path)), dumpcap) {
+	if !strings.Contains(strings.ToLower(filepath.Base(path)), Dumpcap) {
 		return []string{"-i", name, "-p", "-n", "-s", "0", "-B", "32768", "--immediate-mode", "-U", "-w", "-", filter}
 	}
 	// Before the first -i, these hold for every interface.
 	args := []string{"-q", "-p", "-s", "0", "-B", "32", "-f", filter, "-w", "-"}
 	names := []string{name}
-	if name == anyInterface && system != "linux" {
+	if name == AnyInterface && system != "linux" {
 		list, _ := exec.Command(path, "-D").Output() // the capture itself will say what is wrong
 		names = everyInterface(string(list))
 	}
@@ -81,14 +91,14 @@ func everyInterface(list string) []string {
 	for _, m := range listedInterface.FindAllStringSubmatch(list, -1) {
 		names = append(names, m[1])
 	}
-	if len(names) == 0 || slices.Contains(names, anyInterface) {
-		return []string{anyInterface}
+	if len(names) == 0 || slices.Contains(names, AnyInterface) {
+		return []string{AnyInterface}
 	}
 	return names
 }
 
-// noRight says how to get the right to capture, for a program or else for this one.
-func noRight(name, system, program string) error {
+// NoRight says how to get the right to capture, for a program or else for this one.
+func NoRight(name, system, program string) error {
 	if program == "" {
 		program, _ = os.Executable()
 	}
@@ -100,5 +110,5 @@ func noRight(name, system, program string) error {
 	case "darwin":
 		cure = "Run with sudo, or install ChmodBPF from Wireshark's disk image and log in again."
 	}
-	return fmt.Errorf("no permission to capture on %s.\n%s\n%s", name, cure, relayAdvice)
+	return fmt.Errorf("no permission to capture on %s.\n%s\n%s", name, cure, RelayAdvice)
 }

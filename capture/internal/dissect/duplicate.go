@@ -1,4 +1,4 @@
-package capture
+package dissect
 
 import (
 	"hash/crc32"

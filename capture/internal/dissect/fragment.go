@@ -1,4 +1,4 @@
-package capture
+package dissect
 
 import (
 	"math/bits"
@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// maxAssemblies bounds the datagrams that wait for fragments, and so their
+	// MaxAssemblies bounds the datagrams that wait for fragments, and so their
 	// memory, to 16 MiB. The oldest gives way.
-	maxAssemblies = 256
+	MaxAssemblies = 256
 	// maxAssembled is the most that IP's length fields can describe.
 	maxAssembled = 1<<16 - 1
 	// fragmentTimeout is short, because a busy sender soon reuses an IPv4 ID.
@@ -53,7 +53,7 @@ type reassembler struct {
 }
 
 // fragment takes one fragment, and goes on with the datagram if that is now whole.
-func (x *dissector) fragment(f fragment, b []byte) outcome {
+func (x *Dissector) fragment(f fragment, b []byte) outcome {
 	end := f.offset + len(b) + x.uncaptured
 	switch {
 	case !mayHoldUDP(f.proto):
@@ -62,7 +62,7 @@ func (x *dissector) fragment(f fragment, b []byte) outcome {
 		return malformed
 	case x.mayRepeat() && x.recent.repeats(&x.packet, f.id<<16^uint32(f.offset), b):
 		if f.offset == 0 {
-			x.stats.Duplicates++
+			x.Counts.Duplicates++
 		}
 		return duplicate
 	}
@@ -84,7 +84,7 @@ func (x *dissector) fragment(f fragment, b []byte) outcome {
 	return x.transport(a.proto, a.data[:size])
 }
 
-func (r *reassembler) find(x *dissector, key assemblyKey) *assembly {
+func (r *reassembler) find(x *Dissector, key assemblyKey) *assembly {
 	a := r.waiting[key]
 	if a != nil && abs(x.now-a.started) <= fragmentTimeout {
 		return a
@@ -96,7 +96,7 @@ func (r *reassembler) find(x *dissector, key assemblyKey) *assembly {
 		if r.next == len(r.slots) {
 			r.slots = append(r.slots, new(assembly))
 		}
-		a, r.next = r.slots[r.next], (r.next+1)%maxAssemblies
+		a, r.next = r.slots[r.next], (r.next+1)%MaxAssemblies
 	}
 	r.abandon(x, a)
 	*a = assembly{key: key, started: x.now, intact: maxAssembled, data: a.data[:0]}
@@ -109,14 +109,14 @@ func (r *reassembler) release(a *assembly) {
 	a.frames = 0
 }
 
-func (r *reassembler) abandon(x *dissector, a *assembly) {
+func (r *reassembler) abandon(x *Dissector, a *assembly) {
 	if a.frames > 0 {
 		x.leaveAside(orphaned, a.frames)
 		r.release(a)
 	}
 }
 
-func (r *reassembler) abandonAll(x *dissector) {
+func (r *reassembler) abandonAll(x *Dissector) {
 	for _, a := range r.slots {
 		r.abandon(x, a)
 	}
