@@ -2,12 +2,12 @@ package profile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 // The limits on a profile file, all well above what this package writes.
@@ -79,22 +79,18 @@ func read(r io.Reader) (*Profile, error) {
 
 // toUTF8 undoes what Windows shells and editors do to a text file.
 func toUTF8(data []byte) []byte {
-	var order binary.ByteOrder
+	var order unicode.Endianness
 	switch {
-	case len(data) < 2:
-	case data[0] == 0xff && data[1] == 0xfe, data[0] == '{' && data[1] == 0:
-		order = binary.LittleEndian
-	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0 && data[1] == '{':
-		order = binary.BigEndian
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), bytes.HasPrefix(data, []byte{'{', 0}):
+		order = unicode.LittleEndian
+	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), bytes.HasPrefix(data, []byte{0, '{'}):
+		order = unicode.BigEndian
+	default:
+		return bytes.TrimPrefix(data, []byte("\ufeff"))
 	}
-	if order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		data = []byte(string(utf16.Decode(units)))
-	}
-	return bytes.TrimPrefix(data, []byte("\ufeff"))
+	// It replaces what is not UTF-16, and so never fails.
+	text, _ := unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data[:len(data)&^1])
+	return text
 }
 
 // checkShape refuses, before anything is allocated, a file whose few bytes

@@ -1,12 +1,18 @@
 package wire
 
 import (
+	"bytes"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"repprof/internal/bitio"
 )
+
+// wide is the encoding of a string that is not ASCII. It replaces what it cannot
+// convert, and so never fails.
+var wide = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 
 // stringHeader reads a string's count, which includes a final NUL and is
 // negative for UTF-16. It fails unless the units are there.
@@ -31,16 +37,16 @@ func SkipString(r *bitio.Reader) {
 // AppendString reads an FString, and appends it to buf in UTF-8.
 func AppendString(buf []byte, r *bitio.Reader) []byte {
 	count, unitBits := stringHeader(r)
+	if unitBits == 16 {
+		units := make([]byte, 2*count)
+		r.Bytes(units)
+		text, _ := wide.NewDecoder().Bytes(bytes.TrimSuffix(units, []byte{0, 0}))
+		return append(buf, text...)
+	}
 	for ; count > 0; count-- {
-		c := rune(r.Uint(unitBits))
+		c := rune(r.Uint(8))
 		if c == 0 && count == 1 {
 			break
-		}
-		if utf16.IsSurrogate(c) && count > 1 {
-			if pair := utf16.DecodeRune(c, rune(r.Peek()&0xffff)); pair != utf8.RuneError {
-				r.Advance(16)
-				c, count = pair, count-1
-			}
 		}
 		buf = utf8.AppendRune(buf, c)
 	}
@@ -63,11 +69,9 @@ func WriteString(w *bitio.Writer, s string) {
 		w.WriteBytes([]byte(s))
 		w.Uint(0, 8)
 	default:
-		units := append(utf16.Encode([]rune(s)), 0)
-		w.Int32(-int32(len(units)))
-		for _, unit := range units {
-			w.Uint(uint64(unit), 16)
-		}
+		units, _ := wide.NewEncoder().Bytes([]byte(s + "\x00"))
+		w.Int32(-int32(len(units) / 2))
+		w.WriteBytes(units)
 	}
 }
 

@@ -2,11 +2,12 @@ package yamlfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"regexp"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // clean turns a file into UTF-8 with plain line ends, spaces and quotes. Lines
@@ -40,26 +41,20 @@ var invisibles = strings.NewReplacer("\ufeff", "", "\u200b", "", "\u00a0", " ", 
 // DecodeText reads UTF-8, UTF-16 or Windows-1252. A byte order mark stays in the
 // text. Whole is false for UTF-16 that is cut in the middle of a character.
 func DecodeText(data []byte) (text string, whole bool) {
-	var order binary.ByteOrder
+	var order unicode.Endianness
 	switch {
 	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), len(data) > 1 && data[0] != 0 && data[1] == 0:
-		order = binary.LittleEndian
+		order = unicode.LittleEndian
 	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), len(data) > 1 && data[0] == 0 && data[1] != 0:
-		order = binary.BigEndian
+		order = unicode.BigEndian
 	case utf8.Valid(data):
 		return string(data), true
 	default:
 		return fromWindows(data), true
 	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units)), len(data)%2 == 0
+	decoded, err := unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder().Bytes(data[:len(data)&^1])
+	return string(decoded), err == nil && len(data)%2 == 0
 }
-
-// windows1252 holds bytes 0x80 to 0x9f; the higher ones are their own code points.
-var windows1252 = []rune("€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ")
 
 // fromWindows reads each byte that is not UTF-8 as Notepad's "ANSI" saves it.
 func fromWindows(data []byte) string {
@@ -67,9 +62,7 @@ func fromWindows(data []byte) string {
 	for len(data) > 0 {
 		r, size := utf8.DecodeRune(data)
 		if r == utf8.RuneError && size == 1 {
-			if r = rune(data[0]); r < 0xa0 {
-				r = windows1252[r-0x80]
-			}
+			r = charmap.Windows1252.DecodeByte(data[0])
 		}
 		b.WriteRune(r)
 		data = data[size:]

@@ -49,6 +49,7 @@ var savedForms = map[string]string{
 	"UTF-16":              inUTF16("\ufeff"+changed("\n", "\r\n"), binary.LittleEndian),
 	"UTF-16, big end":     inUTF16("\ufeff"+sample, binary.BigEndian),
 	"UTF-16, no mark":     inUTF16(sample, binary.LittleEndian),
+	"unassigned byte":     sample + "# \x81\x9d\n",
 	"Windows-1252":        changed("é", "\xe9", "’", "\x92"),
 	"tabs of two":         changed("\n    ", "\n\t\t", "\n  ", "\n\t"),
 	"tabs of four":        changed("\n    ", "\n\t"),
