@@ -53,6 +53,9 @@ type Profile struct {
 	Totals Totals `json:"totals"`
 	Gaps   Gaps   `json:"gaps"`
 
+	Iris     Iris     `json:"iris,omitzero"`
+	Handlers Handlers `json:"handlers,omitzero"`
+
 	// Connections are in order of appearance. Past a cap, those that have ended
 	// are summed in a last one named Other.
 	Connections []Connection `json:"connections"`
