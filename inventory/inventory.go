@@ -56,6 +56,8 @@ type Game struct {
 	// Latency, Jitter and Loss, a share of 1, are each way's in [Game.Simulate].
 	Latency, Jitter time.Duration
 	Loss            float64
+	// Key has the server and the bots encrypt, as [replication.Settings] describes.
+	Key *[32]byte
 }
 
 // New returns a scenario's mistake, with the clients, duration and network that show it.
@@ -100,5 +102,7 @@ func (g Game) setup() (scenario.Setup, error) {
 		return scenario.Setup{}, err
 	}
 	s, err := scenario.Find(g.Scenario)
-	return s.Setup(g.WithFix, g.Seed), err
+	setup := s.Setup(g.WithFix, g.Seed)
+	setup.Settings.Key = g.Key
+	return setup, err
 }

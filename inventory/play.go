@@ -88,7 +88,7 @@ func (p *party) gather(ctx context.Context) error {
 		}
 	case <-time.After(patience):
 		if first.answered.Load() {
-			return fmt.Errorf("the server at %v answered, but had not let a bot in after %v", p.server, patience)
+			return fmt.Errorf("the server at %v answered, but had not let a bot in after %v; if one of them has a key, both need the same", p.server, patience)
 		}
 		return fmt.Errorf("no server answered at %v in %v", p.server, patience)
 	}

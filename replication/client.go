@@ -83,17 +83,27 @@ func (c *Client) Receive(now time.Duration, from netip.AddrPort, datagram []byte
 		c.receive(&c.inbox)
 	case handshake && c.conn == nil:
 		if link, ok := c.dialer.Receive(now, &c.inbox); ok {
-			const littleEndian = 1
 			c.conn = transport.NewConn(now, link, c.settings.Limits, &c.outbox, clientHandler{c})
-			c.say(wire.Message{ID: wire.Hello, Numbers: [3]uint64{littleEndian, uint64(transport.Checksum)}})
+			c.hello()
 		}
 	}
+}
+
+func (c *Client) hello() {
+	const littleEndian = 1
+	m := wire.Message{ID: wire.Hello, Numbers: [3]uint64{littleEndian, uint64(transport.Checksum)}}
+	if c.settings.Key != nil {
+		m.Strings[0] = "1" // a game's server finds the key by this token, and ours has but one
+	}
+	c.say(m)
 }
 
 func (c *Client) login(m *wire.Message) error {
 	switch {
 	case m.ID == wire.Upgrade:
 		return errors.New("the server has another network version")
+	case m.ID == wire.EncryptionAck && c.settings.Key != nil:
+		c.conn.Encrypt()
 	case m.ID != c.expected:
 	case m.ID == wire.Challenge:
 		c.say(textMessage(wire.Login, "0", "?Name="+c.settings.Name, "NULL"))

@@ -103,6 +103,10 @@ func (c *Conn) login(m *wire.Message) error {
 		c.say(wire.Message{ID: wire.Upgrade, Numbers: [3]uint64{uint64(transport.Checksum)}})
 		return errors.New("the client has another network version")
 	case m.ID == wire.Hello:
+		if s.settings.Key != nil && m.Strings[0] != "" {
+			c.say(wire.Message{ID: wire.EncryptionAck})
+			c.conn.Encrypt()
+		}
 		c.say(textMessage(wire.Challenge, fmt.Sprintf("%08X", s.random.Uint32())))
 		c.expected = wire.Login
 	case len(s.Conns()) >= s.settings.MaxClients:

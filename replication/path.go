@@ -149,7 +149,7 @@ func (c *Conn) exportPieces() (pieces []*bitio.Writer) {
 	}
 	for _, p := range b.exports {
 		e := send.export(p)
-		if e.Write(&measured); len(group) > 0 && wire.ExportsHeaderBits+measured.Len() > wire.MaxBunchBits {
+		if e.Write(&measured); len(group) > 0 && wire.ExportsHeaderBits+measured.Len() > c.conn.MaxBunchBits() {
 			endPiece()
 			e.Write(&measured)
 		}

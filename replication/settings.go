@@ -45,6 +45,9 @@ type Settings struct {
 	RelevantTimeout time.Duration
 	// ControllerClass is spawned for each client that joins.
 	ControllerClass string
+	// Key turns on the engine's AES-GCM handler. A server and its clients need the
+	// same one. Nonces follow from Seed, so it must be a key that protects nothing.
+	Key *[32]byte
 }
 
 // Defaults returns the engine's defaults, with the limits of s.

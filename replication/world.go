@@ -39,6 +39,13 @@ func (w *world) init(s Settings) {
 	w.assets = map[string]*Object{}
 	w.random = rand.New(rand.NewPCG(s.Seed, 0))
 	w.configure(s)
+	if s.Key != nil {
+		handler, err := transport.NewEncryption(*s.Key, s.Schema.NetVersion)
+		if err != nil {
+			misuse("cannot encrypt: %v", err)
+		}
+		w.inbox.Encryption, w.outbox.Encryption = handler, handler
+	}
 }
 
 func (w *world) configure(s Settings) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"repprof/internal/encryption"
 	"repprof/internal/safetext"
 	"repprof/internal/units"
 	"repprof/inventory"
@@ -21,6 +22,7 @@ type gameFlags struct {
 	scenario string
 	withFix  bool
 	seed     uint64
+	keyFile  string
 	clients  int
 	duration time.Duration
 	network  networkFlags
@@ -30,6 +32,7 @@ func (f *gameFlags) add(cmd *cobra.Command, scenario string) {
 	cmd.Flags().StringVar(&f.scenario, "scenario", scenario, "the mistake to play; 'repprof reference scenarios' lists them")
 	cmd.Flags().BoolVar(&f.withFix, "with-fix", false, "play the scenario's cure, with the same player actions")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "decides everything that is left to chance")
+	cmd.Flags().StringVar(&f.keyFile, "key-file", "", "encrypt with AES-GCM and the first key in this `file`; use a key that protects nothing")
 	_ = cmd.RegisterFlagCompletionFunc("scenario", completeScenario) // it fails only for an unknown flag
 }
 
@@ -64,7 +67,23 @@ func (f *gameFlags) game(cmd *cobra.Command) (inventory.Game, error) {
 	if err := f.network.check(); err != nil {
 		return g, err
 	}
+	if cmd.Flags().Changed("key-file") {
+		if g.Key, err = firstKey(f.keyFile); err != nil {
+			return g, fmt.Errorf("--key-file: %w", err)
+		}
+	}
 	return g, g.Check()
+}
+
+func firstKey(path string) (*encryption.Key, error) {
+	keys, err := encryption.ReadKeyFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(keys) == 0 {
+		return nil, fmt.Errorf("%s holds no key", path)
+	}
+	return &keys[0], nil
 }
 
 func overrideIfGiven[T any](cmd *cobra.Command, flag string, setting *T, value T) {

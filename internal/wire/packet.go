@@ -29,6 +29,19 @@ type Frame struct {
 // Read reads the frame of the datagram in the first n bytes of buf, and leaves r
 // on what lies between it and the terminators. The magic is not compared.
 func (f *Frame) Read(r *bitio.Reader, buf []byte, n int, d *Dialect) {
+	f.ReadOuter(r, buf, n, d)
+	if f.Handshake || !r.OK() {
+		return
+	}
+	r.Advance(d.PrefixBits)
+	if d.Handlers {
+		DropTerminator(r)
+	}
+}
+
+// ReadOuter is Read for a packet that handlers may have changed. It leaves r on
+// what they wrote, from their flags up to the last terminator.
+func (f *Frame) ReadOuter(r *bitio.Reader, buf []byte, n int, d *Dialect) {
 	r.Reset(buf, 0, bitio.Terminated(buf[:n]))
 	*f = Frame{}
 	r.Advance(d.MagicBits)
@@ -38,17 +51,15 @@ func (f *Frame) Read(r *bitio.Reader, buf []byte, n int, d *Dialect) {
 	if d.Handlers {
 		f.Handshake = r.Bool()
 	}
-	if f.Handshake || !r.OK() {
+}
+
+// DropTerminator takes the set bit that ends a packet off the end of r.
+func DropTerminator(r *bitio.Reader) {
+	if r.Left() <= 0 || r.PeekAt(r.End()-1)&1 == 0 {
+		r.Fail()
 		return
 	}
-	start, end := r.Pos()+d.PrefixBits, r.End()
-	if d.Handlers {
-		if end--; buf[end>>3]>>(end&7)&1 == 0 {
-			r.Fail()
-			return
-		}
-	}
-	r.Seek(start, end)
+	r.Seek(r.Pos(), r.End()-1)
 }
 
 // Write starts a datagram.

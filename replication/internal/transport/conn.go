@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"repprof/internal/bitio"
+	"repprof/internal/encryption"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )
@@ -63,6 +64,10 @@ type Conn struct {
 	// mute keeps a server silent until a packet shows that its handshake Ack arrived.
 	mute bool
 
+	sealer      *encryption.Sealer
+	encrypting  bool
+	handlerBits int // kept free in each packet
+
 	channels            []*Channel
 	firstOut, firstIn   int64 // the channel sequence that each index starts from
 	held                int   // bytes of early and partial bunches
@@ -108,14 +113,21 @@ func NewConn(now time.Duration, link Link, limits schema.Limits, out *Outbox, ha
 		ours, theirs = theirs, ours
 	}
 	before := int64(theirs) - 1
-	return &Conn{
+	c := &Conn{
 		Rate: limits.ClientRate, Heard: now,
 		server: link.Server, mute: link.Server, peer: link.Peer, frame: wire.Frame{ClientID: link.ClientID},
 		limits: limits, out: out, handler: handler, now: now, sentAt: now, paidAt: now,
 		firstOut: int64(ours) + 1, firstIn: int64(theirs) + 1,
 		next: int64(ours), newest: before, ackSent: before, ackSeen: before,
 	}
+	if out.Encryption != nil {
+		c.sealer, c.handlerBits = out.Encryption.sealer(link), encryptionBits
+	}
+	return c
 }
+
+// MaxBunchBits is the largest payload that is sent in one piece.
+func (c *Conn) MaxBunchBits() int { return wire.MaxBunchBits - c.handlerBits }
 
 // Saturated reports whether the connection has used up its rate for now.
 func (c *Conn) Saturated() bool { return c.debt+int64(c.body.Len()) > 0 }
@@ -158,8 +170,12 @@ func (c *Conn) flush() {
 		HasInfo:      !c.stamped, JitterClock: uint16(c.now.Milliseconds() % 1000),
 	}
 	w := c.out.begin(&c.frame)
-	h.Write(w, &Dialect, c.server)
-	w.Append(&c.body)
+	if c.sealer == nil {
+		h.Write(w, &Dialect, c.server)
+		w.Append(&c.body)
+	} else {
+		c.writeHandled(w, &h)
+	}
 	bits := c.out.finish(&c.frame, c.peer)
 	c.out.Tally.PacketHeader += bits - int64(c.body.Len())
 	c.Stats.Packets++

@@ -17,6 +17,8 @@ type Tally struct {
 // An Outbox holds an endpoint's datagrams until they are drained.
 type Outbox struct {
 	Tally Tally
+	// Encryption is nil for an endpoint that has no key.
+	Encryption *Encryption
 
 	writer  bitio.Writer
 	scratch bitio.Writer // for merging two bunches
@@ -37,7 +39,11 @@ func (o *Outbox) begin(frame *wire.Frame) *bitio.Writer {
 
 // finish queues the datagram that begin started, and returns its size in bits.
 func (o *Outbox) finish(frame *wire.Frame, to netip.AddrPort) int64 {
-	frame.Finish(&o.writer, &Dialect)
+	if o.Encryption == nil {
+		frame.Finish(&o.writer, &Dialect)
+	} else {
+		o.writer.Bool(true) // the packet's own terminator went through the handler
+	}
 	start := len(o.data)
 	o.data = append(o.data, o.writer.Bytes()...)
 	o.ready = append(o.ready, datagram{to, start, len(o.data)})
@@ -61,6 +67,8 @@ type Inbox struct {
 	// Frame and Reader describe the last datagram opened.
 	Frame  wire.Frame
 	Reader bitio.Reader
+	// Encryption is nil for an endpoint that has no key.
+	Encryption *Encryption
 
 	buffer [wire.MaxPacketBytes + bitio.Slack]byte
 }
@@ -70,6 +78,14 @@ func (in *Inbox) Open(datagram []byte) bool {
 	if len(datagram) > wire.MaxPacketBytes {
 		return false
 	}
-	in.Frame.Read(&in.Reader, in.buffer[:], copy(in.buffer[:], datagram), &Dialect)
+	n := copy(in.buffer[:], datagram)
+	if in.Encryption == nil {
+		in.Frame.Read(&in.Reader, in.buffer[:], n, &Dialect)
+		return in.Reader.OK()
+	}
+	in.Frame.ReadOuter(&in.Reader, in.buffer[:], n, &Dialect)
+	if !in.Frame.Handshake {
+		in.Encryption.open(&in.Reader, in.buffer[:])
+	}
 	return in.Reader.OK()
 }

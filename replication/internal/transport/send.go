@@ -22,7 +22,7 @@ type Bunch struct {
 	MustBeMapped bool
 	// Exempt lets a control message past the limits.
 	Exempt bool
-	// Exports are the payloads of its export bunches, each of at most wire.MaxBunchBits.
+	// Exports are the payloads of its export bunches, each of at most MaxBunchBits.
 	Exports []*bitio.Writer
 	Payload *bitio.Writer
 }
@@ -50,9 +50,9 @@ func (c *Conn) Send(ch *Channel, b *Bunch) (Sent, error) {
 	case (bits+7)/8 > c.limits.MaxBunchBytes && !b.Exempt:
 		return Sent{}, ErrOversize
 	}
-	slices := 1
-	if bits > wire.MaxBunchBits {
-		slices = (bits + wire.SliceBits - 1) / wire.SliceBits
+	slices, sliceBits := 1, c.MaxBunchBits()&^7
+	if bits > c.MaxBunchBits() {
+		slices = (bits + sliceBits - 1) / sliceBits
 	}
 	pieces := len(b.Exports) + slices
 	plain := pieces == 1 && !b.Open && !b.Close && !b.MustBeMapped
@@ -73,7 +73,7 @@ func (c *Conn) Send(ch *Channel, b *Bunch) (Sent, error) {
 			Open: b.Open && first, Close: b.Close && final, CloseReason: b.CloseReason,
 			Partial: pieces > 1, Initial: first, Final: final,
 		}
-		source, start := b.Payload, (i-len(b.Exports))*wire.SliceBits
+		source, start := b.Payload, (i-len(b.Exports))*sliceBits
 		switch {
 		case i < len(b.Exports):
 			source, start = b.Exports[i], 0
@@ -81,7 +81,7 @@ func (c *Conn) Send(ch *Channel, b *Bunch) (Sent, error) {
 		case final:
 			h.HasMustBeMapped, h.Bits = b.MustBeMapped, int32(bits-start)
 		default:
-			h.HasMustBeMapped, h.Bits = b.MustBeMapped, wire.SliceBits
+			h.HasMustBeMapped, h.Bits = b.MustBeMapped, int32(sliceBits)
 		}
 		if c.sendPiece(ch, &h, source.Padded(), start); first {
 			sent.First = c.next
@@ -121,7 +121,7 @@ func (c *Conn) resend(b *reliableBunch) {
 // write adds a bunch to this packet or else the next, and returns the size of its header.
 func (c *Conn) write(h *wire.BunchHeader, source []byte, start int) int {
 	at := c.body.Len()
-	if h.Write(&c.body, &Dialect); c.body.Len()+int(h.Bits) > bodyBits {
+	if h.Write(&c.body, &Dialect); c.body.Len()+int(h.Bits) > bodyBits-c.handlerBits {
 		c.body.Truncate(at)
 		c.flush()
 		at = 0
@@ -138,7 +138,7 @@ func (c *Conn) write(h *wire.BunchHeader, source []byte, start int) int {
 func (c *Conn) merge(ch *Channel, b *Bunch) bool {
 	last, bits := &c.last, b.Payload.Len()
 	if last.channel != ch || last.header.Reliable != b.Reliable ||
-		int(last.header.Bits)+bits > min(wire.MaxBunchBits, 8*c.limits.MaxBunchBytes) || c.body.Len()+bits > bodyBits {
+		int(last.header.Bits)+bits > min(c.MaxBunchBits(), 8*c.limits.MaxBunchBytes) || c.body.Len()+bits > bodyBits-c.handlerBits {
 		return false
 	}
 	joined := &c.out.scratch
