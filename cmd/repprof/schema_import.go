@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"repprof/cmd/repprof/internal/headers"
 	"repprof/internal/safetext"
 	"repprof/replication/schema"
+	"repprof/replication/schema/importer"
 )
 
 func (a *app) schemaImportCommand() *cobra.Command {
@@ -28,12 +28,12 @@ written as opaque. Warnings go to standard error, and do not change the exit cod
 			if err != nil {
 				return err
 			}
-			result, err := headers.Import(cmd.Context(), dirs, engine)
+			result, err := importer.Import(cmd.Context(), dirs, engine)
 			if err != nil {
 				return err
 			}
 			for _, w := range result.Warnings {
-				fmt.Fprintln(a.stderr, safetext.Line(w.String()))
+				fmt.Fprintln(a.stderr, safetext.Line(w))
 			}
 			if err := a.writeOutput(out, func(w io.Writer) error {
 				_, err := w.Write(result.YAML)
@@ -55,7 +55,7 @@ written as opaque. Warnings go to standard error, and do not change the exit cod
 	return cmd
 }
 
-func printImported(w io.Writer, out string, r *headers.Result) {
+func printImported(w io.Writer, out string, r *importer.Result) {
 	fmt.Fprintf(w, "Wrote %s. Files read: %d, classes: %d, properties: %d, RPCs: %d, warnings: %d.\n",
 		safetext.Line(out), r.Files, r.Classes, r.Properties, r.RPCs, len(r.Warnings))
 	if len(r.Opaque) > 0 {

@@ -1,4 +1,4 @@
-package headers
+package importer
 
 import (
 	"context"
@@ -15,14 +15,14 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"repprof/cmd/repprof/internal/headers/cpp"
 	"repprof/internal/yamlfile"
+	"repprof/replication/schema/importer/internal/cpp"
 )
 
 // A tree is the files of a project that bear on its schema.
 type tree struct {
 	code, config, projects []*source
-	warnings               []Warning
+	warnings               []warning
 	seen                   map[string]bool // by real path, so that links and overlapping folders count once
 }
 
@@ -108,7 +108,7 @@ func (t *tree) visit(full, name string, mode fs.FileMode, named bool) {
 	}
 	entries, err := os.ReadDir(full)
 	if err != nil {
-		t.warnings = append(t.warnings, Warning{Place{name, 1}, "cannot read this folder: " + cause(err).Error()})
+		t.warnings = append(t.warnings, warning{place{name, 1}, "cannot read this folder: " + cause(err).Error()})
 	}
 	for _, e := range entries {
 		t.visit(filepath.Join(full, e.Name()), path.Join(name, e.Name()), e.Type(), false)
@@ -167,7 +167,7 @@ func (t *tree) read(ctx context.Context, engine cpp.Version) error {
 	workers.Wait()
 	for _, s := range slices.Concat(t.code, t.config) {
 		if s.err != nil {
-			t.warnings = append(t.warnings, Warning{Place{s.name, 1}, "this file is left out: " + cause(s.err).Error()})
+			t.warnings = append(t.warnings, warning{place{s.name, 1}, "this file is left out: " + cause(s.err).Error()})
 		}
 	}
 	return ctx.Err()

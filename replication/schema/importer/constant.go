@@ -1,4 +1,4 @@
-package headers
+package importer
 
 import (
 	"cmp"
@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"repprof/cmd/repprof/internal/headers/cpp"
+	"repprof/replication/schema/importer/internal/cpp"
 )
 
 // A constant is a #define, a constexpr or an entry of an enum.
@@ -23,7 +23,7 @@ type constant struct {
 
 type enum struct {
 	*cpp.Enum
-	at     Place
+	at     place
 	values []*constant
 }
 
@@ -40,7 +40,7 @@ func (im *importer) addConstant(name string, c *constant) {
 	}
 }
 
-func (im *importer) addEnum(decl *cpp.Enum, at Place) {
+func (im *importer) addEnum(decl *cpp.Enum, at place) {
 	e := &enum{Enum: decl, at: at}
 	var last *constant
 	var since int64

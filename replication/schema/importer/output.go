@@ -1,4 +1,4 @@
-package headers
+package importer
 
 import (
 	"bytes"
@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"repprof/cmd/repprof/internal/headers/cpp"
+	"repprof/replication/schema/importer/internal/cpp"
 )
 
 // An output is the schema file to be. It is written by hand, one member to a
@@ -32,14 +32,14 @@ type enumEntry struct {
 
 type structEntry struct {
 	name                  string
-	source                Place
+	source                place
 	replace, netSerialize bool
 	members               []member
 }
 
 type classEntry struct {
 	name, parent, unknownParent string
-	source                      Place
+	source                      place
 	replace                     bool
 	instances                   []string
 	movement                    map[string]string
@@ -49,7 +49,7 @@ type classEntry struct {
 
 type rpcEntry struct {
 	cpp.RPC
-	source Place
+	source place
 	params []member
 }
 
@@ -58,7 +58,7 @@ type member struct {
 	typ             resolved
 	count           int
 	custom, plain   bool // a custom delta; a fast array without per-member deltas
-	source          Place
+	source          place
 }
 
 func (o *output) sortedClasses() []*classEntry {
@@ -149,7 +149,7 @@ func (w *writer) numbers(values map[string]int) {
 	}
 }
 
-func (w *writer) head(name string, source Place, replace bool) {
+func (w *writer) head(name string, source place, replace bool) {
 	w.line(1, "%s:", quote(name))
 	if source.File != "" {
 		w.line(2, "source: %q", source)

@@ -1,4 +1,4 @@
-package headers
+package importer
 
 import (
 	"fmt"
@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"repprof/cmd/repprof/internal/headers/cpp"
 	"repprof/replication/schema"
+	"repprof/replication/schema/importer/internal/cpp"
 )
 
 // An importer joins what the files declare, and resolves one name after another.
 type importer struct {
 	stock    *schema.Schema
 	out      output
-	warnings []Warning
+	warnings []warning
 
 	classes   []*record
 	records   map[string]*record // by C++ name
@@ -25,7 +25,7 @@ type importer struct {
 	uses      []use
 	tags      []string
 
-	taken      map[string]Place    // the lower-cased names of classes, structs and enums
+	taken      map[string]place    // the lower-cased names of classes, structs and enums
 	resolved   map[string]resolved // structs and enums, by C++ name
 	open       []string            // the structs being resolved, outermost first
 	plainItems map[string]bool     // fast arrays without per-member deltas: "Struct" or "Class::Property"
@@ -37,11 +37,11 @@ type record struct {
 	file string
 }
 
-func (r *record) at(line int) Place { return Place{r.file, line} }
+func (r *record) at(line int) place { return place{r.file, line} }
 
 type use struct {
 	cpp.Use
-	at Place
+	at place
 }
 
 func newImporter(t *tree, stock *schema.Schema) *importer {
@@ -49,7 +49,7 @@ func newImporter(t *tree, stock *schema.Schema) *importer {
 		stock: stock, warnings: t.warnings,
 		records: map[string]*record{}, enums: map[string]*enum{}, traits: map[string]cpp.Traits{},
 		aliases: map[string]cpp.Type{}, constants: map[string]*constant{},
-		taken: map[string]Place{}, resolved: map[string]resolved{}, plainItems: map[string]bool{},
+		taken: map[string]place{}, resolved: map[string]resolved{}, plainItems: map[string]bool{},
 	}
 	macros := map[string]cpp.Macro{}
 	for _, s := range t.code {
@@ -62,19 +62,19 @@ func newImporter(t *tree, stock *schema.Schema) *importer {
 	return im
 }
 
-func (im *importer) warn(at Place, format string, args ...any) {
-	im.warnings = append(im.warnings, Warning{at, fmt.Sprintf(format, args...)})
+func (im *importer) warn(at place, format string, args ...any) {
+	im.warnings = append(im.warnings, warning{at, fmt.Sprintf(format, args...)})
 }
 
 func (im *importer) addFile(name string, f *cpp.File) {
 	for _, p := range f.Problems {
-		im.warn(Place{name, p.Line}, "%s", p.Text)
+		im.warn(place{name, p.Line}, "%s", p.Text)
 	}
 	for _, r := range f.Records {
 		im.addRecord(&record{r, name})
 	}
 	for _, e := range f.Enums {
-		im.addEnum(e, Place{name, e.Line})
+		im.addEnum(e, place{name, e.Line})
 	}
 	for _, t := range f.Traits {
 		im.traits[t.Struct] = t
@@ -83,7 +83,7 @@ func (im *importer) addFile(name string, f *cpp.File) {
 		im.addConstant(key, &constant{expr: f.Constants[key], file: name})
 	}
 	for _, u := range f.Uses {
-		im.uses = append(im.uses, use{u, Place{name, u.Line}})
+		im.uses = append(im.uses, use{u, place{name, u.Line}})
 		if u.Kind == cpp.PlainItems {
 			im.plainItems[strings.TrimSuffix(u.Owner+"::"+u.Name, "::")] = true
 		}
@@ -107,7 +107,7 @@ func (im *importer) addRecord(r *record) {
 }
 
 // claim reserves a name among those of its kind. Like the engine, it ignores case.
-func (im *importer) claim(kind, cppName, name string, at Place) bool {
+func (im *importer) claim(kind, cppName, name string, at place) bool {
 	key := kind + strings.ToLower(name)
 	switch first, twice := im.taken[key]; {
 	case len(name) > maxNameLength:

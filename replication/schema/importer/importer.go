@@ -1,6 +1,6 @@
-// Package headers makes a schema file from an Unreal project's C++ sources and
+// Package importer makes a schema file from an Unreal project's C++ sources and
 // its configuration. Where the sources do not give a size, it says opaque.
-package headers
+package importer
 
 import (
 	"cmp"
@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"repprof/cmd/repprof/internal/headers/cpp"
 	"repprof/internal/engine"
 	"repprof/replication/schema"
+	"repprof/replication/schema/importer/internal/cpp"
 )
 
 // The limits on what is imported. Passing one costs that file or declaration.
@@ -26,29 +26,29 @@ const (
 // A Result is an imported schema.
 type Result struct {
 	YAML     []byte
-	Warnings []Warning // by file and line
-	Engine   string    // "" if it is left to detection
+	Warnings []string // "Source/Door.h:21: warning: ...", by file and line
+	Engine   string   // "" if it is left to detection
 
 	Files, Classes, Properties, RPCs int
 	// Opaque lists the C++ types whose size is not known.
 	Opaque []string
 }
 
-// A Warning is something that the import left out, or that looks like a mistake in the game.
-type Warning struct {
-	Place
+// A warning is something that the import left out, or that looks like a mistake in the game.
+type warning struct {
+	place
 	Text string
 }
 
-func (w Warning) String() string { return fmt.Sprintf("%s: warning: %s", w.Place, w.Text) }
+func (w warning) String() string { return fmt.Sprintf("%s: warning: %s", w.place, w.Text) }
 
-// A Place is a line of a source file, whose path is relative.
-type Place struct {
+// A place is a line of a source file, whose path is relative.
+type place struct {
 	File string
 	Line int
 }
 
-func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+func (p place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
 
 // Import reads the folders. An empty engine is the one that a .uproject names, if any.
 func Import(ctx context.Context, dirs []string, engine string) (*Result, error) {
@@ -111,10 +111,12 @@ func convert(tree *tree, release schema.Release, named bool) (*Result, error) {
 
 	result := im.out.result()
 	result.Files = len(tree.code) + len(tree.config)
-	slices.SortFunc(im.warnings, func(a, b Warning) int {
+	slices.SortFunc(im.warnings, func(a, b warning) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Text, b.Text))
 	})
-	result.Warnings = slices.Compact(im.warnings)
+	for _, w := range slices.Compact(im.warnings) {
+		result.Warnings = append(result.Warnings, w.String())
+	}
 
 	set, err := schema.Parse("the imported schema", result.YAML)
 	if err == nil {

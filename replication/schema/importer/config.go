@@ -1,4 +1,4 @@
-package headers
+package importer
 
 import (
 	"cmp"
@@ -13,7 +13,7 @@ import (
 type setting struct {
 	section, key, value string
 	op                  byte // '+', '-', '.', '!' or 0
-	at                  Place
+	at                  place
 }
 
 func parseINI(name, text string) (settings []setting) {
@@ -26,7 +26,7 @@ func parseINI(name, text string) (settings []setting) {
 		case strings.HasPrefix(line, "["):
 			section, _, _ = strings.Cut(strings.ToLower(line[1:]), "]")
 		case ok && key != "" && key[0] != ';':
-			s := setting{section: section, value: strings.Trim(strings.TrimSpace(value), `"`), at: Place{name, number}}
+			s := setting{section: section, value: strings.Trim(strings.TrimSpace(value), `"`), at: place{name, number}}
 			if strings.IndexByte("+-.!", key[0]) >= 0 {
 				s.op, key = key[0], key[1:]
 			}

@@ -1,4 +1,4 @@
-package headers
+package importer
 
 import "strings"
 

@@ -1,9 +1,9 @@
-package headers
+package importer
 
 import (
 	"slices"
 
-	"repprof/cmd/repprof/internal/headers/cpp"
+	"repprof/replication/schema/importer/internal/cpp"
 )
 
 // property makes the entry of a class's own property. Only there does the

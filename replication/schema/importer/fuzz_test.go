@@ -1,4 +1,4 @@
-package headers
+package importer
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"repprof/cmd/repprof/internal/headers/cpp"
+	"repprof/replication/schema/importer/internal/cpp"
 )
 
 // FuzzImport holds that whatever the sources say, the output loads.
@@ -56,7 +56,7 @@ UCLASS(Blueprintable, meta = (BlueprintSpawnableComponent)) class GAME_API UThin
 	DOREPLIFETIME(ThisClass, Where);
 }
 ` + strings.Repeat(`float UThingNN::Amount(const TArray<FName>& Keys) const {
-	for (const FName& Key : Keys) { if (Key.IsNone()) { UE_LOG(LogTemp, Warning, TEXT("No key in %s"), *GetName()); } }
+	for (const FName& Key : Keys) { if (Key.IsNone()) { UE_LOG(LogTemp, warning, TEXT("No key in %s"), *GetName()); } }
 	return 0.f;
 }
 `, 28)

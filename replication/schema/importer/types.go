@@ -1,4 +1,4 @@
-package headers
+package importer
 
 import (
 	"cmp"
@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"repprof/cmd/repprof/internal/headers/cpp"
 	"repprof/replication/schema"
+	"repprof/replication/schema/importer/internal/cpp"
 )
 
 // A resolved is a C++ type in the schema's terms.
@@ -245,7 +245,7 @@ func (im *importer) distinct(members []member) []member {
 	return slices.DeleteFunc(members, func(m member) bool { return !im.isNew(seen, m.name, m.source) })
 }
 
-func (im *importer) isNew(seen map[string]bool, name string, at Place) bool {
+func (im *importer) isNew(seen map[string]bool, name string, at place) bool {
 	key := strings.ToLower(name)
 	if seen[key] || len(name) > maxNameLength {
 		im.warn(at, "%.80s is left out: its name is declared twice, or is too long", name)

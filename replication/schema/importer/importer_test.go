@@ -1,4 +1,4 @@
-package headers
+package importer
 
 import (
 	"fmt"
@@ -304,7 +304,7 @@ AGiant::AGiant(const FObjectInitializer& Init) : Super(Init.SetDefaultSubobjectC
 			t.Errorf("%s is a %q, want %q", name, got, want)
 		}
 	}
-	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0].String(), "Hero.cpp:15: warning: the sub-object name Gear") {
+	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "Hero.cpp:15: warning: the sub-object name Gear") {
 		t.Errorf("got warnings %v", r.Warnings)
 	}
 	if got, want := s.Class("Hero").Movement, (schema.Movement{LocationScale: 100, VelocityScale: 1, ShortRotation: true}); got != want {

@@ -1,11 +1,11 @@
-package headers
+package importer
 
 import (
 	"maps"
 	"slices"
 	"strings"
 
-	"repprof/cmd/repprof/internal/headers/cpp"
+	"repprof/replication/schema/importer/internal/cpp"
 )
 
 // importClasses writes every class that replicates, or can by what it inherits.
