@@ -156,6 +156,9 @@ func (v Value) OneOrMore() []Value {
 	return v.List()
 }
 
+// IsRecord reports whether the value is "key: value" pairs.
+func (v Value) IsRecord() bool { return v.Given() && v.node.Kind == yaml.MappingNode }
+
 func (v Value) found() string {
 	switch v.node.Kind {
 	case yaml.MappingNode:

@@ -192,6 +192,13 @@ func (c *compiler) resolveClass(k *classDraft, from ref) (err error) {
 		return from.Errorf("class %s is its own ancestor (%s)", k.Name, c.cycle(k.Name))
 	}
 	k.state, k.Movement = inProgress, Movement{LocationScale: 1, VelocityScale: 1}
+	if unknown := k.unknownParent; unknown != nil && k.parent == nil {
+		if c.classes.byID[unknown.id()] != nil {
+			k.parent = unknown
+		} else {
+			k.Incomplete = cmp.Or(k.Incomplete, fmt.Sprintf("%s, the parent of %s, is not in the schema", unknown.name, k.Name))
+		}
+	}
 	if k.parent != nil {
 		if err := c.inherit(k); err != nil {
 			return err
@@ -234,6 +241,7 @@ func (c *compiler) inherit(k *classDraft) error {
 	}
 	c.open = c.open[:len(c.open)-1]
 	k.Parent, k.Movement, k.NetUpdateFrequency = &parent.Class, parent.Movement, parent.NetUpdateFrequency
+	k.Incomplete = cmp.Or(k.Incomplete, parent.Incomplete)
 	k.HandlesAssumed = k.HandlesAssumed || parent.HandlesAssumed
 	k.FieldsAssumed = k.FieldsAssumed || parent.FieldsAssumed
 	return nil

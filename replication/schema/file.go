@@ -46,7 +46,8 @@ type ref struct {
 
 type enumDecl struct {
 	ref
-	max int
+	max   int
+	class bool // an enum class, not a TEnumAsByte
 }
 
 type structDecl struct {
@@ -55,20 +56,21 @@ type structDecl struct {
 	replace      bool
 	netSerialize *bool
 	source       *string
+	incomplete   *string
 	members      []memberDecl
 }
 
 type classDecl struct {
 	ref
 	gate
-	replace    bool
-	parent     *ref
-	source     *string
-	instances  *[]string
-	movement   movementDecl
-	frequency  *float64
-	properties []memberDecl
-	rpcs       []rpcDecl
+	replace               bool
+	parent, unknownParent *ref
+	source, incomplete    *string
+	instances             *[]string
+	movement              movementDecl
+	frequency             *float64
+	properties            []memberDecl
+	rpcs                  []rpcDecl
 }
 
 type movementDecl struct {
@@ -120,7 +122,7 @@ func parseFile(name string, data []byte) (*file, error) {
 			limits:   readLimits(r.Get("limits")),
 			defaults: readDefaults(r.Get("defaults")),
 			tags:     readTags(r.Get("tags")),
-			enums:    readNamed(r.Get("enums"), func(name ref, v value) enumDecl { return enumDecl{name, v.Int(0, math.MaxInt)} }),
+			enums:    readNamed(r.Get("enums"), readEnum),
 			structs:  readNamed(r.Get("structs"), readStruct),
 			classes:  readNamed(r.Get("classes"), readClass),
 		}
@@ -176,29 +178,53 @@ func readNamed[T any](v value, read func(ref, value) T) []T {
 	return decls
 }
 
+func readEnum(name ref, v value) enumDecl {
+	if !v.IsRecord() {
+		return enumDecl{ref: name, max: v.Int(0, math.MaxInt)}
+	}
+	r := v.Record("max", "class")
+	return enumDecl{name, r.Get("max").Int(0, math.MaxInt), r.Get("class").IsSet()}
+}
+
+// readIncomplete reads the reason for the mark, or the false that takes it off.
+func readIncomplete(v value) string {
+	switch reason := v.Text(); strings.ToLower(reason) {
+	case "false":
+		return ""
+	case "true":
+		return "the schema says so"
+	default:
+		return reason
+	}
+}
+
 func readStruct(name ref, v value) structDecl {
-	r := v.Record("members", "net_serialize", "replace", "source", "since", "until")
+	r := v.Record("members", "net_serialize", "replace", "source", "incomplete", "since", "until")
 	return structDecl{
 		ref:          name,
 		gate:         readGate(r.Get("since"), r.Get("until")),
 		replace:      r.Get("replace").IsSet(),
 		netSerialize: optionalBool(r.Get("net_serialize")),
 		source:       optionalSource(r.Get("source")),
+		incomplete:   yamlfile.Optional(r.Get("incomplete"), readIncomplete),
 		members:      readMembers(r.Get("members")),
 	}
 }
 
 func readClass(name ref, v value) classDecl {
-	r := v.Record("parent", "instances", "properties", "rpcs", "movement", "net_update_frequency", "replace", "source", "since", "until")
+	r := v.Record("parent", "instances", "properties", "rpcs", "movement", "net_update_frequency",
+		"replace", "source", "incomplete", "unknown_parent", "since", "until")
 	movement := r.Get("movement").Record("location", "velocity", "rotation")
 	return classDecl{
-		ref:       name,
-		gate:      readGate(r.Get("since"), r.Get("until")),
-		frequency: yamlfile.Optional(r.Get("net_update_frequency"), readFrequency),
-		replace:   r.Get("replace").IsSet(),
-		parent:    yamlfile.Optional(r.Get("parent"), readRef),
-		source:    optionalSource(r.Get("source")),
-		instances: yamlfile.Optional(r.Get("instances"), readNames),
+		ref:           name,
+		gate:          readGate(r.Get("since"), r.Get("until")),
+		frequency:     yamlfile.Optional(r.Get("net_update_frequency"), readFrequency),
+		replace:       r.Get("replace").IsSet(),
+		parent:        yamlfile.Optional(r.Get("parent"), readRef),
+		source:        optionalSource(r.Get("source")),
+		incomplete:    yamlfile.Optional(r.Get("incomplete"), readIncomplete),
+		unknownParent: yamlfile.Optional(r.Get("unknown_parent"), readRef),
+		instances:     yamlfile.Optional(r.Get("instances"), readNames),
 		movement: movementDecl{
 			location: yamlfile.Optional(movement.Get("location"), readScale),
 			velocity: yamlfile.Optional(movement.Get("velocity"), readScale),

@@ -73,16 +73,16 @@ type (
 	}
 	classDraft struct {
 		Class
-		at         ref
-		parent     *ref
-		movement   movementDecl
-		frequency  *float64
-		instances  []string
-		rank       int // of its instances among all classes'; the highest wins
-		properties table[memberDraft]
-		rpcs       table[rpcDraft]
-		state      state
-		ancestors  int
+		at                    ref
+		parent, unknownParent *ref
+		movement              movementDecl
+		frequency             *float64
+		instances             []string
+		rank                  int // of its instances among all classes'; the highest wins
+		properties            table[memberDraft]
+		rpcs                  table[rpcDraft]
+		state                 state
+		ancestors             int
 	}
 )
 
@@ -124,6 +124,7 @@ func (c *compiler) layStruct(d *structDecl, stock bool) error {
 	s.at, s.Stock = d.ref, stock
 	overlay(&s.NetSerialize, d.netSerialize)
 	overlay(&s.Source, d.source)
+	overlay(&s.Incomplete, d.incomplete)
 	return c.layMembers(&s.members, d.members)
 }
 
@@ -140,7 +141,9 @@ func (c *compiler) layClass(d *classDecl, stock bool) error {
 		k.HandlesAssumed, k.FieldsAssumed = assumed(d.name, c.release.Version)
 	}
 	overlayCopy(&k.parent, d.parent)
+	overlayCopy(&k.unknownParent, d.unknownParent)
 	overlay(&k.Source, d.source)
+	overlay(&k.Incomplete, d.incomplete)
 	overlayCopy(&k.frequency, d.frequency)
 	overlayCopy(&k.movement.location, d.movement.location)
 	overlayCopy(&k.movement.velocity, d.movement.velocity)

@@ -107,6 +107,8 @@ type Struct struct {
 	Members      []*Member
 	Source       string
 	Stock        bool // declared by the engine, and not changed by any file
+	// Incomplete says why a member may be missing. It is "" if none is.
+	Incomplete string
 }
 
 // A Handle is one numbered value in a property stream. Structs without
@@ -173,6 +175,9 @@ type Class struct {
 	// NetUpdateFrequency is in updates a second, and inherited unless the class
 	// sets its own. It is 0 if no file gives it.
 	NetUpdateFrequency float64
+	// Incomplete says why a property or an RPC of the class or of an ancestor may
+	// be missing, and the rest misnumbered. It is "" if none is.
+	Incomplete string
 
 	// Handles and Fields include what is inherited. Handles[0] is handle 1. A
 	// handle that a FastArray or Delta reserves has that type, and is never sent.

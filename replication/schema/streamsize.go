@@ -81,7 +81,7 @@ func (z *sizer) streamed(s slot) run {
 func (z *sizer) streamedStruct(s *Struct) run {
 	u := z.use(s)
 	if u.run == nil {
-		var r run
+		r := run{values: missingFrom(s)}
 		for _, m := range s.Members {
 			r = r.then(z.streamed(slotOf(s.Name, m)).times(m.Count))
 		}

@@ -119,7 +119,7 @@ func (c *compiler) namedType(r ref) (*Type, error) {
 		return t, err
 	case e != nil && (builtin < 0 || e.name == r.name):
 		largest := uint64(e.max)
-		if c.NetVersion < wire.VersionEnumMax && largest > 0 && largest <= 256 {
+		if c.NetVersion < wire.VersionEnumMax && !e.class && largest > 0 && largest <= 256 {
 			largest--
 		}
 		return &Type{Kind: Enum, Name: e.name, Bits: bits.Len64(largest), Max: uint64(e.max)}, nil

@@ -162,7 +162,7 @@ func (z *sizer) serializedStruct(s *Struct) extent {
 	}
 	// Members that depend on the same bool in opposite ways never come together.
 	type choice struct{ set, clear extent }
-	var sum extent
+	sum := missingFrom(s)
 	var choices []*choice
 	byFlag := map[string]*choice{}
 	for _, m := range s.Members {
@@ -190,6 +190,14 @@ func (z *sizer) serializedStruct(s *Struct) extent {
 	}
 	u.serialized = &sum
 	return sum
+}
+
+// missingFrom is the extent of the members that an incomplete struct lacks.
+func missingFrom(s *Struct) extent {
+	if s.Incomplete == "" {
+		return extent{}
+	}
+	return atLeast(0, s.Name+" is incomplete: "+s.Incomplete)
 }
 
 func (z *sizer) serializedMember(owner *Struct, m *Member) extent {
