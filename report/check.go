@@ -7,7 +7,7 @@ import (
 	"repprof/budget"
 	"repprof/internal/screen"
 	"repprof/internal/units"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 const blameHeading = "Most to blame:"

@@ -9,7 +9,7 @@ import (
 
 	"repprof/budget"
 	"repprof/internal/safetext"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 type junitSuites struct {

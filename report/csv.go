@@ -9,7 +9,8 @@ import (
 
 	"repprof/decode/profile"
 	"repprof/internal/safetext"
-	"repprof/internal/view"
+	"repprof/internal/units"
+	"repprof/report/internal/view"
 )
 
 var csvHeader = []string{"kind", "class", "name", "direction", "count", "bits", "value_bits", "max_bits", "inferred",
@@ -24,7 +25,7 @@ func WriteCSV(w io.Writer, p *profile.Profile) error {
 	for _, d := range view.Directions(p) {
 		r := view.Rank(p, d)
 		rate := func(bits int64) string { return decimal(p.PerClient(bits) / 8000) }
-		share := func(bits int64) string { return decimal(view.Ratio(bits, r.Bits)) }
+		share := func(bits int64) string { return decimal(units.Ratio(bits, r.Bits)) }
 		for _, c := range slices.Concat(r.Rows, r.Unattributed) {
 			lines = append(lines, []string{cell(string(c.Kind)), cell(c.Class), cell(c.Name), string(d),
 				whole(c.Count), whole(c.Bits), whole(c.ValueBits), whole(c.MaxBits), strconv.FormatBool(c.Inferred),

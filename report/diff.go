@@ -6,7 +6,7 @@ import (
 	"repprof/decode/profile"
 	"repprof/internal/screen"
 	"repprof/internal/units"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 // A grid is a table that the terminal and Markdown both show.

@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"repprof/decode/profile"
+	"repprof/internal/names"
 	"repprof/internal/screen"
 	"repprof/internal/units"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 // labelWidth is the column in which a severity or a status stands.
@@ -141,7 +142,7 @@ func costsText(s *screen.Screen, p *profile.Profile, d profile.Direction, top in
 	var rows []screen.Row
 	r := view.Rank(p, d)
 	add := func(tone screen.Tone, name string, bits int64, more ...string) {
-		share := units.Percent(view.Ratio(bits, r.Bits))
+		share := units.Percent(units.Ratio(bits, r.Bits))
 		rows = append(rows, screen.Row{Tone: tone, Cells: append([]string{name, units.KB(p.PerClient(bits)), share}, more...)})
 	}
 	shown := r.Rows
@@ -155,7 +156,7 @@ func costsText(s *screen.Screen, p *profile.Profile, d profile.Direction, top in
 		}
 		sends, largest := units.Decimal(p.PerClient(c.Count)), units.Count(c.MaxBits)
 		if view.IsReplay(p) {
-			value := view.Ratio(c.ValueBits, c.Count)
+			value := units.Ratio(c.ValueBits, c.Count)
 			add(screen.Plain, name, c.Bits, units.Count(value), units.Count(c.MeanBits()-value), sends, largest)
 		} else {
 			add(screen.Plain, name, c.Bits, sends, units.Count(c.MeanBits()), largest)
@@ -164,8 +165,8 @@ func costsText(s *screen.Screen, p *profile.Profile, d profile.Direction, top in
 	if rest := r.Rows[len(shown):]; len(rest) > 0 {
 		add(screen.Faint, units.Plural(len(rest), "other")+" (--top 0 shows all)", view.Sum(rest))
 	}
-	add(screen.Faint, view.UnattributedName, view.Sum(r.Unattributed))
-	add(screen.Faint, view.OverheadName, r.OverheadBits())
+	add(screen.Faint, names.Unattributed, view.Sum(r.Unattributed))
+	add(screen.Faint, names.Overhead, r.OverheadBits())
 	if len(shown) == 0 {
 		columns = columns[:3]
 	}
@@ -173,7 +174,7 @@ func costsText(s *screen.Screen, p *profile.Profile, d profile.Direction, top in
 	if len(r.Overhead) > 0 && len(shown) > 0 && r.Overhead[0].Bits > shown[0].Bits {
 		var largest []string
 		for _, o := range r.Overhead[:min(len(r.Overhead), 3)] {
-			largest = append(largest, view.Category(o.Name)+" "+units.Percent(view.Ratio(o.Bits, r.Bits)))
+			largest = append(largest, view.Category(o.Name)+" "+units.Percent(units.Ratio(o.Bits, r.Bits)))
 		}
 		s.Say(screen.Faint, "Largest overhead: "+strings.Join(largest, ", ")+".")
 	}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -45,9 +44,6 @@ var apart = []struct{ importer, imported, why string }{
 	{"report", "capture", "a report reads a profile and nothing else"},
 }
 
-// moving lists the packages that have yet to reach their layer.
-var moving = []string{"internal/view"}
-
 func within(pkg, tree string) bool { return pkg == tree || strings.HasPrefix(pkg, tree+"/") }
 
 func layerOf(pkg string) int {
@@ -83,7 +79,7 @@ func TestImportsGoOneWay(t *testing.T) {
 			return err
 		case entry.IsDir() && name != "." && (entry.Name() == "testdata" || entry.Name()[0] == '.'):
 			return fs.SkipDir
-		case path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || slices.Contains(moving, path.Dir(name)):
+		case path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go"):
 			return nil
 		case layerOf(path.Dir(name)) < 0:
 			t.Errorf("%s lies in no layer", name)

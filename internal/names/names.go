@@ -76,3 +76,9 @@ func distance(a, b string) int {
 	}
 	return last[len(b)]
 }
+
+// What every view calls the traffic that is not a property or an RPC.
+const (
+	Unattributed = "unattributed"
+	Overhead     = "headers, spawns, resends"
+)

@@ -166,3 +166,11 @@ func Clock(d time.Duration) string {
 
 // Seconds turns the seconds that files hold into a duration.
 func Seconds(s float64) time.Duration { return time.Duration(math.Round(s * float64(time.Second))) }
+
+// Ratio is a over b, or 0 where there is no b.
+func Ratio[A, B Number](a A, b B) float64 {
+	if b <= 0 {
+		return 0
+	}
+	return float64(a) / float64(b)
+}

@@ -6,7 +6,6 @@ import (
 	"repprof/decode/profile"
 	"repprof/internal/safetext"
 	"repprof/internal/units"
-	"repprof/internal/view"
 )
 
 const (
@@ -42,7 +41,7 @@ func (b *builder) array(c *profile.Cost) array {
 	a := array{Name: c.Subject(), Colour: b.colours.row(c.Key), Rate: units.Rate(b.PerClient(c.Bits)), Note: safetext.Relative(c.Source),
 		Counts: []fact{{Name: "Updates", Value: units.Count(c.Count)}}}
 	part := func(name string, bits, whole int64) gauge {
-		return gauge{Name: name, Figure: units.Size(bits), Share: view.Ratio(bits, whole), Colour: a.Colour}
+		return gauge{Name: name, Figure: units.Size(bits), Share: units.Ratio(bits, whole), Colour: a.Colour}
 	}
 	f := c.FastArray
 	if f == nil {
@@ -81,7 +80,7 @@ func (b *builder) array(c *profile.Cost) array {
 		a.Whole = "Its items could not all be read, so adds cannot be told from changes, and the cost of resending it whole is not known."
 	} else if f.WholeBits > 0 {
 		comparison := "so sending only the changes saved nothing"
-		if times := view.Ratio(f.WholeBits, c.Bits); times >= 1.05 {
+		if times := units.Ratio(f.WholeBits, c.Bits); times >= 1.05 {
 			comparison = "or " + units.Decimal(times) + " times as much"
 		}
 		a.Whole = fmt.Sprintf("Resending the whole array in each update would have cost about %s, %s.", units.Rate(b.PerClient(f.WholeBits)), comparison)

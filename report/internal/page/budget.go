@@ -3,7 +3,8 @@ package page
 import (
 	"repprof/budget"
 	"repprof/internal/safetext"
-	"repprof/internal/view"
+	"repprof/internal/units"
+	"repprof/report/internal/view"
 )
 
 const (
@@ -73,7 +74,7 @@ func blame(r budget.Result) (gauges []gauge) {
 		heaviest = max(heaviest, m.Value)
 	}
 	for _, m := range r.Members {
-		gauges = append(gauges, gauge{Name: m.Name, Note: safetext.Relative(m.Source), Figure: m.Text, Share: view.Ratio(m.Value, heaviest)})
+		gauges = append(gauges, gauge{Name: m.Name, Note: safetext.Relative(m.Source), Figure: m.Text, Share: units.Ratio(m.Value, heaviest)})
 	}
 	return gauges
 }

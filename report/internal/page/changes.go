@@ -6,7 +6,7 @@ import (
 
 	"repprof/decode/profile"
 	"repprof/internal/units"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 const (
@@ -80,7 +80,7 @@ func diffStatus(d *profile.Diff) (tone, string) {
 			}
 		}
 	}
-	switch growth := view.Ratio(d.Down.Delta+d.Up.Delta, d.Down.Old.Bits+d.Up.Old.Bits); {
+	switch growth := units.Ratio(d.Down.Delta+d.Up.Delta, d.Down.Old.Bits+d.Up.Old.Bits); {
 	case growth >= notableGrowth:
 		return toneWarning, "More traffic"
 	case growth <= -notableGrowth:
@@ -98,7 +98,7 @@ func changeRows(d *profile.Diff, list []profile.Change, colours palette) (rows [
 	}
 	for i, c := range first(list, maxChanges) {
 		row := change{Change: c, Title: view.Name(c.Key), Colour: colours.row(c.Key), Why: capital(view.Cause(c)),
-			Growth: view.Growth(c.Old.Bits, c.New.Bits), Share: view.Ratio(math.Abs(c.Delta), largest), Folded: i >= openChanges}
+			Growth: view.Growth(c.Old.Bits, c.New.Bits), Share: units.Ratio(math.Abs(c.Delta), largest), Folded: i >= openChanges}
 		if c.Kind == profile.KindStruct {
 			row.Colour = restColour
 		}

@@ -7,7 +7,7 @@ import (
 	"repprof/decode/profile"
 	"repprof/internal/safetext"
 	"repprof/internal/units"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 const (
@@ -59,7 +59,7 @@ func (b *builder) trouble(c *profile.Connection) int {
 		return -1
 	case c.Close == profile.ClosedOverflow || c.Close == profile.ClosedFailure:
 		return 2
-	case view.Ratio(depth, b.Limits.ReliableBuffer) >= nearShare:
+	case units.Ratio(depth, b.Limits.ReliableBuffer) >= nearShare:
 		return 1
 	}
 	return 0
@@ -119,7 +119,7 @@ func (b *builder) connection(c *profile.Connection) connection {
 	add(steady, view.SteadyRate(c, profile.Up), units.KB)
 	add(true, c.Seconds, view.Span)
 	add(c.RoundTripMS > 0, c.RoundTripMS, units.Decimal)
-	add(!c.Unreadable, view.Ratio(c.Down.LostPackets+c.Up.LostPackets, c.Down.Packets+c.Up.Packets), units.Percent)
+	add(!c.Unreadable, units.Ratio(c.Down.LostPackets+c.Up.LostPackets, c.Down.Packets+c.Up.Packets), units.Percent)
 	add(!c.Late, float64(c.Down.JoinBits), units.Size)
 	add(depth > 0 && !c.Unreadable, float64(depth), units.Count)
 	return row
@@ -142,7 +142,7 @@ func (b *builder) connectionData(c *profile.Connection, time axis) connectionDat
 		for _, row := range first(flow.Rows, most) {
 			key := b.Costs[row.Cost].Key
 			data.Rows = append(data.Rows, flowRow{safetext.Line(view.Name(key)), safetext.Line(key.Class), b.colours.row(key), d,
-				rounded(view.Ratio(row.Bits, c.Seconds)), view.Ratio(row.Bits, flow.Bits)})
+				rounded(units.Ratio(row.Bits, c.Seconds)), units.Ratio(row.Bits, flow.Bits)})
 		}
 	}
 	return data

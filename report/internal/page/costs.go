@@ -5,9 +5,10 @@ import (
 	"strings"
 
 	"repprof/decode/profile"
+	"repprof/internal/names"
 	"repprof/internal/safetext"
 	"repprof/internal/units"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 // Caps for one direction. Rows past theirs are summed in one.
@@ -175,7 +176,7 @@ const framingName = "(framing)"
 
 func (b *builder) overheadNode(d profile.Direction) node {
 	t := b.Traffic(d)
-	all := node{Name: view.OverheadName, Kind: string(profile.KindOverhead), Colour: overheadColour,
+	all := node{Name: names.Overhead, Kind: string(profile.KindOverhead), Colour: overheadColour,
 		Series: b.time.sums(b.Timeline.Lane(d).Overhead)}
 	joins := t.JoinCategories.Overhead()
 	for i, share := range t.Categories.Overhead() {

@@ -5,7 +5,7 @@ import (
 
 	"repprof/decode/profile"
 	"repprof/internal/safetext"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 const (

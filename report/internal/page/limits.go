@@ -7,7 +7,7 @@ import (
 
 	"repprof/decode/profile"
 	"repprof/internal/units"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 const (
@@ -45,7 +45,7 @@ func (b *builder) limits() limits {
 	for i, buffer := range first(b.Buffers, maxBuffers) {
 		if i > 0 && len(buffer.Contents) > 0 {
 			culprit := buffer.Contents[0]
-			g := newGauge(rowName(culprit.Kind, culprit.Subject), buffer.Connection, units.Count(buffer.Depth), view.Ratio(buffer.Depth, b.Limits.ReliableBuffer))
+			g := newGauge(rowName(culprit.Kind, culprit.Subject), buffer.Connection, units.Count(buffer.Depth), units.Ratio(buffer.Depth, b.Limits.ReliableBuffer))
 			g.Colour = b.colours.of(buffer.Direction, culprit.Kind, culprit.Subject)
 			l.OtherPeaks = append(l.OtherPeaks, g)
 		}
@@ -78,17 +78,17 @@ func (b *builder) limits() limits {
 func (b *builder) bufferGauges(buffer *profile.Buffer) (*gauge, []gauge) {
 	channel := cmp.Or(buffer.Class, fmt.Sprintf("channel %d", buffer.Channel))
 	peak := newGauge("", fmt.Sprintf("%s, %s: %s", channel, view.Toward(b.Profile, buffer.Direction), view.Place(b.Profile, buffer.Place)),
-		units.Count(buffer.Depth)+" of "+units.Count(b.Limits.ReliableBuffer), view.Ratio(buffer.Depth, b.Limits.ReliableBuffer))
+		units.Count(buffer.Depth)+" of "+units.Count(b.Limits.ReliableBuffer), units.Ratio(buffer.Depth, b.Limits.ReliableBuffer))
 	var contents []gauge
 	left := int64(buffer.Depth)
 	for _, c := range first(buffer.Contents, maxContents) {
 		contents = append(contents, gauge{Name: rowName(c.Kind, c.Subject), Note: units.Size(c.Bits), Figure: units.Plural(c.Count, "bunch"),
-			Share: view.Ratio(c.Count, buffer.Depth), Colour: b.colours.of(buffer.Direction, c.Kind, c.Subject)})
+			Share: units.Ratio(c.Count, buffer.Depth), Colour: b.colours.of(buffer.Direction, c.Kind, c.Subject)})
 		left -= c.Count
 	}
 	if left > 0 {
 		contents = append(contents, gauge{Name: "(others)", Figure: units.Plural(left, "bunch"),
-			Share: view.Ratio(left, buffer.Depth), Colour: restColour})
+			Share: units.Ratio(left, buffer.Depth), Colour: restColour})
 	}
 	return &peak, contents
 }

@@ -9,7 +9,7 @@ import (
 	"repprof/decode/profile"
 	"repprof/internal/safetext"
 	"repprof/internal/units"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 const (

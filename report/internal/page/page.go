@@ -18,7 +18,7 @@ import (
 	"repprof/internal/look"
 	"repprof/internal/safetext"
 	"repprof/internal/units"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 //go:embed templates assets

@@ -4,7 +4,7 @@ import (
 	"strconv"
 
 	"repprof/decode/profile"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 // Colours are variables of the style sheet.

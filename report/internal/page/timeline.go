@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"repprof/decode/profile"
+	"repprof/internal/names"
 	"repprof/internal/units"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 const (
@@ -90,7 +91,7 @@ func (a axis) edge(point int) float64 {
 func (a axis) perClient(bits []int64) []float64 {
 	rates := make([]float64, len(a.ClientSeconds))
 	for i := range bits {
-		rates[i] = view.Ratio(bits[i], a.ClientSeconds[i]) / 8000
+		rates[i] = units.Ratio(bits[i], a.ClientSeconds[i]) / 8000
 	}
 	return rates
 }
@@ -99,7 +100,7 @@ func (a axis) perClient(bits []int64) []float64 {
 func (a axis) overall(bits []int64) []float64 {
 	rates := make([]float64, len(bits))
 	for i := range bits {
-		rates[i] = view.Ratio(bits[i], a.edge(i+1)-a.edge(i)) / 8000
+		rates[i] = units.Ratio(bits[i], a.edge(i+1)-a.edge(i)) / 8000
 	}
 	return rates
 }
@@ -137,8 +138,8 @@ func (b *builder) addTimeline(l *lane, d profile.Direction) {
 		addTo(unattributed, row.Series)
 	}
 	stack("other rows", restColour, rest)
-	stack(view.UnattributedName, unattributedColour, unattributed)
-	stack(view.OverheadName, overheadColour, l.Overhead.Series)
+	stack(names.Unattributed, unattributedColour, unattributed)
+	stack(names.Overhead, overheadColour, l.Overhead.Series)
 
 	r := view.RatesOf(b.Profile, d)
 	l.Limit = r.Limit / 8000
@@ -193,7 +194,7 @@ type mark struct {
 func (b *builder) marks() []mark {
 	var marks []mark
 	add := func(kind string, seconds float64, text, link string) {
-		at := min(max(view.Ratio(seconds-b.time.Start, b.time.End-b.time.Start), 0), 1)
+		at := min(max(units.Ratio(seconds-b.time.Start, b.time.End-b.time.Start), 0), 1)
 		i := slices.IndexFunc(marks, func(m mark) bool {
 			if link != "" { // findings share a line, and the gravest has come first
 				return m.Link != "" && math.Abs(m.At-at) < 2*markWidth

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"repprof/internal/units"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 const (
@@ -30,7 +30,7 @@ func (b *builder) trust() trust {
 	length := fact{"Duration", view.Span(b.DurationSeconds), view.Connections(b.Profile)}
 	t := trust{Gaps: b.gaps(),
 		Blind: "Whatever the sender held back or refused to send: dormant and culled actors, dropped multicasts, and updates " +
-			"past the size limit. Rates are UDP payload; IP and UDP headers add " + units.Percent(view.Ratio(b.Totals.TransportBits, b.Totals.Bits)) + ".",
+			"past the size limit. Rates are UDP payload; IP and UDP headers add " + units.Percent(units.Ratio(b.Totals.TransportBits, b.Totals.Bits)) + ".",
 		Private: "Names of classes, properties, RPCs, maps and files. No addresses, player names, login URLs or values.",
 	}
 	if b.replay() {

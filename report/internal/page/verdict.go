@@ -7,7 +7,7 @@ import (
 
 	"repprof/decode/profile"
 	"repprof/internal/units"
-	"repprof/internal/view"
+	"repprof/report/internal/view"
 )
 
 // A tone is a class of the style sheet, which has a sign as well as a colour.
@@ -96,7 +96,7 @@ func (b *builder) gameFault() *profile.Finding {
 func (b *builder) headline(safe bool) (t tone, status, sentence string) {
 	d := view.Directions(b.Profile)[0]
 	r := view.RatesOf(b.Profile, d)
-	steady := view.Ratio(b.Traffic(d).Bits-b.Traffic(d).JoinBits, b.SteadySeconds)
+	steady := units.Ratio(b.Traffic(d).Bits-b.Traffic(d).JoinBits, b.SteadySeconds)
 	traffic := "each client receives " + units.Rate(r.Mean)
 	switch {
 	case b.replay():
@@ -160,18 +160,18 @@ func (b *builder) costsMost() answer {
 	} else if d == profile.Up {
 		whole = "of what a client sends"
 	}
-	a.Text = fmt.Sprintf("%s, or %s %s.", units.Rate(b.PerClient(c.Bits)), units.Percent(view.Ratio(c.Bits, r.Bits)), whole)
+	a.Text = fmt.Sprintf("%s, or %s %s.", units.Rate(b.PerClient(c.Bits)), units.Percent(units.Ratio(c.Bits, r.Bits)), whole)
 	if b.replay() {
-		a.Text += fmt.Sprintf(" Values are %s of it; the rest is handles and lengths.", units.Percent(view.Ratio(c.ValueBits, c.Bits)))
+		a.Text += fmt.Sprintf(" Values are %s of it; the rest is handles and lengths.", units.Percent(units.Ratio(c.ValueBits, c.Bits)))
 	}
 	steady := slices.MaxFunc(r.Rows, func(x, y *profile.Cost) int { return cmp.Compare(x.Bits-x.JoinBits, y.Bits-y.JoinBits) })
 	if steady != c && b.SteadySeconds > 0 && 2*c.JoinBits > c.Bits {
 		a.Text += " It is sent mostly on joining; after that, " + steady.Subject() + " leads."
 	}
 	if unnamed := view.Sum(r.Unattributed); unnamed > c.Bits {
-		a.Text += fmt.Sprintf(" More than that, %s, has no name.", units.Percent(view.Ratio(unnamed, r.Bits)))
+		a.Text += fmt.Sprintf(" More than that, %s, has no name.", units.Percent(units.Ratio(unnamed, r.Bits)))
 	} else if len(r.Overhead) > 0 && r.Overhead[0].Bits > c.Bits {
-		a.Text += fmt.Sprintf(" Among the overhead, %s take more: %s.", view.Category(r.Overhead[0].Name), units.Percent(view.Ratio(r.Overhead[0].Bits, r.Bits)))
+		a.Text += fmt.Sprintf(" Among the overhead, %s take more: %s.", view.Category(r.Overhead[0].Name), units.Percent(units.Ratio(r.Overhead[0].Bits, r.Bits)))
 	}
 	return a
 }
@@ -287,7 +287,7 @@ func (b *builder) limitGauges() (gauges []gauge) {
 	if limit := b.Limits.ReliableBuffer; len(b.Buffers) > 0 && limit > 0 {
 		deepest := b.Buffers[0]
 		gauges = append(gauges, newGauge("Fullest reliable buffer", view.When(b.Profile, deepest.Place),
-			units.Count(deepest.Depth)+" of "+units.Count(limit)+" bunches", view.Ratio(deepest.Depth, limit)))
+			units.Count(deepest.Depth)+" of "+units.Count(limit)+" bunches", units.Ratio(deepest.Depth, limit)))
 	}
 	if len(b.Bunches) > 0 && b.Limits.MaxBunchBytes > 0 {
 		largest := b.Bunches[0]
@@ -301,12 +301,12 @@ func (b *builder) limitGauges() (gauges []gauge) {
 	}
 	if limit := b.Limits.FastArrayChanges; most.Value > 0 && limit > 0 {
 		gauges = append(gauges, newGauge("Most fast-array changes", view.When(b.Profile, most.Place),
-			units.Count(most.Value)+" of "+units.Count(limit)+" items", view.Ratio(most.Value, limit)))
+			units.Count(most.Value)+" of "+units.Count(limit)+" items", units.Ratio(most.Value, limit)))
 	}
 	return gauges
 }
 
 func (b *builder) bunchGauge(name, note string, bits int64) gauge {
 	limit := b.Limits.MaxBunchBytes
-	return newGauge(name, note, units.Size(bits)+" of "+units.Bytes(limit), view.Ratio(bits, limit)/8)
+	return newGauge(name, note, units.Size(bits)+" of "+units.Bytes(limit), units.Ratio(bits, limit)/8)
 }

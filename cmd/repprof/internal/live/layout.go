@@ -9,9 +9,9 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"repprof/decode/profile"
+	"repprof/internal/names"
 	"repprof/internal/screen"
 	"repprof/internal/units"
-	"repprof/internal/view"
 )
 
 const (
@@ -86,12 +86,12 @@ func (l layout) heading(m *Moment) []string {
 	if m.Dropped > 0 {
 		counts = screen.Bad
 	}
-	lines := []string{l.say(screen.Strong, view.Clock(m.Seconds)) + "   " + l.say(counts, m.counts()) + "   " + l.say(screen.Faint, l.source)}
+	lines := []string{l.say(screen.Strong, units.Clock(units.Seconds(m.Seconds))) + "   " + l.say(counts, m.counts()) + "   " + l.say(screen.Faint, l.source)}
 	if m.Waiting != "" {
 		lines = append(lines, m.Waiting+l.say(screen.Faint, " Ctrl-C stops."))
 	} else {
 		lines = append(lines, fmt.Sprintf("%s, last %.0f s.   Reliable buffer: %s", units.Plural(len(m.Clients), "client"), max(m.Window, 1),
-			l.say(fullness(view.Ratio(m.Deepest.Depth, m.Deepest.Limit)), m.Deepest.String())))
+			l.say(fullness(units.Ratio(m.Deepest.Depth, m.Deepest.Limit)), m.Deepest.String())))
 	}
 	if l.page != "" {
 		lines = append(lines, l.say(screen.Faint, "Charts: "+l.page))
@@ -155,13 +155,13 @@ func (l layout) rows(m *Moment, width, room int) []string {
 // laneRows lists a direction in about that many lines, which add up to its rate.
 func laneRows(lane Lane, room int) []screen.Row {
 	line := func(tone screen.Tone, name string, rate float64, more ...string) screen.Row {
-		return screen.Row{Tone: tone, Cells: append([]string{"  " + name, units.KB(rate), units.Percent(view.Ratio(rate, lane.Rate))}, more...)}
+		return screen.Row{Tone: tone, Cells: append([]string{"  " + name, units.KB(rate), units.Percent(units.Ratio(rate, lane.Rate))}, more...)}
 	}
 	var tail []screen.Row
 	if lane.Unattributed > 0 {
-		tail = append(tail, line(screen.Faint, view.UnattributedName, lane.Unattributed))
+		tail = append(tail, line(screen.Faint, names.Unattributed, lane.Unattributed))
 	}
-	tail = append(tail, line(screen.Faint, view.OverheadName, lane.Overhead))
+	tail = append(tail, line(screen.Faint, names.Overhead, lane.Overhead))
 	if room -= len(tail); len(lane.Rows) > max(room, 1) {
 		lane = lane.top(max(room-1, 1))
 	}
@@ -209,7 +209,7 @@ func (l layout) clientTable(clients []Client) []string {
 	var rows []screen.Row
 	for _, c := range clients {
 		tone := screen.Plain
-		if view.Ratio(c.Down, c.Limit) >= 0.9 {
+		if units.Ratio(c.Down, c.Limit) >= 0.9 {
 			tone = screen.Warn
 		}
 		rows = append(rows, screen.Row{Tone: tone, Cells: []string{c.Name, units.KB(c.Down), units.KB(c.Up), units.Count(c.Depth)}})

@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 
+	"repprof/internal/names"
 	"repprof/internal/units"
-	"repprof/internal/view"
 )
 
 // WriteLines follows the board in plain lines, for a pipe or a log. Each starts
@@ -22,7 +22,7 @@ func WriteLines(w io.Writer, b *Board, top int) error {
 		}
 		var text strings.Builder
 		say := func(word, format string, args ...any) {
-			fmt.Fprintf(&text, "%s %-7s %s\n", view.Clock(m.Seconds), word, fmt.Sprintf(format, args...))
+			fmt.Fprintf(&text, "%s %-7s %s\n", units.Clock(units.Seconds(m.Seconds)), word, fmt.Sprintf(format, args...))
 		}
 		if m.Waiting != "" {
 			say("total", "%s. %s", m.counts(), m.Waiting)
@@ -47,10 +47,10 @@ func sayRates(say func(word, format string, args ...any), m *Moment, top int) {
 		units.Plural(len(m.Clients), "client"), units.KB(m.Down.Rate), units.KB(m.Up.Rate), m.Deepest)
 	sayLane := func(word string, lane Lane) {
 		for _, row := range lane.top(top).Rows {
-			say(word, "%7s kB/s %6s  %s", units.KB(row.Rate), units.Percent(view.Ratio(row.Rate, lane.Rate)), row.Name)
+			say(word, "%7s kB/s %6s  %s", units.KB(row.Rate), units.Percent(units.Ratio(row.Rate, lane.Rate)), row.Name)
 		}
 		if lane.Unattributed > 0 {
-			say(word, "%7s kB/s %6s  %s", units.KB(lane.Unattributed), units.Percent(view.Ratio(lane.Unattributed, lane.Rate)), view.UnattributedName)
+			say(word, "%7s kB/s %6s  %s", units.KB(lane.Unattributed), units.Percent(units.Ratio(lane.Unattributed, lane.Rate)), names.Unattributed)
 		}
 	}
 	sayLane("down", m.Down)

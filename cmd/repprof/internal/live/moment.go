@@ -9,7 +9,6 @@ import (
 	"repprof/decode/profile"
 	"repprof/internal/safetext"
 	"repprof/internal/units"
-	"repprof/internal/view"
 )
 
 // maxRows bounds the rows of one direction. The rest are summed.
@@ -86,7 +85,7 @@ func (w *window) moment(p *profile.Profile, stats capture.Stats) *Moment {
 	m := emptyMoment()
 	m.Packets, m.Dropped = stats.Datagrams, stats.Dropped
 	w.measure(m, p)
-	for _, f := range view.Findings(p) {
+	for _, f := range p.Findings {
 		if f.Severity == profile.Info && p.DurationSeconds < windowSeconds {
 			continue // a guess from the first seconds, which are all joins, seldom lasts
 		}

@@ -6,7 +6,7 @@ import (
 
 	"repprof/decode/profile"
 	"repprof/internal/safetext"
-	"repprof/internal/view"
+	"repprof/internal/units"
 )
 
 const (
@@ -95,10 +95,14 @@ func newLane(p *profile.Profile, d profile.Direction, before profile.Categories,
 	now := p.Traffic(d).Categories
 	lane := Lane{Rows: []Row{}, Rate: perSecond(now.Sum()-before.Sum(), seconds), Overhead: perSecond(overhead(now)-overhead(before), seconds),
 		Unattributed: perSecond(now.Unattributed-before.Unattributed, seconds)}
-	for _, c := range view.Rank(p, d).Rows {
+	for i := range p.Costs {
+		c := &p.Costs[i]
+		if c.Direction != d || c.Kind == profile.KindUnattributed {
+			continue
+		}
 		if count, bits := c.Count-rows[c.Key].count, c.Bits-rows[c.Key].bits; bits > 0 {
-			lane.Rows = append(lane.Rows, Row{safetext.Line(view.Name(c.Key)), c.Inferred, perSecond(bits, seconds),
-				perSecond(count, seconds), view.Ratio(bits, count)})
+			lane.Rows = append(lane.Rows, Row{safetext.Line(c.Subject()), c.Inferred, perSecond(bits, seconds),
+				perSecond(count, seconds), units.Ratio(bits, count)})
 		}
 	}
 	slices.SortStableFunc(lane.Rows, func(a, b Row) int { return cmp.Compare(b.Rate, a.Rate) })
@@ -107,7 +111,7 @@ func newLane(p *profile.Profile, d profile.Direction, before profile.Categories,
 
 // addClients returns how many had traffic in the window, closed ones included.
 func (m *Moment) addClients(p *profile.Profile, before *sample) (active int) {
-	firstBucket := int(view.Ratio(before.seconds, p.Timeline.BucketSeconds))
+	firstBucket := int(units.Ratio(before.seconds, p.Timeline.BucketSeconds))
 	for i := range p.Connections {
 		c := &p.Connections[i]
 		was := before.clients[c.ID]

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"repprof/decode/profile"
+	"repprof/internal/units"
 )
 
 // Rates are one direction's rates, in bits a second of UDP payload.
@@ -49,5 +50,5 @@ func SteadyRate(c *profile.Connection, d profile.Direction) float64 {
 	if c.Merged == 0 && f.Worst.MeanRate.Value > 0 {
 		return float64(f.Worst.MeanRate.Value) // rounded as budgets see it
 	}
-	return Ratio(f.Bits-f.JoinBits, c.SteadySeconds)
+	return units.Ratio(f.Bits-f.JoinBits, c.SteadySeconds)
 }

@@ -8,12 +8,6 @@ import (
 	"repprof/decode/profile"
 )
 
-// The names of what is not a property or an RPC.
-const (
-	UnattributedName = "unattributed"
-	OverheadName     = "headers, spawns, resends"
-)
-
 var categoryNames = map[string]string{
 	"handshake": "handshakes", "packet_header": "packet headers", "bunch_header": "bunch headers",
 	"resent": "resent bunches", "control": "control messages", "export": "GUID exports",

@@ -120,7 +120,7 @@ func Inferred(p *profile.Profile) float64 {
 			}
 		}
 	}
-	return Ratio(inferred, named)
+	return units.Ratio(inferred, named)
 }
 
 // InferredNote explains the mark on an inferred row.
@@ -158,12 +158,4 @@ func Place(p *profile.Profile, at profile.Place) string {
 		return where
 	}
 	return When(p, at) + ", " + where
-}
-
-// Ratio is a over b, or 0 where there is no b.
-func Ratio[A, B units.Number](a A, b B) float64 {
-	if b <= 0 {
-		return 0
-	}
-	return float64(a) / float64(b)
 }
