@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"repprof/internal/engine"
 	"repprof/inventory/internal/scenario"
 	"repprof/inventory/internal/schemas"
 	"repprof/replication"
@@ -58,6 +59,9 @@ type Game struct {
 	Loss            float64
 	// Key has the server and the bots encrypt, as [replication.Settings] describes.
 	Key *[32]byte
+	// Engine is the release whose traffic to write, such as "4.27". Empty is 5.7.
+	// A server and its bots need the same one.
+	Engine string
 }
 
 // New returns a scenario's mistake, with the clients, duration and network that show it.
@@ -93,6 +97,12 @@ func (g Game) Check() error {
 	case !(g.Loss >= 0 && g.Loss <= 1):
 		return fmt.Errorf("loss is a share from 0 to 1, not %v", g.Loss)
 	}
+	if g.Engine != "" {
+		_, err := engine.Find(g.Engine)
+		if err != nil {
+			return err
+		}
+	}
 	_, err := scenario.Find(g.Scenario)
 	return err
 }
@@ -102,6 +112,7 @@ func (g Game) setup() (scenario.Setup, error) {
 		return scenario.Setup{}, err
 	}
 	s, err := scenario.Find(g.Scenario)
+	s.Engine = engine.Parse(g.Engine)
 	setup := s.Setup(g.WithFix, g.Seed)
 	setup.Settings.Key = g.Key
 	return setup, err

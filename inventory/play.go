@@ -90,7 +90,7 @@ func (p *party) gather(ctx context.Context) error {
 		if first.answered.Load() {
 			return fmt.Errorf("the server at %v answered, but had not let a bot in after %v; if one of them has a key, both need the same", p.server, patience)
 		}
-		return fmt.Errorf("no server answered at %v in %v", p.server, patience)
+		return fmt.Errorf("no server answered at %v in %v; if one is there, it may speak another engine than %s", p.server, patience, p.setup.Settings.Schema.Engine)
 	}
 	for i := 1; err == nil && i < p.game.Clients; i++ {
 		bot := p.setup.NewBot(i, p.server)
@@ -105,6 +105,9 @@ func (p *party) adopt(mapName string) (err error) {
 		return nil
 	}
 	all := scenario.All()
+	for i := range all {
+		all[i].Engine = p.setup.Engine
+	}
 	i := slices.IndexFunc(all, func(s scenario.Scenario) bool { return mapName == s.MapName(false) || mapName == s.MapName(true) })
 	if i < 0 {
 		return fmt.Errorf("the server's map is %q, which is not one that these bots can play", mapName)

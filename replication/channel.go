@@ -43,7 +43,7 @@ type replica struct {
 func (c *Conn) channelFor(actor *Object) *actorChannel {
 	v := c.view(actor.slot)
 	if v.channel == nil {
-		index := c.indices.take()
+		index := c.indices.take(c.world.dialect.FirstActorChannel())
 		if index < 0 {
 			c.world.refuse(RefusedNoChannel, actor.Class())
 			return nil
@@ -131,17 +131,17 @@ type closingChannel struct {
 	until time.Duration
 }
 
-func (x *channelIndices) take() int {
+func (x *channelIndices) take(first int) int {
 	if n := len(x.free); n > 0 {
 		index := x.free[n-1]
 		x.free = x.free[:n-1]
 		return index
 	}
-	if wire.FirstActorChannel+x.used >= transport.MaxChannels {
+	if first+x.used >= transport.MaxChannels {
 		return -1
 	}
 	x.used++
-	return wire.FirstActorChannel + x.used - 1
+	return first + x.used - 1
 }
 
 // reclaim frees the indices whose close has been acked.

@@ -2,6 +2,7 @@ package replication
 
 import (
 	"errors"
+	"fmt"
 	"net/netip"
 	"time"
 
@@ -38,8 +39,8 @@ func NewClient(settings Settings, server netip.AddrPort) *Client {
 }
 
 // OnWelcome has f told the server's map, before the client joins. It may return
-// the schema to go on with, or nil to keep the one in Settings. An error ends
-// the connection.
+// the schema to go on with, at the same net version, or nil to keep the one in
+// Settings. An error ends the connection.
 func (c *Client) OnWelcome(f func(mapName string) (*schema.Schema, error)) { c.onWelcome = f }
 
 // Map returns the server's map, once that is known. It may hold anything.
@@ -91,7 +92,7 @@ func (c *Client) Receive(now time.Duration, from netip.AddrPort, datagram []byte
 
 func (c *Client) hello() {
 	const littleEndian = 1
-	m := wire.Message{ID: wire.Hello, Numbers: [3]uint64{littleEndian, uint64(transport.Checksum)}}
+	m := wire.Message{ID: wire.Hello, Numbers: [3]uint64{littleEndian, uint64(transport.Checksum(&c.dialect))}}
 	if c.settings.Key != nil {
 		m.Strings[0] = "1" // a game's server finds the key by this token, and ours has but one
 	}
@@ -120,6 +121,9 @@ func (c *Client) enter() error {
 		chosen, err := c.onWelcome(c.mapName)
 		if err != nil || c.closed {
 			return err
+		}
+		if chosen != nil && chosen.NetVersion != c.dialect.NetVersion {
+			return fmt.Errorf("the map's schema is for net version %d, and the connection speaks %d", chosen.NetVersion, c.dialect.NetVersion)
 		}
 		if settings := c.settings; chosen != nil {
 			settings.Schema = chosen

@@ -92,7 +92,7 @@ func (c clientHandler) Bunch(ch *transport.Channel, h *wire.BunchHeader, r *biti
 
 func (c *Client) readSpawn(r *bitio.Reader, ch *clientChannel) error {
 	var spawn wire.Spawn
-	if spawn.Read(r, dialect); !r.OK() || ch.actor != nil {
+	if spawn.Read(r, &c.dialect); !r.OK() || ch.actor != nil {
 		return errors.New("a spawn does not parse")
 	}
 	name := strings.TrimPrefix(c.paths[spawn.Archetype], archetypePrefix)
@@ -111,7 +111,7 @@ func (c *Client) readSpawn(r *bitio.Reader, ch *clientChannel) error {
 	o.movement = Movement{Location: toVector(spawn.Location), Velocity: toVector(spawn.Velocity), Rotation: toRotator(spawn.Rotation)}
 	o.channel, ch.actor = ch, o
 	if o.Is("PlayerController") {
-		if r.Skip(wire.ControllerBits(dialect.NetVersion)); c.controller == nil {
+		if r.Skip(wire.ControllerBits(c.dialect.NetVersion)); c.controller == nil {
 			c.controller, c.joined = o, true
 		}
 	}
@@ -132,7 +132,7 @@ func (c *Client) arrive(guid uint64, declared *schema.Class, actor *Object, name
 
 func (c *Client) readBlock(r *bitio.Reader, ch *clientChannel, reliable bool) error {
 	var h wire.BlockHeader
-	if h.Read(r, dialect, true); !r.OK() {
+	if h.Read(r, &c.dialect, true); !r.OK() {
 		return fmt.Errorf("a block for %s does not parse", ch.actor.Class())
 	}
 	o, payload := ch.actor, r.Sub(h.Bits)
@@ -188,7 +188,7 @@ func (c *Client) readProperties(r *bitio.Reader, o *Object) {
 		var changed bool
 		if leaf := k.shape.leaves[i]; i == k.movement {
 			// Most of a game's traffic: kept out of a cell, which would allocate.
-			m := readMovement(r, leaf)
+			m := c.codec.readMovement(r, leaf)
 			changed, o.movement = len(k.byCell[i].onRep) > 0 && m != o.movement, m
 		} else {
 			value := c.codec.readDelta(r, leaf, o.cells[i])

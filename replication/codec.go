@@ -3,17 +3,15 @@ package replication
 import (
 	"repprof/internal/bitio"
 	"repprof/internal/wire"
-	"repprof/replication/internal/transport"
 	"repprof/replication/schema"
 )
-
-var dialect = &transport.Dialect
 
 // maxBunchCells bounds the memory that one received bunch can claim.
 const maxBunchCells = 1 << 19
 
 // A codec writes and reads values. A read fails its Reader if the input is bad.
 type codec struct {
+	dialect  *wire.Dialect
 	tags     wire.TagFormat
 	tagCells []cell // by index, boxed once
 	tagIndex map[string]int
@@ -38,8 +36,8 @@ func (e *encoded) add(more *encoded) {
 	e.assets = append(e.assets, more.assets...)
 }
 
-func newCodec(tags schema.Tags, strict bool) codec {
-	c := codec{tagIndex: make(map[string]int, len(tags.Names)), strict: strict}
+func newCodec(d *wire.Dialect, tags schema.Tags, strict bool) codec {
+	c := codec{dialect: d, tagIndex: make(map[string]int, len(tags.Names)), strict: strict}
 	c.tags = wire.TagFormat{Fast: tags.Fast, Bits: tags.Bits, FirstSegment: tags.FirstSegment, ContainerCountBits: tags.ContainerCountBits}
 	for i, name := range tags.Names {
 		c.tagIndex[name], c.tagCells = i, append(c.tagCells, boxed(name))

@@ -99,8 +99,8 @@ func (c *Conn) login(m *wire.Message) error {
 	case c.joined:
 	case m.ID != c.expected:
 		return fmt.Errorf("expected %v, not %v", c.expected, m.ID)
-	case m.ID == wire.Hello && m.Numbers[1] != uint64(transport.Checksum):
-		c.say(wire.Message{ID: wire.Upgrade, Numbers: [3]uint64{uint64(transport.Checksum)}})
+	case m.ID == wire.Hello && m.Numbers[1] != uint64(transport.Checksum(&s.dialect)):
+		c.say(wire.Message{ID: wire.Upgrade, Numbers: [3]uint64{uint64(transport.Checksum(&s.dialect))}})
 		return errors.New("the client has another network version")
 	case m.ID == wire.Hello:
 		if s.settings.Key != nil && m.Strings[0] != "" {
@@ -153,7 +153,7 @@ func (c connHandler) Bunch(ch *transport.Channel, h *wire.BunchHeader, r *bitio.
 	c.world.codec.room = maxBunchCells
 	for r.Left() != 0 && !c.closed {
 		var block wire.BlockHeader
-		if block.Read(r, dialect, false); !r.OK() || block.HasProperties {
+		if block.Read(r, &c.world.dialect, false); !r.OK() || block.HasProperties {
 			return fmt.Errorf("a block for %s does not parse", channel.actor.Class())
 		}
 		o, payload := channel.actor, r.Sub(block.Bits)

@@ -54,7 +54,7 @@ func seedWithTraffic(f *testing.F, fromServer bool) {
 		f.Add(wrapping, choice, w.Bytes())
 	}
 	c.players[0].host.Tap = func(_ time.Duration, src, _ netip.AddrPort, payload []byte) {
-		var in transport.Inbox
+		in := transport.Inbox{Dialect: &testDialect}
 		if seeds++; src == simnet.ServerAddr != fromServer || seeds > 60 || !in.Open(payload) {
 			return
 		}
@@ -62,11 +62,11 @@ func seedWithTraffic(f *testing.F, fromServer bool) {
 			f.Add(uint8(asDatagram), uint8(0), slices.Clone(payload))
 			return
 		}
-		new(wire.PacketHeader).Read(&in.Reader, &transport.Dialect, fromServer)
+		new(wire.PacketHeader).Read(&in.Reader, &testDialect, fromServer)
 		add(asBunches, 0, in.Reader)
 		for in.Reader.Left() > 0 {
 			var h wire.BunchHeader
-			h.Read(&in.Reader, &transport.Dialect)
+			h.Read(&in.Reader, &testDialect)
 			add(asPayload, uint8(h.Channel&7)|8, in.Reader.Sub(int(h.Bits)))
 		}
 	}

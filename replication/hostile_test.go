@@ -24,17 +24,17 @@ type forger struct {
 }
 
 func (f *forger) watch(payload []byte) {
-	var in transport.Inbox
+	in := transport.Inbox{Dialect: &testDialect}
 	if in.Open(payload); in.Frame.Handshake {
 		return
 	}
-	f.last.Read(&in.Reader, &transport.Dialect, f.fromServer)
+	f.last.Read(&in.Reader, &testDialect, f.fromServer)
 	if f.seq == nil {
 		f.seq, f.first = map[uint32]uint16{}, uint16(f.last.Seq)
 	}
 	for in.Reader.Left() > 0 {
 		var h wire.BunchHeader
-		if h.Read(&in.Reader, &transport.Dialect); h.Reliable {
+		if h.Read(&in.Reader, &testDialect); h.Reliable {
 			f.seq[h.Channel] = h.Seq
 		}
 		in.Reader.Skip(int(h.Bits))
@@ -46,10 +46,10 @@ func (f *forger) packet(body *bitio.Writer) []byte {
 	var w bitio.Writer
 	var frame wire.Frame
 	f.last.Seq = (f.last.Seq + 1) & wire.SeqMask
-	frame.Write(&w, &transport.Dialect)
-	f.last.Write(&w, &transport.Dialect, f.fromServer)
+	frame.Write(&w, &testDialect)
+	f.last.Write(&w, &testDialect, f.fromServer)
 	w.Append(body)
-	frame.Finish(&w, &transport.Dialect)
+	frame.Finish(&w, &testDialect)
 	return w.Bytes()
 }
 
@@ -65,7 +65,7 @@ func (f *forger) bunch(h wire.BunchHeader, payload *bitio.Writer) []byte {
 	}
 	var body bitio.Writer
 	h.Name, h.Bits = wire.NameActor, int32(payload.Len())
-	h.Write(&body, &transport.Dialect)
+	h.Write(&body, &testDialect)
 	body.Append(payload)
 	return f.packet(&body)
 }
@@ -123,7 +123,7 @@ func field(name string, payload *bitio.Writer) *bitio.Writer {
 		}
 	}
 	fields.Append(payload)
-	(&wire.BlockHeader{IsActor: true, Bits: fields.Len()}).Write(&block, &transport.Dialect, false)
+	(&wire.BlockHeader{IsActor: true, Bits: fields.Len()}).Write(&block, &testDialect, false)
 	block.Append(&fields)
 	return &block
 }
@@ -197,7 +197,7 @@ func TestAClientCannotCallOnAnothersComponent(t *testing.T) {
 		var call, block bitio.Writer
 		wire.WriteField(&call, len(bag.Fields)-1, len(bag.Fields), 1)
 		call.Bool(false)
-		(&wire.BlockHeader{Object: owner.hero.AddComponent("Bag", "Bag").ID(), Bits: call.Len()}).Write(&block, &transport.Dialect, false)
+		(&wire.BlockHeader{Object: owner.hero.AddComponent("Bag", "Bag").ID(), Bits: call.Len()}).Write(&block, &testDialect, false)
 		block.Append(&call)
 		s.toServer(s.up.bunch(wire.BunchHeader{Channel: heroChannel}, &block))
 	}
@@ -208,9 +208,9 @@ func handshake(h wire.Handshake) []byte {
 	var w bitio.Writer
 	frame := wire.Frame{Handshake: true}
 	h.Lowest, h.Version = wire.HandshakeLowest, wire.HandshakeLatest
-	frame.Write(&w, &transport.Dialect)
+	frame.Write(&w, &testDialect)
 	h.Write(&w, make([]byte, wire.MinFiller))
-	frame.Finish(&w, &transport.Dialect)
+	frame.Finish(&w, &testDialect)
 	return w.Bytes()
 }
 
@@ -218,7 +218,7 @@ func handshake(h wire.Handshake) []byte {
 func ask(server *replication.Server, now time.Duration, from netip.AddrPort, h wire.Handshake) (answers []wire.Handshake) {
 	server.Receive(now, from, handshake(h))
 	server.Drain(func(_ netip.AddrPort, datagram []byte) {
-		var in transport.Inbox
+		in := transport.Inbox{Dialect: &testDialect}
 		in.Open(datagram)
 		h.Read(&in.Reader)
 		answers = append(answers, h)

@@ -11,6 +11,8 @@ import (
 // outgoing is the actor bunch being written. Nothing in it counts, and no
 // connection's state moves on, unless it is sent.
 type outgoing struct {
+	dialect *wire.Dialect
+
 	data  bitio.Writer // the spawn header and the blocks
 	block encoded      // the payload of the block being written
 	whole bitio.Writer // data behind its must-be-mapped list
@@ -67,7 +69,7 @@ func (b *outgoing) addField(k *class, index int, row *Cost, payload *encoded) {
 func (b *outgoing) endBlock(h wire.BlockHeader, fromServer bool) {
 	start := b.data.Len()
 	h.Bits = b.block.Len()
-	h.Write(&b.data, dialect, fromServer)
+	h.Write(&b.data, b.dialect, fromServer)
 	b.headerBits += b.data.Len() - start
 	b.data.Append(&b.block.Writer)
 	b.block.reset()

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"repprof/internal/bitio"
+	"repprof/internal/engine"
 	"repprof/internal/wire"
 	"repprof/replication/internal/transport"
 )
@@ -62,7 +63,7 @@ func textMessage(id wire.MessageID, strings ...string) wire.Message {
 // they need not heed the limits.
 func (p *peer) say(m wire.Message) {
 	var w bitio.Writer
-	m.Write(&w, dialect)
+	m.Write(&w, &p.world.dialect)
 	bunch := transport.Bunch{Reliable: true, Open: m.ID == wire.Hello, Exempt: true, Payload: &w}
 	if _, err := p.conn.Send(p.conn.Channel(wire.ControlChannel), &bunch); err == nil {
 		p.world.ledger.control += int64(w.Len())
@@ -84,9 +85,11 @@ func (p *peer) close(reason string) {
 		if p.world.server != nil && reason != "" {
 			p.say(textMessage(wire.Failure, reason))
 		}
-		if reason == wire.OverflowFailure {
+		switch {
+		case !engine.Parse(p.world.settings.Schema.Engine).AtLeast(engine.UE5_0): // it has no such message
+		case reason == wire.OverflowFailure:
 			p.say(textMessage(wire.CloseReason, overflowCloseReason))
-		} else if p.world.client != nil && reason != "" {
+		case p.world.client != nil && reason != "":
 			p.say(textMessage(wire.CloseReason, reason))
 		}
 		p.closeChannel(p.conn.Channel(wire.ControlChannel), wire.ClosedDestroyed)
@@ -129,7 +132,7 @@ func (p *peer) endFrame() {
 func (p *peer) readControl(h *wire.BunchHeader, r *bitio.Reader, login func(*wire.Message) error) error {
 	var m wire.Message
 	for r.Left() > 0 && !p.closed {
-		if m.Read(r, dialect); !r.OK() {
+		if m.Read(r, &p.world.dialect); !r.OK() {
 			return errors.New("a control message does not parse")
 		}
 		if m.ID != wire.Failure && m.ID != wire.CloseReason {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"repprof/internal/simnet"
+	"repprof/internal/wire"
 	"repprof/replication"
 	"repprof/replication/schema"
 )
@@ -103,6 +104,8 @@ type stack struct {
 var testSet = sync.OnceValue(func() *schema.Set { return must(schema.Parse("test.yaml", []byte(testSchema))) })
 
 var testClasses = sync.OnceValue(func() *schema.Schema { return must(testSet().Compile(43)) })
+
+var testDialect = wire.Stock(43)
 
 func must[T any](v T, err error) T {
 	if err != nil {

@@ -35,16 +35,16 @@ func (c *codec) writeScalar(w *bitio.Writer, s *shape, v cell) {
 	case schema.UniqueNetID:
 		(&wire.UniqueNetID{Type: nullPlatform, ID: unboxed[string](v)}).Write(w)
 	case schema.Vector:
-		wire.WriteVector(w, dialect, unboxed[Vector](v).wire())
+		wire.WriteVector(w, c.dialect, unboxed[Vector](v).wire())
 	case schema.Quantized:
-		wire.WriteQuantized(w, dialect, unboxed[Vector](v).wire(), t.Scale)
+		wire.WriteQuantized(w, c.dialect, unboxed[Vector](v).wire(), t.Scale)
 	case schema.Normal:
 		wire.WriteNormal(w, unboxed[Vector](v).wire())
 	case schema.Rotator:
 		wire.WriteRotator(w, unboxed[Rotator](v).wire(), wire.ShortRotation)
 	case schema.RepMovement:
 		m := unboxed[Movement](v)
-		(&wire.RepMovement{Location: m.Location.wire(), Velocity: m.Velocity.wire(), Rotation: m.Rotation.wire()}).Write(w, dialect, s.movement)
+		(&wire.RepMovement{Location: m.Location.wire(), Velocity: m.Velocity.wire(), Rotation: m.Rotation.wire()}).Write(w, c.dialect, s.movement)
 	case schema.Tag:
 		c.writeTag(w, unboxed[string](v))
 	case schema.TagContainer:
@@ -84,15 +84,15 @@ func (c *codec) readScalar(r *bitio.Reader, s *shape) cell {
 		}
 		return boxed(text)
 	case schema.Vector:
-		return boxed(toVector(wire.ReadVector(r, dialect)))
+		return boxed(toVector(wire.ReadVector(r, c.dialect)))
 	case schema.Quantized:
-		return boxed(toVector(wire.ReadQuantized(r, dialect, t.Scale)))
+		return boxed(toVector(wire.ReadQuantized(r, c.dialect, t.Scale)))
 	case schema.Normal:
 		return boxed(toVector(wire.ReadNormal(r)))
 	case schema.Rotator:
 		return boxed(toRotator(wire.ReadRotator(r, wire.ShortRotation)))
 	case schema.RepMovement:
-		return boxed(readMovement(r, s))
+		return boxed(c.readMovement(r, s))
 	case schema.Tag:
 		return c.readTag(r)
 	case schema.TagContainer:
@@ -130,9 +130,9 @@ func readText(r *bitio.Reader, kind schema.Kind) string {
 	return wire.ReadString(r)
 }
 
-func readMovement(r *bitio.Reader, s *shape) Movement {
+func (c *codec) readMovement(r *bitio.Reader, s *shape) Movement {
 	var m wire.RepMovement
-	m.Read(r, dialect, s.movement)
+	m.Read(r, c.dialect, s.movement)
 	return Movement{Location: toVector(m.Location), Velocity: toVector(m.Velocity), Rotation: toRotator(m.Rotation)}
 }
 
@@ -146,13 +146,13 @@ func (c *codec) writeTag(w *bitio.Writer, name string) {
 		// The engine's index for no tag, if the width has room for it.
 		tag.Index = uint64(min(len(c.tagCells)+1, 1<<c.tags.Bits-1))
 	}
-	tag.Write(w, dialect, &c.tags)
+	tag.Write(w, c.dialect, &c.tags)
 }
 
 func (c *codec) readTag(r *bitio.Reader) cell {
 	var tag wire.Tag
 	switch {
-	case !tag.Read(r, dialect, &c.tags) || tag.Dynamic || tag.Fast != c.tags.Fast:
+	case !tag.Read(r, c.dialect, &c.tags) || tag.Dynamic || tag.Fast != c.tags.Fast:
 		r.Fail()
 	case !tag.Fast:
 		return boxed(fromName(tag.Name))

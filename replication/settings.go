@@ -1,5 +1,5 @@
 // Package replication is a server and a client that speak Unreal's replication
-// protocol at net version 43, for any game that a schema describes.
+// protocol, for any game that a schema describes and at that schema's release.
 //
 // The server spawns actors and sets their properties; clients see them arrive,
 // and call back through RPCs. Both are an [Endpoint], which takes time and
@@ -16,13 +16,12 @@ import (
 	"net/netip"
 	"time"
 
-	"repprof/internal/wire"
 	"repprof/replication/schema"
 )
 
 // Settings configure a server or a client. Start from [Defaults].
 type Settings struct {
-	// Schema must be compiled for net version 43.
+	// Schema has the classes. Its net version is the one that is spoken.
 	Schema *schema.Schema
 	// Map is the map that the server names in its Welcome.
 	Map string
@@ -58,7 +57,7 @@ func Defaults(s *schema.Schema) Settings {
 		Name:                "Player",
 		Limits:              s.Limits,
 		TickRate:            30,
-		MulticastsPerUpdate: 2,
+		MulticastsPerUpdate: s.Limits.MulticastsPerUpdate,
 		MaxClients:          256,
 		Timeout:             30 * time.Second,
 		RelevantTimeout:     5 * time.Second,
@@ -72,8 +71,8 @@ const maxReliableBuffer = 512
 
 func (s *Settings) check() {
 	switch {
-	case s.Schema == nil || s.Schema.NetVersion != wire.VersionLatest:
-		misuse("the schema must be compiled for net version %d", wire.VersionLatest)
+	case s.Schema == nil:
+		misuse("there is no Schema; start from Defaults")
 	case s.TickRate < 1 || s.Timeout <= 0 || s.Limits.ClientRate < 1 || s.Limits.MaxBunchBytes < 1:
 		misuse("TickRate, Timeout, ClientRate and MaxBunchBytes must be positive; start from Defaults")
 	case len(s.Map) > maxPath:

@@ -66,11 +66,15 @@ func (ch *actorChannel) writeSpawn(b *outgoing) {
 		Actor: actor.guid, Archetype: c.refer(paths.inPackage(actor.class, archetypePrefix)), Level: c.refer(paths.level),
 		Location: actor.movement.Location.wire(), Rotation: actor.movement.Rotation.wire(), Velocity: actor.movement.Velocity.wire(),
 	}
-	spawn.Write(&b.data, dialect)
+	spawn.Write(&b.data, b.dialect)
 	if actor.Is("PlayerController") {
 		b.data.Uint(0, 8) // the local player index
-		b.data.Int32(int32(c.proof.ClientID))
-		b.data.Int32(int32(c.index + 1))
+		if b.dialect.NetVersion >= wire.VersionHandshakeID {
+			b.data.Int32(int32(c.proof.ClientID))
+		}
+		if b.dialect.NetVersion >= wire.VersionConnectionID {
+			b.data.Int32(int32(c.index + 1))
+		}
 	}
 	b.spawnBits = b.data.Len()
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"repprof/internal/wire"
 	"repprof/replication/internal/transport"
 	"repprof/replication/schema"
 )
@@ -16,6 +17,7 @@ type world struct {
 	client *Client
 
 	settings Settings
+	dialect  wire.Dialect
 	codec    codec
 	classes  map[*schema.Class]*class
 	hooks    []hook
@@ -39,6 +41,7 @@ func (w *world) init(s Settings) {
 	w.assets = map[string]*Object{}
 	w.random = rand.New(rand.NewPCG(s.Seed, 0))
 	w.configure(s)
+	w.inbox.Dialect, w.outbox.Dialect, w.bunch.dialect = &w.dialect, &w.dialect, &w.dialect
 	if s.Key != nil {
 		handler, err := transport.NewEncryption(*s.Key, s.Schema.NetVersion)
 		if err != nil {
@@ -50,7 +53,8 @@ func (w *world) init(s Settings) {
 
 func (w *world) configure(s Settings) {
 	s.check()
-	w.settings, w.codec, w.classes = s, newCodec(s.Schema.Tags, w.server != nil), map[*schema.Class]*class{}
+	w.dialect = wire.Stock(s.Schema.NetVersion)
+	w.settings, w.codec, w.classes = s, newCodec(&w.dialect, s.Schema.Tags, w.server != nil), map[*schema.Class]*class{}
 }
 
 // Now returns the time of the latest Tick or Receive.

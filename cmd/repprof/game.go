@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"repprof/internal/encryption"
+	"repprof/internal/engine"
 	"repprof/internal/safetext"
 	"repprof/internal/units"
 	"repprof/inventory"
@@ -23,6 +24,7 @@ type gameFlags struct {
 	withFix  bool
 	seed     uint64
 	keyFile  string
+	engine   string
 	clients  int
 	duration time.Duration
 	network  networkFlags
@@ -33,6 +35,7 @@ func (f *gameFlags) add(cmd *cobra.Command, scenario string) {
 	cmd.Flags().BoolVar(&f.withFix, "with-fix", false, "play the scenario's cure, with the same player actions")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "decides everything that is left to chance")
 	cmd.Flags().StringVar(&f.keyFile, "key-file", "", "encrypt with AES-GCM and the first key in this `file`; use a key that protects nothing")
+	cmd.Flags().StringVar(&f.engine, "engine", engine.Default().String(), "the engine `release` to speak, from "+engine.Oldest().String()+" to "+engine.Newest().String()+"; a server and its bots need the same one")
 	_ = cmd.RegisterFlagCompletionFunc("scenario", completeScenario) // it fails only for an unknown flag
 }
 
@@ -58,7 +61,7 @@ func (f *gameFlags) game(cmd *cobra.Command) (inventory.Game, error) {
 	if err != nil {
 		return g, fmt.Errorf("%w\nRun 'repprof reference scenarios' for the list", err)
 	}
-	g.WithFix, g.Seed = f.withFix, f.seed
+	g.WithFix, g.Seed, g.Engine = f.withFix, f.seed, f.engine
 	overrideIfGiven(cmd, "clients", &g.Clients, f.clients)
 	overrideIfGiven(cmd, "duration", &g.Duration, f.duration)
 	overrideIfGiven(cmd, "latency", &g.Latency, f.network.latency)

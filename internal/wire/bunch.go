@@ -8,12 +8,10 @@ import (
 	"repprof/internal/bitio"
 )
 
-// Channel sequences, and the size of a bunch with session ids.
+// Channel sequences.
 const (
 	ChannelSeqBits = 10
 	ChannelSeqMask = 1<<ChannelSeqBits - 1
-	MaxBunchBits   = 7621
-	SliceBits      = MaxBunchBits &^ 7
 )
 
 // The built-in names of the channel types.

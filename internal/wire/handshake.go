@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"repprof/internal/bitio"
+	"repprof/internal/engine"
 )
 
 // A HandshakeType is a step of the stateless handshake.
@@ -23,11 +24,23 @@ const (
 
 // The handshake versions that a 5.7 engine speaks, and its random filler in bytes.
 const (
-	HandshakeLowest = 3
-	HandshakeLatest = 4
-	MinFiller       = 8
-	MaxFiller       = 16
+	HandshakeSessionIDs = 3 // the version that brought them
+	HandshakeLowest     = HandshakeSessionIDs
+	HandshakeLatest     = 4
+	MinFiller           = 8
+	MaxFiller           = 16
 )
+
+// HandshakeVersion returns the one that an unchanged engine speaks at a net version.
+func HandshakeVersion(netVersion int) uint8 {
+	switch {
+	case speaks(netVersion, engine.UE5_2):
+		return HandshakeLatest
+	case speaks(netVersion, engine.UE5_1):
+		return HandshakeSessionIDs
+	}
+	return 0
+}
 
 // FeatureIris is the feature bit of a game that replicates with Iris.
 const FeatureIris = 1

@@ -8,6 +8,9 @@ const (
 	SeqMask         = 1<<SeqBits - 1
 	MaxHistoryWords = 8
 	HistoryBits     = 32 * MaxHistoryWords
+	AnchorBits      = 16
+	// resyncCode stands in place of the history's size while its sender resynchronises.
+	resyncCode = 15
 	// NoJitterClock is the jitter clock that a receiver ignores.
 	NoJitterClock = 1023
 )
@@ -87,10 +90,11 @@ func (f *Frame) Finish(w *bitio.Writer, d *Dialect) {
 
 // A PacketHeader follows the Frame of a data packet.
 //
-//	history words - 1  4
+//	history words - 1  4   from net version 44, 15 is 8 words while resynchronising
 //	ack                14
 //	sequence           14
 //	history            32 a word
+//	history anchor     16  from net version 44
 //	has info           1
 //	jitter clock       10  with info
 //	has frame time     1   with info
@@ -99,6 +103,11 @@ type PacketHeader struct {
 	Seq, Ack     int
 	HistoryWords int
 	History      [MaxHistoryWords]uint32
+	// A side is Resyncing when it has more to ack than its history holds. It then
+	// discards what arrives: Ack goes on rising, but the history stays at the Anchor.
+	// At other times the Anchor is Ack, and Write ignores it.
+	Resyncing    bool
+	Anchor       int
 	HasInfo      bool
 	JitterClock  uint16
 	HasFrameTime bool
@@ -107,19 +116,36 @@ type PacketHeader struct {
 
 // Delivered reports whether the history says that packet Ack - back arrived.
 func (h *PacketHeader) Delivered(back int) bool {
+	if h.Resyncing {
+		back -= SeqDiff(h.Ack, h.Anchor)
+	}
 	return back >= 0 && back < 32*h.HistoryWords && h.History[back>>5]>>(back&31)&1 != 0
+}
+
+// Anchored reports whether h, read at net version 44, has an anchor that an engine
+// would write. In an older packet those bits hold the clock.
+func (h *PacketHeader) Anchored() bool {
+	return h.Anchor == h.Ack || h.Resyncing && h.Anchor <= SeqMask && SeqDiff(h.Ack, h.Anchor) > 0
 }
 
 // Read overwrites h.
 func (h *PacketHeader) Read(r *bitio.Reader, d *Dialect, fromServer bool) {
 	*h = PacketHeader{}
 	h.HistoryWords, h.Ack, h.Seq = int(r.Uint(4))+1, int(r.Uint(SeqBits)), int(r.Uint(SeqBits))
-	if h.HistoryWords > MaxHistoryWords {
+	anchored := d.NetVersion >= VersionHistoryAnchor
+	switch {
+	case h.HistoryWords <= MaxHistoryWords:
+	case anchored:
+		h.Resyncing, h.HistoryWords = h.HistoryWords-1 == resyncCode, MaxHistoryWords
+	default:
 		h.HistoryWords = 0
 		r.Fail()
 	}
 	for i := range h.HistoryWords {
 		h.History[i] = uint32(r.Uint(32))
+	}
+	if anchored {
+		h.Anchor = int(r.Uint(AnchorBits))
 	}
 	r.Advance(d.AfterHistoryBits)
 	if h.HasInfo = r.Bool(); h.HasInfo {
@@ -133,11 +159,18 @@ func (h *PacketHeader) Read(r *bitio.Reader, d *Dialect, fromServer bool) {
 // Write writes at least one history word.
 func (h *PacketHeader) Write(w *bitio.Writer, d *Dialect, fromServer bool) {
 	words := max(h.HistoryWords, 1)
-	w.Uint(uint64(words-1), 4)
+	code, anchor := words-1, h.Ack
+	if h.Resyncing {
+		words, code, anchor = MaxHistoryWords, resyncCode, h.Anchor
+	}
+	w.Uint(uint64(code), 4)
 	w.Uint(uint64(h.Ack), SeqBits)
 	w.Uint(uint64(h.Seq), SeqBits)
 	for _, word := range h.History[:words] {
 		w.Uint(uint64(word), 32)
+	}
+	if d.NetVersion >= VersionHistoryAnchor {
+		w.Uint(uint64(anchor), AnchorBits)
 	}
 	w.Uint(0, d.AfterHistoryBits)
 	if w.Bool(h.HasInfo) {

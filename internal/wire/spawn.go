@@ -1,6 +1,10 @@
 package wire
 
-import "repprof/internal/bitio"
+import (
+	"math"
+
+	"repprof/internal/bitio"
+)
 
 // A Spawn leads the bunch that opens an actor channel. A static actor has only
 // its reference.
@@ -8,7 +12,7 @@ import "repprof/internal/bitio"
 //	actor            reference
 //	archetype, level references
 //	location         optional vector
-//	rotation         1, then a rotator
+//	rotation         1, then a rotator; or with PlainSpawnRotation three doubles
 //	scale, velocity  optional vectors
 type Spawn struct {
 	Actor, Archetype, Level uint64
@@ -42,7 +46,7 @@ func (s *Spawn) Read(r *bitio.Reader, d *Dialect) {
 	}
 	s.Location = readOptionalVector(r, d)
 	if r.Bool() {
-		s.Rotation = ReadRotator(r, ShortRotation)
+		s.Rotation = readSpawnRotation(r, d)
 	}
 	s.Scale = readOptionalVector(r, d)
 	s.Velocity = readOptionalVector(r, d)
@@ -60,10 +64,35 @@ func (s *Spawn) Write(w *bitio.Writer, d *Dialect) {
 	}
 	writeOptionalVector(w, d, s.Location)
 	if w.Bool(s.Rotation != Rotator{}) {
-		WriteRotator(w, s.Rotation, ShortRotation)
+		writeSpawnRotation(w, d, s.Rotation)
 	}
 	writeOptionalVector(w, d, s.Scale)
 	writeOptionalVector(w, d, s.Velocity)
+}
+
+// readSpawnRotation fails on doubles that are no angles. No bit says which form a
+// game uses, so that is how the other form is told from this one.
+func readSpawnRotation(r *bitio.Reader, d *Dialect) Rotator {
+	const leastAngle = 1e-40 // far below any rounding error; most other bits read as less, or as more than a turn
+	if !d.PlainSpawnRotation {
+		return ReadRotator(r, ShortRotation)
+	}
+	angles := readFloats(r, true)
+	for _, angle := range angles {
+		size := math.Abs(angle)
+		if size != 0 && !(size >= leastAngle && size <= 360) {
+			r.Fail()
+		}
+	}
+	return Rotator(angles)
+}
+
+func writeSpawnRotation(w *bitio.Writer, d *Dialect, rot Rotator) {
+	if d.PlainSpawnRotation {
+		writeFloats(w, Vector(rot), true)
+	} else {
+		WriteRotator(w, rot, ShortRotation)
+	}
 }
 
 func readOptionalVector(r *bitio.Reader, d *Dialect) Vector {

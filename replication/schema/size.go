@@ -62,7 +62,7 @@ type family struct {
 // Sizes returns the size of each struct, and then of each class's own properties
 // and RPCs, in the schema's order. A struct's covers every place that it is used.
 func (s *Schema) Sizes() []Size {
-	z := &sizer{s, wire.Dialect{NetVersion: s.NetVersion}, longestString(s.Tags.Names), map[*Struct]*use{}}
+	z := &sizer{s, wire.Stock(s.NetVersion), longestString(s.Tags.Names), map[*Struct]*use{}}
 	families := map[*Class]family{}
 	for _, k := range s.Classes {
 		for c := k; c != nil; c = c.Parent {
@@ -202,15 +202,6 @@ func memberSize(m *Member, e extent) Size {
 	return size
 }
 
-// singleBunchBits is the most that a bunch holds before it is cut into pieces.
-func (z *sizer) singleBunchBits() int64 {
-	const withoutHandlers, handshakeBit, sessionIDBits, firstWithSessionIDs = 7627, 1, 5, 30
-	if z.NetVersion < firstWithSessionIDs {
-		return withoutHandlers - handshakeBit
-	}
-	return withoutHandlers - handshakeBit - sessionIDBits
-}
-
 // judge holds e against the engine's limits, as the only content of a bunch. A
 // field's e is still without its length.
 func (z *sizer) judge(size *Size, e extent, k *Class, field bool) {
@@ -243,7 +234,7 @@ func (z *sizer) judge(size *Size, e extent, k *Class, field bool) {
 		return at, passes(func(e extent) int64 { return e.least })
 	}
 	size.Array, size.MaxItems = g.name, g.maxItems
-	size.SplitsAt, size.SplitsBy = first(z.singleBunchBits())
+	size.SplitsAt, size.SplitsBy = first(int64(z.dialect.MaxBunchBits()))
 	size.BreaksAt, size.BreaksBy = first(limit)
 	breaks := cmp.Or(size.BreaksAt, size.BreaksBy)
 	size.Refused = breaks > 0 && breaks <= g.maxItems || size.Kind == "fast_array" && g.maxItems > int64(z.Limits.FastArrayChanges)

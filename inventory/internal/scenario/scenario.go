@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"repprof/internal/engine"
 	"repprof/internal/names"
 	"repprof/internal/simnet"
 	"repprof/inventory/internal/game"
@@ -26,6 +27,8 @@ type Scenario struct {
 	Findings []Finding
 	// Map is the mistake's entry in package schemas. The cure's has "Fixed" after it.
 	Map string
+	// Engine is the release to speak. The zero Version is that of the map.
+	Engine engine.Version
 
 	Clients  int
 	Duration time.Duration
@@ -64,9 +67,9 @@ type Setup struct {
 // MapName returns the map that the server names in its Welcome.
 func (s Scenario) MapName(fixed bool) string {
 	if fixed && s.Cure != "" {
-		return schemas.Folder + s.Map + "Fixed"
+		return schemas.At(schemas.Folder+s.Map+"Fixed", s.Engine)
 	}
-	return schemas.Folder + s.Map
+	return schemas.At(schemas.Folder+s.Map, s.Engine)
 }
 
 // Setup chooses between the mistake and its cure.

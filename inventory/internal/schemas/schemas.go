@@ -8,12 +8,13 @@ package schemas
 
 import (
 	"embed"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
-	"repprof/internal/wire"
+	"repprof/internal/engine"
 	"repprof/replication/schema"
 )
 
@@ -60,10 +61,23 @@ func Maps() []string {
 
 // Of returns the schema of a map, or nil if it is not one of the game's.
 func Of(mapName string) *schema.Set {
-	if name, ours := strings.CutPrefix(mapName, Folder); ours && sets[name] != nil {
-		return sets[name]()
+	name, ours := strings.CutPrefix(mapName, Folder)
+	if !ours || sets[name] == nil {
+		return nil
 	}
-	return nil
+	return sets[name]()
+}
+
+// mapsEngine is the release that base.yaml names.
+const mapsEngine = engine.UE5_7
+
+// At returns the name of a map as a server of another release has it, such as
+// V1/Match_4_27. The zero Version is the map's own.
+func At(mapName string, v engine.Version) string {
+	if v == 0 || v == mapsEngine {
+		return mapName
+	}
+	return fmt.Sprintf("%s_%d_%d", mapName, v.Major(), v.Minor())
 }
 
 // sets parses a map's files when they are first asked for, so that other games'
@@ -72,6 +86,13 @@ var sets = func() map[string]func() *schema.Set {
 	sets := map[string]func() *schema.Set{}
 	for name, list := range layers {
 		sets[name] = sync.OnceValue(func() *schema.Set { return parse("tags base " + list) })
+		for _, r := range engine.Releases() {
+			if r.Version != mapsEngine {
+				sets[At(name, r.Version)] = sync.OnceValue(func() *schema.Set {
+					return sets[name]().Then(mustParse(r.String(), []byte("engine: "+r.String())))
+				})
+			}
+		}
 	}
 	return sets
 }()
@@ -85,18 +106,22 @@ func parse(list string) *schema.Set {
 		if err != nil {
 			panic(err)
 		}
-		layer, err := schema.Parse(path, data)
-		if err != nil {
-			panic(err)
-		}
-		set = set.Then(layer)
+		set = set.Then(mustParse(path, data))
+	}
+	return set
+}
+
+func mustParse(name string, data []byte) *schema.Set {
+	set, err := schema.Parse(name, data)
+	if err != nil {
+		panic(err)
 	}
 	return set
 }
 
 // Compile returns the classes of one of the game's maps, as its server has them.
 func Compile(mapName string) *schema.Schema {
-	classes, err := Of(mapName).Compile(wire.VersionLatest)
+	classes, err := Of(mapName).Compile(0)
 	if err != nil {
 		panic(err)
 	}

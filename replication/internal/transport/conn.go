@@ -14,16 +14,11 @@ import (
 	"repprof/replication/schema"
 )
 
-// Dialect is the one that both sides speak. It is never changed.
-var Dialect = wire.Latest()
-
 const (
 	// MaxChannels is the engine's bound on channel indices.
 	MaxChannels = 32767
 	// maxUnacked keeps the packets in flight within half the range of a sequence.
-	maxUnacked = 8000
-	// bodyBits is what a packet has left after its frame, longest header and terminators.
-	bodyBits      = 8*wire.MaxPacketBytes - 6 - 308 - 2
+	maxUnacked    = 8000
 	keepAlive     = 200 * time.Millisecond
 	overheadBytes = 28 // IP and UDP, which count against the rate
 )
@@ -64,9 +59,10 @@ type Conn struct {
 	// mute keeps a server silent until a packet shows that its handshake Ack arrived.
 	mute bool
 
-	sealer      *encryption.Sealer
-	encrypting  bool
-	handlerBits int // kept free in each packet
+	sealer     *encryption.Sealer
+	encrypting bool
+	// The room in a packet and in one bunch, less what encryption adds.
+	bodyBits, bunchBits int
 
 	channels            []*Channel
 	firstOut, firstIn   int64 // the channel sequence that each index starts from
@@ -90,6 +86,7 @@ type Conn struct {
 	ackSent int64
 	ackSeen int64 // the newest of our acks that the peer is known to have
 	ackDue  bool
+	resync  resync
 }
 
 // A carriedBunch says which packet a reliable bunch last left in.
@@ -120,14 +117,16 @@ func NewConn(now time.Duration, link Link, limits schema.Limits, out *Outbox, ha
 		firstOut: int64(ours) + 1, firstIn: int64(theirs) + 1,
 		next: int64(ours), newest: before, ackSent: before, ackSeen: before,
 	}
+	c.bodyBits, c.bunchBits = out.Dialect.MaxBodyBits(), out.Dialect.MaxBunchBits()
 	if out.Encryption != nil {
-		c.sealer, c.handlerBits = out.Encryption.sealer(link), encryptionBits
+		c.sealer = out.Encryption.sealer(link)
+		c.bodyBits, c.bunchBits = c.bodyBits-encryptionBits, c.bunchBits-encryptionBits
 	}
 	return c
 }
 
 // MaxBunchBits is the largest payload that is sent in one piece.
-func (c *Conn) MaxBunchBits() int { return wire.MaxBunchBits - c.handlerBits }
+func (c *Conn) MaxBunchBits() int { return c.bunchBits }
 
 // Saturated reports whether the connection has used up its rate for now.
 func (c *Conn) Saturated() bool { return c.debt+int64(c.body.Len()) > 0 }
@@ -168,10 +167,11 @@ func (c *Conn) flush() {
 		Seq: int(c.next & wire.SeqMask), Ack: int(c.newest & wire.SeqMask), History: c.history,
 		HistoryWords: int(min((c.newest-c.ackSeen+31)/32, wire.MaxHistoryWords)),
 		HasInfo:      !c.stamped, JitterClock: uint16(c.now.Milliseconds() % 1000),
+		Resyncing: c.resync.active, Anchor: int(c.resync.anchor & wire.SeqMask),
 	}
 	w := c.out.begin(&c.frame)
 	if c.sealer == nil {
-		h.Write(w, &Dialect, c.server)
+		h.Write(w, c.out.Dialect, c.server)
 		w.Append(&c.body)
 	} else {
 		c.writeHandled(w, &h)
@@ -203,7 +203,7 @@ func (c *Conn) notePeak() {
 // protocol.
 func (c *Conn) Receive(now time.Duration, frame wire.Frame, r *bitio.Reader) error {
 	var h wire.PacketHeader
-	h.Read(r, &Dialect, !c.server)
+	h.Read(r, c.out.Dialect, !c.server)
 	oldest := c.next - int64(c.inFlight.Len())
 	ahead := wire.SeqDiff(h.Seq, int(c.newest&wire.SeqMask))
 	settled := wire.SeqDiff(h.Ack, int((oldest-1)&wire.SeqMask))
@@ -213,6 +213,9 @@ func (c *Conn) Receive(now time.Duration, frame wire.Frame, r *bitio.Reader) err
 	c.now, c.Heard, c.mute, c.skipAck = now, now, false, false
 	for i := range settled {
 		c.settle(oldest+int64(i), h.Delivered(settled-1-i))
+	}
+	if c.discardToResync(ahead) {
+		return nil
 	}
 	hasBunches := r.Left() > 0
 	c.reader = *r
@@ -230,6 +233,7 @@ func (c *Conn) Receive(now time.Duration, frame wire.Frame, r *bitio.Reader) err
 func (c *Conn) settle(packet int64, delivered bool) {
 	if ack := c.inFlight.Pop(); delivered {
 		c.ackSeen = ack
+		c.endResync(packet)
 	} else {
 		c.Stats.LostPackets++
 	}

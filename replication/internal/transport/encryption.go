@@ -71,7 +71,7 @@ func (c *Conn) Encrypt() {
 func (c *Conn) writeHandled(w *bitio.Writer, h *wire.PacketHeader) {
 	e := c.out.Encryption
 	e.packet.Reset()
-	h.Write(&e.packet, &Dialect, c.server)
+	h.Write(&e.packet, c.out.Dialect, c.server)
 	e.packet.Append(&c.body)
 	e.packet.Bool(true)
 	if c.encrypting {

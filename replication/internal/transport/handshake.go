@@ -12,8 +12,8 @@ import (
 	"repprof/internal/wire"
 )
 
-// Checksum is the network version that both sides must have.
-var Checksum = wire.Checksum("repprof", "1.0.0.0", 0, wire.VersionLatest, 0)
+// Checksum returns the network version that both sides must have.
+func Checksum(d *wire.Dialect) uint32 { return wire.Checksum("repprof", "1.0.0.0", 0, d.NetVersion, 0) }
 
 const (
 	cookieLife     = 40.0 // seconds
@@ -22,7 +22,7 @@ const (
 )
 
 func (o *Outbox) handshake(to netip.AddrPort, clientID uint8, h wire.Handshake, random *rand.Rand) {
-	h.Lowest, h.Version, h.Checksum = wire.HandshakeLowest, wire.HandshakeLatest, Checksum
+	h.Lowest, h.Version, h.Checksum = wire.HandshakeLowest, wire.HandshakeVersion(o.Dialect.NetVersion), Checksum(o.Dialect)
 	var filler [wire.MaxFiller]byte
 	for i := range filler {
 		filler[i] = byte(random.Uint32())
@@ -34,7 +34,7 @@ func (o *Outbox) handshake(to netip.AddrPort, clientID uint8, h wire.Handshake, 
 
 func (in *Inbox) handshake() (h wire.Handshake, ok bool) {
 	h.Read(&in.Reader)
-	return h, in.Reader.OK() && h.Version == wire.HandshakeLatest && !h.Restart
+	return h, in.Reader.OK() && h.Version == wire.HandshakeVersion(in.Dialect.NetVersion) && !h.Restart
 }
 
 // A Listener is the server's side of the handshake. It keeps nothing for a
@@ -56,6 +56,9 @@ type Proof struct {
 // Receive answers an Initial, and returns the proof in a good Response.
 func (l *Listener) Receive(now time.Duration, from netip.AddrPort, in *Inbox) (proof Proof, ok bool) {
 	h, ok := in.handshake()
+	if h.Version == 0 && h.Type == wire.HandshakeChallenge {
+		h.Type = wire.HandshakeResponse // only its direction says so
+	}
 	// A timestamp must be positive, even at the first instant.
 	seconds := 1 + now.Seconds()
 	switch age := seconds - h.Timestamp; {

@@ -16,7 +16,8 @@ type Tally struct {
 
 // An Outbox holds an endpoint's datagrams until they are drained.
 type Outbox struct {
-	Tally Tally
+	Dialect *wire.Dialect
+	Tally   Tally
 	// Encryption is nil for an endpoint that has no key.
 	Encryption *Encryption
 
@@ -33,14 +34,14 @@ type datagram struct {
 
 func (o *Outbox) begin(frame *wire.Frame) *bitio.Writer {
 	o.writer.Reset()
-	frame.Write(&o.writer, &Dialect)
+	frame.Write(&o.writer, o.Dialect)
 	return &o.writer
 }
 
 // finish queues the datagram that begin started, and returns its size in bits.
 func (o *Outbox) finish(frame *wire.Frame, to netip.AddrPort) int64 {
 	if o.Encryption == nil {
-		frame.Finish(&o.writer, &Dialect)
+		frame.Finish(&o.writer, o.Dialect)
 	} else {
 		o.writer.Bool(true) // the packet's own terminator went through the handler
 	}
@@ -64,6 +65,7 @@ func (o *Outbox) Drain(send func(to netip.AddrPort, datagram []byte)) {
 
 // An Inbox opens datagrams.
 type Inbox struct {
+	Dialect *wire.Dialect
 	// Frame and Reader describe the last datagram opened.
 	Frame  wire.Frame
 	Reader bitio.Reader
@@ -80,10 +82,10 @@ func (in *Inbox) Open(datagram []byte) bool {
 	}
 	n := copy(in.buffer[:], datagram)
 	if in.Encryption == nil {
-		in.Frame.Read(&in.Reader, in.buffer[:], n, &Dialect)
+		in.Frame.Read(&in.Reader, in.buffer[:], n, in.Dialect)
 		return in.Reader.OK()
 	}
-	in.Frame.ReadOuter(&in.Reader, in.buffer[:], n, &Dialect)
+	in.Frame.ReadOuter(&in.Reader, in.buffer[:], n, in.Dialect)
 	if !in.Frame.Handshake {
 		in.Encryption.open(&in.Reader, in.buffer[:])
 	}

@@ -33,12 +33,12 @@ type partialBunch struct {
 func (c *Conn) readBunches(packet int64) error {
 	h, r := &c.header, &c.bunchReader
 	for c.reader.Left() > 0 && !c.closed {
-		if h.Read(&c.reader, &Dialect); !c.reader.OK() {
+		if h.Read(&c.reader, c.out.Dialect); !c.reader.OK() {
 			return errors.New("a bunch header does not parse")
 		}
 		*r = c.reader.Sub(int(h.Bits))
 		// Only a server opens actor channels, so a client can use no index beyond those.
-		if h.Channel >= MaxChannels || c.server && int(h.Channel) >= max(len(c.channels), wire.FirstActorChannel) {
+		if h.Channel >= MaxChannels || c.server && int(h.Channel) >= max(len(c.channels), c.out.Dialect.FirstActorChannel()) {
 			return fmt.Errorf("there is no channel %d", h.Channel)
 		}
 		if err := c.sequence(c.Channel(int(h.Channel)), h, r, packet); err != nil {

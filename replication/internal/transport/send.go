@@ -121,11 +121,11 @@ func (c *Conn) resend(b *reliableBunch) {
 // write adds a bunch to this packet or else the next, and returns the size of its header.
 func (c *Conn) write(h *wire.BunchHeader, source []byte, start int) int {
 	at := c.body.Len()
-	if h.Write(&c.body, &Dialect); c.body.Len()+int(h.Bits) > bodyBits-c.handlerBits {
+	if h.Write(&c.body, c.out.Dialect); c.body.Len()+int(h.Bits) > c.bodyBits {
 		c.body.Truncate(at)
 		c.flush()
 		at = 0
-		h.Write(&c.body, &Dialect)
+		h.Write(&c.body, c.out.Dialect)
 	}
 	c.last = lastBunch{header: *h, start: at, after: c.body.Len()}
 	c.body.Copy(source, start, int(h.Bits))
@@ -138,7 +138,7 @@ func (c *Conn) write(h *wire.BunchHeader, source []byte, start int) int {
 func (c *Conn) merge(ch *Channel, b *Bunch) bool {
 	last, bits := &c.last, b.Payload.Len()
 	if last.channel != ch || last.header.Reliable != b.Reliable ||
-		int(last.header.Bits)+bits > min(c.MaxBunchBits(), 8*c.limits.MaxBunchBytes) || c.body.Len()+bits > bodyBits-c.handlerBits {
+		int(last.header.Bits)+bits > min(c.MaxBunchBits(), 8*c.limits.MaxBunchBytes) || c.body.Len()+bits > c.bodyBits {
 		return false
 	}
 	joined := &c.out.scratch
@@ -147,7 +147,7 @@ func (c *Conn) merge(ch *Channel, b *Bunch) bool {
 	joined.Append(b.Payload)
 	last.header.Bits += int32(bits)
 	c.body.Truncate(last.start)
-	last.header.Write(&c.body, &Dialect)
+	last.header.Write(&c.body, c.out.Dialect)
 	c.body.Append(joined)
 	if last.reliable != nil {
 		last.reliable.header = last.header

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"repprof/decode/span"
-	"repprof/internal/wire"
 	"repprof/replication"
 	"repprof/replication/schema"
 )
@@ -43,8 +42,13 @@ type performance struct {
 	speed  float64
 
 	mu      sync.Mutex // guards the rest, while any client runs
-	schemas map[string]*schema.Schema
+	schemas map[schemaKey]*schema.Schema
 	result  Result
+}
+
+type schemaKey struct {
+	mapName    string
+	netVersion int
 }
 
 // Play runs each client on a socket of its own, speed times as fast as it was
@@ -81,7 +85,7 @@ func (r *Recording) Play(ctx context.Context, server netip.AddrPort, speed float
 }
 
 func (r *Recording) perform(server netip.AddrPort, speed float64) *performance {
-	p := &performance{Recording: r, server: server, speed: speed, schemas: map[string]*schema.Schema{}}
+	p := &performance{Recording: r, server: server, speed: speed, schemas: map[schemaKey]*schema.Schema{}}
 	p.result = Result{Clients: len(r.scripts), UnmappedBy: map[string]int{}}
 	for class, n := range r.unreadable {
 		p.result.Unmapped += n
@@ -105,7 +109,11 @@ func (p *performance) run(ctx context.Context, s *script) error {
 }
 
 func (p *performance) newPlayer(s *script) (*player, error) {
-	stock, err := p.schemaOf("")
+	var netVersion int // each client speaks what it spoke when it was recorded
+	if s.schema != nil {
+		netVersion = s.schema.NetVersion
+	}
+	stock, err := p.schemaOf("", netVersion)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +124,7 @@ func (p *performance) newPlayer(s *script) (*player, error) {
 		fits: map[*span.Row]bool{}, unmapped: map[string]int{},
 	}
 	client.OnWelcome(func(mapName string) (live *schema.Schema, err error) {
-		client.live, err = p.schemaOf(mapName)
+		client.live, err = p.schemaOf(mapName, stock.NetVersion)
 		return client.live, err
 	})
 	client.OnSpawn("PlayerController", func(o *replication.Object) {
@@ -132,10 +140,11 @@ func (p *performance) newPlayer(s *script) (*player, error) {
 
 // schemaOf returns the schema of the live server's map, which need not be the
 // recorded one. With no map yet, the user's files are left out, for they may build on one.
-func (p *performance) schemaOf(mapName string) (*schema.Schema, error) {
+func (p *performance) schemaOf(mapName string, netVersion int) (*schema.Schema, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if compiled := p.schemas[mapName]; compiled != nil {
+	key := schemaKey{mapName, netVersion}
+	if compiled := p.schemas[key]; compiled != nil {
 		return compiled, nil
 	}
 	var set *schema.Set
@@ -145,8 +154,8 @@ func (p *performance) schemaOf(mapName string) (*schema.Schema, error) {
 		}
 		set = set.Then(p.opts.Schema)
 	}
-	compiled, err := set.Compile(wire.VersionLatest)
-	p.schemas[mapName] = compiled
+	compiled, err := set.Compile(netVersion)
+	p.schemas[key] = compiled
 	return compiled, err
 }
 
