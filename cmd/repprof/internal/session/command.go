@@ -19,12 +19,15 @@ const (
 )
 
 // RunCommand runs a command, and returns its exit code as a shell would. When
-// ctx is done the command is asked to end, and in the end killed.
+// ctx is done the command is asked to end, and in the end killed. On Windows, every
+// process that it started ends with it.
 func RunCommand(ctx context.Context, cmd *exec.Cmd) (code int, err error) {
 	cmd.WaitDelay = commandGrace // for a pipe that its own children keep open
-	if err := cmd.Start(); err != nil {
+	release, err := start(cmd)
+	if err != nil {
 		return 0, fmt.Errorf("cannot run the command: %w", err)
 	}
+	defer release()
 	exited := make(chan struct{})
 	defer close(exited)
 	defer context.AfterFunc(ctx, func() { end(cmd.Process, exited) })()
