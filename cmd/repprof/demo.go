@@ -69,7 +69,7 @@ func (a *app) demo(cmd *cobra.Command, g inventory.Game, dir string) error {
 
 	fmt.Fprintf(a.stderr, "Playing %s for %v: a server and %s over loopback UDP...\n", gameTitle(g), g.Duration, units.Plural(g.Clients, "bot"))
 	var outcome *inventory.Outcome
-	err := a.writeOutput(captured, func(w io.Writer) error {
+	err := a.writeCapture(captured, func(w io.Writer) error {
 		_, err := recordGame(ctx, w, captured, func(ctx context.Context, tap inventory.Tap) (err error) {
 			outcome, err = playOnLoopback(ctx, g, tap)
 			return err
@@ -95,8 +95,8 @@ func (a *app) demo(cmd *cobra.Command, g inventory.Game, dir string) error {
 		return err
 	}
 	fmt.Fprintln(a.stdout)
-	writeOutcome(a.stdout, outcome)
-	fmt.Fprintf(a.stdout, "\nWrote %s, %s and %s; open the last in a browser.\n", captured, saved, page)
+	writeOutcome(a.stdout, g, outcome)
+	fmt.Fprintf(a.stdout, "Wrote %s, %s and %s; open the last in a browser.\n", captured, saved, page)
 	return nil
 }
 

@@ -173,20 +173,3 @@ func (a *app) openPackets(args []string) (*input, error) {
 	}
 	return in, err
 }
-
-// keepInputs refuses an output that would replace one of the files being read.
-func keepInputs(inputs []string, outputs ...string) error {
-	paths, _ := expand(inputs)
-	for _, output := range outputs {
-		out, err := os.Stat(output)
-		if err != nil || !out.Mode().IsRegular() {
-			continue
-		}
-		for _, path := range paths {
-			if in, err := os.Stat(path); err == nil && os.SameFile(in, out) {
-				return fmt.Errorf("%s is an input, and writing to it would lose it", output)
-			}
-		}
-	}
-	return nil
-}

@@ -95,28 +95,33 @@ func overrideIfGiven[T any](cmd *cobra.Command, flag string, setting *T, value T
 	}
 }
 
+// hasCure reports whether a game plays a mistake, or the fix for one.
+func hasCure(g inventory.Game) bool {
+	return slices.ContainsFunc(inventory.Scenarios(), func(s inventory.Scenario) bool { return s.Name == g.Scenario && s.Cure != "" })
+}
+
 func gameTitle(g inventory.Game) string {
-	for _, s := range inventory.Scenarios() {
-		if s.Name == g.Scenario && s.Cure != "" && g.WithFix {
-			return g.Scenario + " with its fix"
-		}
+	if g.WithFix && hasCure(g) {
+		return g.Scenario + " with its fix"
 	}
 	return g.Scenario
 }
 
-// writeOutcome prints what the game knows and no capture shows.
-func writeOutcome(w io.Writer, o *inventory.Outcome) {
+// writeOutcome prints what went wrong in a game that no capture shows. A scenario's
+// own counts are there to tell its mistake from its fix.
+func writeOutcome(w io.Writer, g inventory.Game, o *inventory.Outcome) {
 	for _, reason := range slices.Sorted(maps.Keys(o.Disconnects)) {
 		fmt.Fprintf(w, "%s disconnected: %s\n", units.Plural(o.Disconnects[reason], "client"), safetext.Line(reason))
 	}
-	for _, what := range slices.Sorted(maps.Keys(o.Counts)) {
-		fmt.Fprintf(w, "%s: %s\n", what, units.Count(o.Counts[what]))
+	if hasCure(g) {
+		for _, what := range slices.Sorted(maps.Keys(o.Counts)) {
+			fmt.Fprintf(w, "%s: %s\n", what, units.Count(o.Counts[what]))
+		}
 	}
 	if len(o.ServerRefusals)+len(o.BotRefusals) == 0 {
-		fmt.Fprintln(w, "Silent refusals: none")
 		return
 	}
-	fmt.Fprintln(w, "Silent refusals, which no capture shows:")
+	fmt.Fprintln(w, "Dropped before sending, so in no capture:")
 	list := func(side string, refusals []replication.Refusal) {
 		for _, r := range refusals {
 			fmt.Fprintf(w, "  %-6s  %s: %s (%s)\n", side, safetext.Line(r.Name), units.Count(r.Count), r.Reason)

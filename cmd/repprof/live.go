@@ -9,11 +9,13 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"repprof/cmd/repprof/internal/live"
 	"repprof/cmd/repprof/internal/session"
+	"repprof/decode"
 	"repprof/decode/profile"
 	"repprof/internal/safetext"
 	"repprof/report"
@@ -62,8 +64,13 @@ func (a *app) liveCommand() *cobra.Command {
 			defer s.Source.Close()
 			defer stopAfter(source.duration, s.Stop)()
 			w.files = []string{cmp.Or(source.write, standardStream)} // for which a suggested command says FILE
+			began := time.Now()
 			err = w.watch(s, about, session.Pace{Speed: 1})
-			if stats := s.Stats(); err == nil || stats.Frames > 0 || len(stats.Other) > 0 {
+			stats := s.Stats()
+			if errors.Is(err, decode.ErrNoGame) {
+				err = source.explainNoGame(err, about, time.Since(began), stats, flags.port)
+			}
+			if err == nil || stats.Datagrams > 0 {
 				tellCaptured(a.stderr, stats, source.write)
 			}
 			return err
@@ -90,10 +97,10 @@ func (a *app) newWatcher(f *watchFlags, files []string, write string) (w *watche
 		return nil, errors.New("--top cannot be negative; 0 shows every row")
 	}
 	w = &watcher{app: a, flags: f, files: files}
-	if w.out, err = a.view(write, f.json, f.html); err != nil {
+	if w.out, err = a.viewBeside(write, f.json, f.html); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(keepInputs(slices.Concat(files, f.schemas), write, f.json, f.html), a.canWrite(f.json), a.canWrite(f.html)); err != nil {
+	if err := cmp.Or(keepInputs(slices.Concat(files, f.schemas), write, f.json, f.html), a.canWrite(f.json), a.canWrite(f.html)); err != nil {
 		return nil, err
 	}
 	opts, err := f.options()

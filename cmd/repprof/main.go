@@ -41,13 +41,16 @@ func main() {
 func run(ctx context.Context, args []string, a *app) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	cmd, err := root.ExecuteContextC(ctx)
 	var code exitError
 	switch {
 	case err == nil:
 		return 0
 	case errors.As(err, &code):
 		return int(code)
+	}
+	if cmd.CommandPath() == "repprof check" {
+		a.writeFailedCheck(args, err)
 	}
 	fmt.Fprintln(a.stderr, "repprof:", safetext.Lines(err.Error()))
 	return exitFailed

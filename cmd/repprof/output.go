@@ -17,6 +17,21 @@ const standardStream = "-"
 // writeOutput writes one output, whole or not at all. An empty path is an
 // output that was not asked for.
 func (a *app) writeOutput(path string, write func(io.Writer) error) error {
+	if err := a.keepOriginal(path); err != nil {
+		return err
+	}
+	return a.writeWhole(path, write)
+}
+
+// writeCapture is writeOutput for a capture, which may replace an older one.
+func (a *app) writeCapture(path string, write func(io.Writer) error) error {
+	if err := a.keepStandardInput(path); err != nil {
+		return err
+	}
+	return a.writeWhole(path, write)
+}
+
+func (a *app) writeWhole(path string, write func(io.Writer) error) error {
 	switch path {
 	case "":
 		return nil
@@ -75,15 +90,29 @@ func buffered(w io.Writer, write func(io.Writer) error) error {
 }
 
 // view returns where a command's terminal view goes: standard output, unless
-// one of its outputs has taken that.
+// one of its outputs has taken that. It refuses the outputs that writeOutput
+// would, before any work is done.
 func (a *app) view(outputs ...string) (io.Writer, error) {
+	for _, path := range outputs {
+		if err := a.keepOriginal(path); err != nil {
+			return nil, err
+		}
+	}
+	return a.viewBeside(outputs...)
+}
+
+// viewBeside is view for outputs of which one may be a capture.
+func (a *app) viewBeside(outputs ...string) (io.Writer, error) {
 	w := a.stdout
 	seen := map[string]bool{}
 	for _, path := range outputs {
-		if path != "" && seen[path] {
+		if path == "" {
+			continue
+		}
+		if seen[filepath.Clean(path)] {
 			return nil, fmt.Errorf("two outputs cannot both go to %q", path)
 		}
-		seen[path] = true
+		seen[filepath.Clean(path)] = true
 		if path == standardStream {
 			w = io.Discard
 		}

@@ -78,7 +78,7 @@ func (a *app) serveCommand() *cobra.Command {
 				return err
 			}
 			fmt.Fprintf(a.stdout, "%s joined\n", units.Plural(outcome.Joined, "client"))
-			writeOutcome(a.stdout, outcome)
+			writeOutcome(a.stdout, g, outcome)
 			return nil
 		},
 	}
@@ -130,7 +130,7 @@ func (a *app) playBots(cmd *cobra.Command, flags *gameFlags, server string) erro
 		return err
 	}
 	fmt.Fprintf(a.stdout, "%d of %s played %s on %v\n", outcome.Joined, units.Plural(g.Clients, "bot"), gameTitle(g), addr)
-	writeOutcome(a.stdout, outcome)
+	writeOutcome(a.stdout, g, outcome)
 	return nil
 }
 
@@ -167,7 +167,7 @@ func (a *app) simulate(ctx context.Context, g inventory.Game, path string) error
 	}
 	var outcome *inventory.Outcome
 	var packets int
-	err := a.writeOutput(path, func(w io.Writer) (err error) {
+	err := a.writeCapture(path, func(w io.Writer) (err error) {
 		packets, err = recordGame(ctx, w, path, func(ctx context.Context, tap inventory.Tap) (err error) {
 			outcome, err = g.Simulate(ctx, tap)
 			return err
@@ -185,7 +185,7 @@ func (a *app) simulate(ctx context.Context, g inventory.Game, path string) error
 	}
 	fmt.Fprintf(view, "Wrote %s to %s: %s for %v, %d of %s joined\n",
 		units.Plural(packets, "packet"), path, gameTitle(g), g.Duration, outcome.Joined, units.Plural(g.Clients, "client"))
-	writeOutcome(view, outcome)
+	writeOutcome(view, g, outcome)
 	return nil
 }
 

@@ -16,7 +16,7 @@ func TestDemoLeavesItsThreeFiles(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "new", "demo")
 	view := mustCLI(t, "demo", "--duration", "3s", "--out", dir)
-	if !strings.Contains(view, "InventoryCharacter.ReplicatedMovement") || !strings.Contains(view, "Silent refusals") {
+	if !strings.Contains(view, "InventoryCharacter.ReplicatedMovement") || strings.Contains(view, "predict") {
 		t.Errorf("the view is\n%s", view)
 	}
 	read := func(name string) string {

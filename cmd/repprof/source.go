@@ -17,6 +17,7 @@ import (
 
 	"repprof/capture"
 	"repprof/cmd/repprof/internal/session"
+	"repprof/decode"
 	"repprof/internal/safetext"
 	"repprof/internal/units"
 )
@@ -137,17 +138,7 @@ func (a *app) checkCaptureFile(path string) error {
 	if path == standardStream && isTerminal(a.stdout) {
 		return errors.New("standard output is a terminal, which is no place for a capture")
 	}
-	if in, ok := a.stdin.(*os.File); ok {
-		if info, err := in.Stat(); err == nil && info.Mode().IsRegular() && isFile(path, info) {
-			return fmt.Errorf("cannot write %s: it is also the input", path)
-		}
-	}
-	return nil
-}
-
-func isFile(path string, info os.FileInfo) bool {
-	other, err := os.Stat(path)
-	return err == nil && os.SameFile(info, other)
+	return a.keepStandardInput(path)
 }
 
 // createCapture returns nil for a capture that was not asked for. Unlike other
@@ -160,6 +151,25 @@ func (a *app) createCapture(path string) (*capture.Writer, error) {
 		return capture.NewWriter(a.stdout, "standard output"), nil
 	}
 	return capture.Create(path)
+}
+
+// explainNoGame adds what was listened on and seen to the decoder's error, which says
+// more only if there were datagrams to judge.
+func (f *sourceFlags) explainNoGame(err error, about string, lasted time.Duration, stats capture.Stats, port int) error {
+	listened := fmt.Sprintf("Listened to %s for %s, and saw %s.", about, units.Duration(lasted.Round(100*time.Millisecond)), session.Seen(stats))
+	if stats.Datagrams > 0 {
+		return fmt.Errorf("%w\n%s", err, listened)
+	}
+	advice := "Check the interface and the filter of the program that writes the stream"
+	switch {
+	case f.listen != "":
+		advice = "The clients must connect to the relay's address, and not to the server's"
+	case f.device != "" && port != 0:
+		advice = "Check the interface: a game on this machine uses lo. Without --port, every port is looked at"
+	case f.device != "":
+		advice = "Check the interface: a game on this machine uses lo, and any listens on all of them"
+	}
+	return fmt.Errorf("%w\n%s\n%s", decode.ErrNoGame, listened, advice)
 }
 
 // tellCaptured says what a session took, and all that it could not.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"repprof/capture"
+	"repprof/cmd/repprof/internal/session"
 	"repprof/decode/profile"
 	"repprof/internal/safetext"
 	"repprof/internal/units"
@@ -96,8 +97,8 @@ func (w *window) moment(p *profile.Profile, stats capture.Stats) *Moment {
 		m.Waiting = ""
 	case p.Totals.Packets > 0:
 		m.Waiting = "The game is quiet."
-	case stats.Datagrams > 0:
-		m.Waiting = "No game traffic yet."
+	case stats.Datagrams > 0 || len(stats.Other) > 0:
+		m.Waiting = "No game traffic yet. Seen so far: " + session.Seen(stats) + "."
 	}
 	return m
 }
