@@ -51,9 +51,27 @@ func (s *Set) Compile(netVersion int) (*Schema, error) {
 	if named := s.release(); named != nil && netVersion == given {
 		release.Version = named.Version
 	}
+	return s.compile(release)
+}
+
+// CompileAs is Compile for the release that traffic has shown, whichever the files
+// name. It tells apart the releases that share a net version.
+func (s *Set) CompileAs(r Release) (*Schema, error) {
+	release, err := engine.Find(r.Engine)
+	if err != nil {
+		return nil, err
+	}
+	release.NetVersion = cmp.Or(r.NetVersion, release.NetVersion)
+	if err := engine.CheckNetVersion(release.NetVersion); err != nil {
+		return nil, err
+	}
+	return s.compile(release)
+}
+
+func (s *Set) compile(release engine.Release) (*Schema, error) {
 	c := &compiler{
 		Schema: &Schema{
-			Engine: release.String(), NetVersion: netVersion, Limits: defaultLimits(release.Version),
+			Engine: release.String(), NetVersion: release.NetVersion, Limits: defaultLimits(release.Version),
 			Tags:  Tags{FirstSegment: 16, ContainerCountBits: 6},
 			index: index{classes: map[string]*Class{}, structs: map[string]*Struct{}},
 		},
@@ -63,6 +81,9 @@ func (s *Set) Compile(netVersion int) (*Schema, error) {
 		return nil, err
 	}
 	if err := c.resolveAll(); err != nil {
+		return nil, err
+	}
+	if err := c.resolveObjects(s); err != nil {
 		return nil, err
 	}
 	return c.Schema, nil

@@ -30,6 +30,7 @@ type file struct {
 	enums    []enumDecl
 	structs  []structDecl
 	classes  []classDecl
+	objects  []objectDecl
 }
 
 type tagsDecl struct {
@@ -115,7 +116,7 @@ func optionalInt(v value, least, most int) *int {
 func parseFile(name string, data []byte) (*file, error) {
 	return yamlfile.Decode(name, data, func(v value) *file {
 		v.Version(fileVersion)
-		r := v.Record("version", "engine", "wire", "limits", "defaults", "tags", "enums", "structs", "classes")
+		r := v.Record("version", "engine", "wire", "limits", "defaults", "tags", "enums", "structs", "classes", "objects")
 		return &file{
 			engine:   yamlfile.Optional(r.Get("engine"), readEngine),
 			wire:     readWire(r.Get("wire")),
@@ -125,6 +126,7 @@ func parseFile(name string, data []byte) (*file, error) {
 			enums:    readNamed(r.Get("enums"), readEnum),
 			structs:  readNamed(r.Get("structs"), readStruct),
 			classes:  readNamed(r.Get("classes"), readClass),
+			objects:  readObjects(r.Get("objects")),
 		}
 	})
 }

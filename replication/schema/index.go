@@ -11,6 +11,7 @@ type index struct {
 	classes   map[string]*Class
 	structs   map[string]*Struct
 	instances []instance // the one that wins comes first
+	objects   map[objectKey]*Class
 }
 
 type instance struct {
@@ -41,6 +42,20 @@ func (s *Schema) Instance(objectName string) *Class {
 		}
 	}
 	return nil
+}
+
+// WithTagBits returns s with fast tags of that width, sharing its classes. Another
+// width means another list of tags, so their names are dropped. A width of 0 changes nothing.
+func (s *Schema) WithTagBits(bits int) *Schema {
+	if bits == 0 || s.Tags.Fast && s.Tags.Bits == bits {
+		return s
+	}
+	changed := *s
+	changed.Tags.Fast, changed.Tags.Bits = true, bits
+	if bits != s.Tags.Bits {
+		changed.Tags.Names = nil
+	}
+	return &changed
 }
 
 // Is reports whether the class, or one of its ancestors, has that name.

@@ -72,3 +72,20 @@ classes:
 		t.Errorf("got %v updates a second, and limits %+v", got, s.Limits)
 	}
 }
+
+func TestCompileAsOutranksTheFiles(t *testing.T) {
+	set, err := Parse("game.yaml", []byte("{engine: 5.7, tags: {fast: true, names: [A, B, C]}}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for release, handles := range map[string]int{"5.2": 46, "5.3": 47} {
+		s, err := set.CompileAs(Release{Engine: release})
+		if err != nil || s.NetVersion != 32 || len(s.Class("Character").Handles) != handles {
+			t.Fatalf("%s: %v", release, err)
+		}
+		same, wider := s.WithTagBits(2), s.WithTagBits(3)
+		if len(same.Tags.Names) != 3 || wider.Tags.Bits != 3 || wider.Tags.Names != nil || s.Tags.Bits != 2 {
+			t.Errorf("got %+v and %+v from %+v", same.Tags, wider.Tags, s.Tags)
+		}
+	}
+}
