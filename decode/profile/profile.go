@@ -77,7 +77,12 @@ type Profile struct {
 	Parents    map[string]string `json:"parents,omitempty"`
 	Mismatches []Mismatch        `json:"mismatches,omitempty"`
 
+	// Suggestions are the changes that would save most, the largest saving first.
+	Suggestions []Suggestion `json:"suggestions,omitempty"`
+
 	Timeline Timeline `json:"timeline"`
+	// Breakdowns has those of all connections, and then each connection's.
+	Breakdowns []Breakdown `json:"breakdowns,omitempty"`
 	// Buffers has, deepest first, the fullest reliable buffer of each culprit.
 	Buffers []Buffer `json:"reliable_buffers,omitempty"`
 	// Bunches has, largest first, the largest joined bunch of each culprit.

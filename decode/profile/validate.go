@@ -120,6 +120,8 @@ func (p *Profile) checkStruct(v reflect.Value) error {
 		if s.First+len(s.Values) > p.Timeline.Buckets {
 			return errors.New(" runs past the timeline's end")
 		}
+	case *Breakdown:
+		return p.checkBreakdown(s)
 	case *FlowRow:
 		return p.checkIndex(s.Cost)
 	case *ActorRow:
@@ -135,6 +137,28 @@ func (p *Profile) checkStruct(v reflect.Value) error {
 func (p *Profile) checkIndex(cost int) error {
 	if cost >= len(p.Costs) {
 		return fmt.Errorf(" refers to costs[%d], which is not there", cost)
+	}
+	return nil
+}
+
+func (p *Profile) checkBreakdown(b *Breakdown) error {
+	if b.StepBuckets < 1 || b.StepBuckets > maxFileBuckets {
+		return fmt.Errorf(".step_buckets is %d", b.StepBuckets)
+	}
+	steps := (p.Timeline.Buckets + b.StepBuckets - 1) / b.StepBuckets
+	entries := map[TrackKind]int{
+		TrackTotal: 1, TrackRow: len(p.Costs), TrackStruct: len(p.Structs), TrackActor: len(p.Actors), TrackExport: len(p.Exports),
+	}
+	for i, t := range b.Tracks {
+		n, known := entries[t.Kind] // a later release may have more kinds
+		switch {
+		case known && t.Index >= n:
+			return fmt.Errorf(".tracks[%d] refers to %s %d, which is not there", i, t.Kind, t.Index)
+		case t.First+len(t.Bits) > steps:
+			return fmt.Errorf(".tracks[%d] runs past the timeline's end", i)
+		case len(t.Count) > 0 && len(t.Count) != len(t.Bits):
+			return fmt.Errorf(".tracks[%d] has %d counts for %d steps", i, len(t.Count), len(t.Bits))
+		}
 	}
 	return nil
 }
