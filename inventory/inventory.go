@@ -98,9 +98,12 @@ func (g Game) Check() error {
 		return fmt.Errorf("loss is a share from 0 to 1, not %v", g.Loss)
 	}
 	if g.Engine != "" {
-		_, err := engine.Find(g.Engine)
+		release, err := engine.Find(g.Engine)
 		if err != nil {
 			return err
+		}
+		if !release.AtLeast(engine.UE4_26) {
+			return fmt.Errorf("the game's pawns send packed moves, which came with engine %s; %s lacks them", engine.UE4_26, release)
 		}
 	}
 	_, err := scenario.Find(g.Scenario)

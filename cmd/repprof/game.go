@@ -35,7 +35,7 @@ func (f *gameFlags) add(cmd *cobra.Command, scenario string) {
 	cmd.Flags().BoolVar(&f.withFix, "with-fix", false, "play the scenario's cure, with the same player actions")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "decides everything that is left to chance")
 	cmd.Flags().StringVar(&f.keyFile, "key-file", "", "encrypt with AES-GCM and the first key in this `file`; use a key that protects nothing")
-	cmd.Flags().StringVar(&f.engine, "engine", engine.Default().String(), "the engine `release` to speak, from "+engine.Oldest().String()+" to "+engine.Newest().String()+"; a server and its bots need the same one")
+	cmd.Flags().StringVar(&f.engine, "engine", engine.Default().String(), "the engine `release` to speak, from "+engine.UE4_26.String()+" to "+engine.Newest().String()+"; a server and its bots need the same one")
 	_ = cmd.RegisterFlagCompletionFunc("scenario", completeScenario) // it fails only for an unknown flag
 }
 

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"repprof/internal/engine"
 	"repprof/replication"
 )
 
@@ -27,9 +28,10 @@ type Tally map[string]int
 // A Server is the game's server.
 type Server struct {
 	*replication.Server
-	Fixed bool // it plays the cure
-	Seed  uint64
-	Tally Tally
+	Engine engine.Version // whose stock classes it has
+	Fixed  bool           // it plays the cure
+	Seed   uint64
+	Tally  Tally
 }
 
 // Rand returns a stream of its own for each purpose and player, so that a cure

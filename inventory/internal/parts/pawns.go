@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"repprof/internal/engine"
 	"repprof/inventory/internal/game"
 	"repprof/replication"
 )
@@ -86,10 +87,19 @@ func (w Pawns) serve(s *game.Server) {
 			if b != nil && b.pawn.Destroyed() {
 				seats[seat] = nil
 			} else if b != nil {
+				b.look(s.Engine)
 				b.move(now, s.Interval().Seconds())
 			}
 		}
 	})
+}
+
+func (b *body) look(v engine.Version) {
+	if v.AtLeast(engine.UE5_6) {
+		b.pawn.Set("RemoteViewPitch16", uint16(b.input.pitch))
+	} else {
+		b.pawn.Set("RemoteViewPitch", uint8(b.input.pitch>>8))
+	}
 }
 
 // move advances the pawn by one frame.
@@ -106,7 +116,6 @@ func (b *body) move(now time.Duration, seconds float64) {
 	at.X, at.Y = b.home.X+dx, b.home.Y+dy
 	b.state.Rotation.Yaw = b.input.heading.degrees()
 
-	b.pawn.Set("RemoteViewPitch16", uint16(b.input.pitch))
 	if b.state != before {
 		b.pawn.SetMovement(b.state)
 		b.pawn.Set("ReplicatedServerLastTransformUpdateTimeStamp", now.Seconds())

@@ -3,6 +3,7 @@ package parts
 import (
 	"time"
 
+	"repprof/internal/engine"
 	"repprof/inventory/internal/game"
 	"repprof/replication"
 )
@@ -16,8 +17,12 @@ func serveScoreboard(s *game.Server) {
 	match.SetPolicy(replication.Policy{AlwaysRelevant: true, Frequency: 10})
 	match.Set("bReplicatedHasBegunPlay", true)
 	match.Set("MatchState", "InProgress")
+	clock := "ReplicatedWorldTimeSeconds"
+	if s.Engine.AtLeast(engine.UE5_2) {
+		clock = "ReplicatedWorldTimeSecondsDouble"
+	}
 	s.OnTick(func(now time.Duration) {
-		match.Set("ReplicatedWorldTimeSecondsDouble", now.Seconds())
+		match.Set(clock, now.Seconds())
 		match.Set("ElapsedTime", int(now.Seconds()))
 	})
 

@@ -85,6 +85,7 @@ const MaxClients = 1000
 // NewServer returns a server that has not run yet.
 func (s Setup) NewServer() *game.Server {
 	server := &game.Server{Server: replication.NewServer(s.Settings), Fixed: s.Fixed, Seed: s.Settings.Seed, Tally: game.Tally{}}
+	server.Engine = engine.Parse(s.Settings.Schema.Engine)
 	for _, part := range s.parts() {
 		if part.Serve != nil {
 			part.Serve(server)
