@@ -88,7 +88,7 @@ func (l limit) quote(shown string) string {
 var findingIDs = []string{
 	"oversize", "split-update", "reliable-pressure", "reliable-overflow", "reliable-spam", "reliable-stall",
 	"multicast-cap", "saturation", "array-shift", "unchanged", "wide-value", "constant-member", "not-owner",
-	"unmapped-reference", "rpc-before-state", "unreadable", "schema-mismatch", "incomplete-capture",
+	"unmapped-reference", "rpc-before-state", "unreadable", "schema-mismatch", "incomplete-capture", "resynchronising",
 }
 
 // Load reads a budget file. An error names the file, the line and the cause.

@@ -131,11 +131,23 @@ func declaredSchema(files []string, p *profile.Profile) (*schema.Schema, error) 
 	if p == nil || p.Source.Kind == profile.SourceReplay {
 		return set.Compile(0)
 	}
-	s, err := set.Compile(p.Engine.NetVersion)
+	s, err := compileForTraffic(set, p.Engine)
 	if err != nil {
 		return nil, fmt.Errorf("%w\nBeside a saved profile, --schema replaces the one that it was made with, so it must be whole", err)
 	}
 	return s, nil
+}
+
+// compileForTraffic compiles at the release and the tag width that a profile was decoded with.
+func compileForTraffic(set *schema.Set, e profile.Engine) (*schema.Schema, error) {
+	if e.Release == "" {
+		return set.Compile(e.NetVersion)
+	}
+	s, err := set.CompileAs(schema.Release{Engine: e.Release, NetVersion: e.NetVersion})
+	if err != nil {
+		return nil, err
+	}
+	return s.WithTagBits(e.TagBits), nil
 }
 
 // annotate speaks to GitHub Actions, which reads both of a step's streams.

@@ -15,6 +15,16 @@ type Evidence struct {
 	Values      []Values     `json:"values,omitempty"`
 	Audiences   []Audience   `json:"audiences,omitempty"`
 	Unmapped    []Unmapped   `json:"unmapped,omitempty"`
+	Resyncs     []Resync     `json:"resyncs,omitempty"`
+}
+
+// A Resync is the packets that one direction sent while resynchronising, from net
+// version 44. Its Place is the first of them.
+type Resync struct {
+	Place
+	Direction   Direction `json:"direction"`
+	Packets     int64     `json:"packets"`
+	Connections int       `json:"connections"`
 }
 
 // A Witness is the row that a piece of evidence is about, and the packet that

@@ -131,6 +131,20 @@ type Engine struct {
 	PrefixBits int  `json:"prefix_bits,omitempty"`
 	SessionIDs bool `json:"session_ids"`
 	Handlers   bool `json:"handlers"`
+	// OldestRelease is set if the traffic fits that release as well as Release.
+	OldestRelease string `json:"oldest_release,omitempty"`
+	// TagBits is the width of a fast gameplay tag, if the traffic showed another than
+	// the schema gives, or the schema gives none.
+	TagBits int `json:"tag_bits,omitempty"`
+	// Overruled has what the schema gave, where the traffic proved otherwise.
+	Overruled Overruled `json:"overruled,omitzero"`
+}
+
+// Overruled is the settings of a schema that were not used. Each is zero if it was.
+type Overruled struct {
+	Release    string `json:"release,omitempty"`
+	NetVersion int    `json:"net_version,omitempty"`
+	TagBits    int    `json:"tag_bits,omitempty"`
 }
 
 // Limits are the engine's settings, as the schema has them.

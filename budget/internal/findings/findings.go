@@ -35,8 +35,8 @@ type judge struct {
 func Of(p *profile.Profile) []profile.Finding {
 	j := &judge{Profile: p, index: map[[2]string]int{}}
 	for _, check := range []func(){
-		j.unreadable, j.schemaMismatch, j.incompleteCapture,
-		j.reliableOverflow, j.reliablePressure, j.oversize, j.saturation, j.reliableSpam, j.reliableStall,
+		j.unreadable, j.overruledRelease, j.overruledTagWidth, j.schemaMismatch, j.incompleteCapture,
+		j.reliableOverflow, j.reliablePressure, j.oversize, j.saturation, j.reliableSpam, j.reliableStall, j.resynchronising,
 		j.arrayShift, j.unchanged, j.unmappedReference, j.notOwner, j.wideValue, j.constantMember,
 		j.splitUpdate, j.multicastCap, j.rpcBeforeState,
 	} {

@@ -48,6 +48,8 @@ func Engine(p *profile.Profile) string {
 		return name
 	case !e.Detected:
 		return name + " (from the schema)"
+	case e.Oldest == e.Newest && e.OldestRelease != "":
+		return fmt.Sprintf("%s (detected; %s fits too)", name, e.OldestRelease)
 	case e.Oldest < e.Newest:
 		return fmt.Sprintf("%s (detected; net versions %d to %d fit)", name, e.Oldest, e.Newest)
 	}
