@@ -14,7 +14,7 @@ import (
 )
 
 var csvHeader = []string{"kind", "class", "name", "direction", "count", "bits", "value_bits", "max_bits", "inferred",
-	"p99_bits", "mean_bits", "join_bits", "kB_per_second_per_client", "share", "sends_per_second", "instances", "declared_at", "source"}
+	"p99_bits", "mean_bits", "join_bits", "kB_per_second_per_client", "share", "sends_per_second", "instances", "declared_at", "source", "estimated_bits"}
 
 // WriteCSV writes a line for each row of a profile's costs and each category of
 // overhead, so that the bits add up to the profile's total.
@@ -30,13 +30,13 @@ func WriteCSV(w io.Writer, p *profile.Profile) error {
 			lines = append(lines, []string{cell(string(c.Kind)), cell(c.Class), cell(c.Name), string(d),
 				whole(c.Count), whole(c.Bits), whole(c.ValueBits), whole(c.MaxBits), strconv.FormatBool(c.Inferred),
 				whole(c.P99Bits), decimal(c.MeanBits()), whole(c.JoinBits), rate(c.Bits), share(c.Bits),
-				decimal(p.PerClient(c.Count)), decimal(c.Instances), cell(safetext.Relative(c.Source)), cell(p.Source.Kind)})
+				decimal(p.PerClient(c.Count)), decimal(c.Instances), cell(safetext.Relative(c.Source)), cell(p.Source.Kind), whole(c.EstimatedBits)})
 		}
 		joins := p.Traffic(d).JoinCategories.Overhead()
 		for i, o := range p.Traffic(d).Categories.Overhead() {
 			if o.Bits > 0 {
 				lines = append(lines, []string{string(profile.KindOverhead), "", o.Name, string(d), "", whole(o.Bits), "", "", "false",
-					"", "", whole(joins[i].Bits), rate(o.Bits), share(o.Bits), "", "", "", cell(p.Source.Kind)})
+					"", "", whole(joins[i].Bits), rate(o.Bits), share(o.Bits), "", "", "", cell(p.Source.Kind), "0"})
 			}
 		}
 	}

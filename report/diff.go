@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 
 	"repprof/decode/profile"
 	"repprof/internal/screen"
@@ -41,7 +42,7 @@ func WriteDiffText(w io.Writer, d *profile.Diff, o TextOptions) error {
 	}
 	s.Gap()
 	for _, c := range memberChanges(d) {
-		s.Say(screen.Plain, "In one send of "+view.Name(c.Key)+": "+view.MemberChanges(c))
+		s.Say(screen.Plain, "In one send of "+view.ChangeName(c)+": "+view.MemberChanges(c))
 	}
 	return s.Flush(w)
 }
@@ -70,12 +71,12 @@ func WriteDiffMarkdown(w io.Writer, d *profile.Diff) error {
 		m.table(g)
 	}
 	for _, c := range memberChanges(d) {
-		m.item(escape("In one send of " + view.Name(c.Key) + ": " + view.MemberChanges(c)))
+		m.item(escape("In one send of " + view.ChangeName(c) + ": " + view.MemberChanges(c)))
 	}
 	return m.flush(w)
 }
 
-// diffGrids lays out the totals, then whichever rows, structs and joins changed.
+// diffGrids lays out the totals, then whichever parts and joins changed.
 func diffGrids(d *profile.Diff, top int) []grid {
 	totals := grid{columns: []screen.Column{{Title: "kB/s"}, {Title: "old"}, {Title: "new"}, {Title: "change"}, {Title: "%"},
 		{Title: "old join", Spare: true}, {Title: "new join", Spare: true}}}
@@ -84,8 +85,9 @@ func diffGrids(d *profile.Diff, top int) []grid {
 		toward := view.DiffToward(d, c.Direction)
 		totals.rows = append(totals.rows, screen.Row{Cells: []string{toward, units.KB(c.Old.Bits), units.KB(c.New.Bits),
 			view.Delta(c.Delta), view.Growth(c.Old.Bits, c.New.Bits), units.Size(c.Old.JoinBits), units.Size(c.New.JoinBits)}})
-		parts = append(parts, changeGrid("Rows "+toward+", kB/s", view.Changed(d.Rows, c.Direction), top),
-			changeGrid("Structs in those rows, kB/s", view.Changed(d.Structs, c.Direction), top))
+		for _, list := range view.ChangeLists(d, c.Direction) {
+			parts = append(parts, changeGrid(list.Title+", kB/s", list.Changes, top))
+		}
 	}
 	grids := []grid{totals}
 	for _, g := range append(parts, valueGrid(d, top), joinGrid(d, top)) {
@@ -99,9 +101,18 @@ func diffGrids(d *profile.Diff, top int) []grid {
 func changeGrid(title string, changes []profile.Change, top int) grid {
 	g := grid{columns: []screen.Column{{Title: title}, {Title: "change"}, {Title: "size"}, {Title: "frequency"},
 		{Title: "instances"}, {Title: "old", Spare: true}, {Title: "new", Spare: true}}}
+	// A category has no sends or instances of its own to split a change among.
+	unsplit := len(changes) > 0 && changes[0].Kind == profile.KindCategory
+	if unsplit {
+		g.columns = slices.Delete(g.columns, 2, 5)
+	}
 	add := func(tone screen.Tone, name string, c profile.Change) {
-		g.rows = append(g.rows, screen.Row{Tone: tone, Cells: []string{name, view.Delta(c.Delta), view.Delta(c.BySize),
-			view.Delta(c.ByFrequency), view.Delta(c.ByInstances), units.KB(c.Old.Bits), units.KB(c.New.Bits)}})
+		cells := []string{name, view.Delta(c.Delta), view.Delta(c.BySize),
+			view.Delta(c.ByFrequency), view.Delta(c.ByInstances), units.KB(c.Old.Bits), units.KB(c.New.Bits)}
+		if unsplit {
+			cells = slices.Delete(cells, 2, 5)
+		}
+		g.rows = append(g.rows, screen.Row{Tone: tone, Cells: cells})
 	}
 	shown, rest := split(changes, top)
 	for _, c := range shown {
@@ -118,7 +129,7 @@ func valueGrid(d *profile.Diff, top int) grid {
 	g := grid{columns: []screen.Column{{Title: "Bits of one send, value + framing"}, {Title: "old"}, {Title: "new"}}}
 	shown, _ := split(view.Changed(d.Rows, profile.Down), top)
 	for _, c := range shown {
-		before, after := view.ValueAndFraming(c, c.Old), view.ValueAndFraming(c, c.New)
+		before, after := view.ValueAndFraming(c.Old), view.ValueAndFraming(c.New)
 		if view.DiffOfReplay(d) && before+after != "" {
 			g.rows = append(g.rows, screen.Row{Cells: []string{view.Name(c.Key), before, after}})
 		}

@@ -25,6 +25,10 @@ type TextOptions struct {
 	// Flags follow them: whatever else it takes to decode the capture, such as
 	// "--schema", "game.yaml".
 	Flags []string
+	// By and Class make WriteText write tables alone. By is "row", "class", "actor" or
+	// "export". Class keeps the classes that match it, in which * stands for any
+	// text, and opens them to their parts.
+	By, Class string
 }
 
 // WriteHTML writes a profile's page.

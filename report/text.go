@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -20,24 +21,118 @@ var severityTones = map[profile.Severity]screen.Tone{
 	profile.Error: screen.Bad, profile.Warning: screen.Warn, profile.Info: screen.Note,
 }
 
+// A terminal is the terminal view of one profile.
+type terminal struct {
+	*screen.Screen
+	TextOptions
+	p       *profile.Profile
+	guesses view.Guesses
+	hasMark bool // a name has been marked as a guess
+}
+
 // WriteText writes a profile's terminal view.
 func WriteText(w io.Writer, p *profile.Profile, o TextOptions) error {
-	s := screen.For(w)
-	sourceText(s, p)
-	findingsText(s, p, view.Findings(p), o.Top)
-	ratesText(s, p)
-	inferred := false
-	for _, d := range view.Directions(p) {
-		inferred = costsText(s, p, d, o.Top) || inferred
+	t := &terminal{Screen: screen.For(w), TextOptions: o, p: p, guesses: view.GuessesOf(p)}
+	if err := t.checkChoice(); err != nil {
+		return err
 	}
-	if inferred {
-		s.Say(screen.Faint, "~ "+view.InferredNote(p))
-		s.Gap()
+	sourceText(t.Screen, p)
+	overview := o.By == "" && o.Class == ""
+	if overview {
+		t.overview()
+	} else {
+		t.findings(slices.DeleteFunc(view.Findings(p), func(f profile.Finding) bool { return !f.Capture }))
+		t.chosenTables()
 	}
-	if next := nextCommand(p, o); next != "" {
-		s.Command("Next:", next)
+	if t.hasMark {
+		t.Say(screen.Faint, view.MarkNote(p))
+		t.Gap()
 	}
-	return s.Flush(w)
+	if next := t.nextCommand(); next != "" && overview {
+		t.Command("Next:", next)
+	}
+	return t.Flush(w)
+}
+
+func (t *terminal) overview() {
+	// A saving can wait for what disconnects players, or puts the figures in doubt.
+	findings := view.Findings(t.p)
+	if slices.ContainsFunc(findings, func(f profile.Finding) bool { return f.Capture || f.Severity == profile.Error }) {
+		t.findings(findings)
+		t.suggestions()
+	} else {
+		t.suggestions()
+		t.findings(findings)
+	}
+	ratesText(t.Screen, t.p)
+	for i, d := range view.Directions(t.p) {
+		t.byRow(d)
+		if i == 0 {
+			t.overheadOwners(d)
+		}
+	}
+}
+
+// chosenTables writes what By and Class ask for. A class alone gets its rows, and its actor if it is one.
+func (t *terminal) chosenTables() {
+	if t.By == "export" {
+		t.byExport()
+		return
+	}
+	for _, d := range view.Directions(t.p) {
+		switch t.By {
+		case "":
+			t.byRow(d)
+			t.byActor(d)
+		case "row":
+			t.byRow(d)
+		case "class":
+			t.byClass(d)
+		case "actor":
+			t.byActor(d)
+		}
+	}
+}
+
+// checkChoice refuses a By or a Class that would give an empty table.
+func (t *terminal) checkChoice() error {
+	var classes, actors []string
+	for i := range t.p.Costs {
+		classes = append(classes, t.p.Costs[i].Class)
+	}
+	for i := range t.p.Actors {
+		actors = append(actors, t.p.Actors[i].Class)
+	}
+	noun, known := "class", classes
+	switch t.By {
+	case "":
+		known = slices.Concat(classes, actors)
+	case "row", "class":
+	case "actor", "export":
+		if !view.HasOwners(t.p) {
+			return errors.New("this profile was saved before actors and exports were measured: analyze its capture again")
+		}
+		noun, known = "actor class", actors
+	default:
+		return fmt.Errorf("cannot group by %q: the choices are row, class, actor and export", t.By)
+	}
+	switch {
+	case t.Class == "" || slices.ContainsFunc(known, t.chosen):
+		return nil
+	case slices.ContainsFunc(classes, t.chosen):
+		return fmt.Errorf("%s is not an actor's class: --by row shows what it sent", t.Class)
+	}
+	return fmt.Errorf("no %s in this traffic matches %q%s", noun, t.Class, names.Hint(t.Class, known))
+}
+
+// marked follows a name with the mark of its guess, if it has one.
+func (t *terminal) marked(name string, g view.Guess) string {
+	t.hasMark = t.hasMark || g.Tag != ""
+	return name + g.Mark()
+}
+
+func (t *terminal) command(verb string, args ...string) string {
+	return view.Command(t.p, t.Files, verb, slices.Concat(t.Flags, args)...)
 }
 
 func sourceText(s *screen.Screen, p *profile.Profile) {
@@ -70,14 +165,15 @@ func namedSentence(p *profile.Profile) string {
 	return text
 }
 
-// findingsText lists findings. It leaves out only infos, past the top.
-func findingsText(s *screen.Screen, p *profile.Profile, findings []profile.Finding, top int) {
+// findings leaves out only infos, past the top.
+func (t *terminal) findings(findings []profile.Finding) {
+	s, p, top := t.Screen, t.p, t.Top
 	for i, f := range findings {
 		if top > 0 && i >= top && f.Severity == profile.Info && !f.Capture {
 			s.Hang(screen.Note, "info", labelWidth, screen.Faint, fmt.Sprintf("%d more (--top 0 shows all)", len(findings)-i))
 			break
 		}
-		s.Hang(severityTones[f.Severity], string(f.Severity), labelWidth, screen.Strong, f.ID+"  "+view.Subject(f.Subject, f.Source))
+		s.Hang(severityTones[f.Severity], string(f.Severity), labelWidth, screen.Strong, f.ID+"  "+view.Subject(t.marked(f.Subject, t.guesses[f.Subject]), f.Source))
 		evidence := f.Message
 		if place := view.Place(p, f.Place); place != "" {
 			evidence = strings.TrimSuffix(evidence, ".") + " (" + place + ")."
@@ -128,68 +224,9 @@ func ratesText(s *screen.Screen, p *profile.Profile) {
 	s.Gap()
 }
 
-// costsText writes one direction's table, and reports whether it marked a row
-// as inferred.
-func costsText(s *screen.Screen, p *profile.Profile, d profile.Direction, top int) (inferred bool) {
-	columns := []screen.Column{{Title: "To each client"}, {Title: "kB/s"}, {Title: "share"},
-		{Title: "sends/s", Spare: true}, {Title: "mean bits", Spare: true}, {Title: "max bits", Spare: true}}
-	if view.IsReplay(p) {
-		columns = []screen.Column{{Title: "In the replay"}, columns[1], columns[2],
-			{Title: "value bits"}, {Title: "framing", Spare: true}, columns[3], columns[5]}
-	} else if d == profile.Up {
-		columns[0].Title = "From each client"
-	}
-	var rows []screen.Row
-	r := view.Rank(p, d)
-	add := func(tone screen.Tone, name string, bits int64, more ...string) {
-		share := units.Percent(units.Ratio(bits, r.Bits))
-		rows = append(rows, screen.Row{Tone: tone, Cells: append([]string{name, units.KB(p.PerClient(bits)), share}, more...)})
-	}
-	shown := r.Rows
-	if top > 0 && top < len(shown) {
-		shown = shown[:top]
-	}
-	for _, c := range shown {
-		name := c.Subject()
-		if c.Inferred {
-			name, inferred = name+" ~", true
-		}
-		sends, largest := units.Decimal(p.PerClient(c.Count)), units.Count(c.MaxBits)
-		if view.IsReplay(p) {
-			value := units.Ratio(c.ValueBits, c.Count)
-			add(screen.Plain, name, c.Bits, units.Count(value), units.Count(c.MeanBits()-value), sends, largest)
-		} else {
-			add(screen.Plain, name, c.Bits, sends, units.Count(c.MeanBits()), largest)
-		}
-	}
-	if rest := r.Rows[len(shown):]; len(rest) > 0 {
-		add(screen.Faint, units.Plural(len(rest), "other")+" (--top 0 shows all)", view.Sum(rest))
-	}
-	add(screen.Faint, names.Unattributed, view.Sum(r.Unattributed))
-	add(screen.Faint, names.Overhead, r.OverheadBits())
-	if len(shown) == 0 {
-		columns = columns[:3]
-	}
-	s.Table(columns, rows)
-	if len(r.Overhead) > 0 && len(shown) > 0 && r.Overhead[0].Bits > shown[0].Bits {
-		var largest []string
-		for _, o := range r.Overhead[:min(len(r.Overhead), 3)] {
-			largest = append(largest, view.Category(o.Name)+" "+units.Percent(units.Ratio(o.Bits, r.Bits)))
-		}
-		s.Say(screen.Faint, "Largest overhead: "+strings.Join(largest, ", ")+".")
-	}
-	if view.IsReplay(p) && len(shown) > 0 {
-		s.Say(screen.Faint, "Value bits and framing (handles and lengths) are the means of one send.")
-	}
-	s.Gap()
-	return inferred
-}
-
 // nextCommand suggests what to look at next, or nothing.
-func nextCommand(p *profile.Profile, o TextOptions) string {
-	command := func(verb string, args ...string) string {
-		return view.Command(p, o.Files, verb, slices.Concat(o.Flags, args)...)
-	}
+func (t *terminal) nextCommand() string {
+	p, command := t.p, t.command
 	if f := view.First(p); f != nil && len(f.Dump) > 0 {
 		return command("dump", f.Dump...)
 	}

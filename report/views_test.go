@@ -92,7 +92,7 @@ func TestEveryViewOfAReplaySaysSo(t *testing.T) {
 	for name, text := range views(t, p, same) {
 		want := "own update rate and framing"
 		if name == "profile.csv" {
-			want = ",replay\n"
+			want = ",replay,"
 		}
 		if !strings.Contains(text, want) {
 			t.Errorf("%s lacks %q", name, want)

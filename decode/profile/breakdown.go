@@ -7,8 +7,10 @@ type Breakdown struct {
 	Connection string    `json:"connection,omitempty"` // empty for all of them
 	Direction  Direction `json:"direction"`
 	// StepBuckets is how many buckets of the timeline one value of a track covers.
-	StepBuckets int     `json:"step_buckets"`
-	Tracks      []Track `json:"tracks"`
+	StepBuckets int `json:"step_buckets"`
+	// Cut is set if tracks were left out. Otherwise a part without one was not sent.
+	Cut    bool    `json:"cut,omitempty"`
+	Tracks []Track `json:"tracks"`
 }
 
 // A TrackKind says which list of a Profile a Track follows an entry of.

@@ -21,6 +21,10 @@ func Compare(before, after *Profile) *Diff {
 	a, b := scale{before, d.Steady}, scale{after, d.Steady}
 	d.Rows = changes(a.rows(), b.rows())
 	d.Structs = changes(a.structs(), b.structs())
+	d.Categories = changes(a.categories(), b.categories())
+	if len(before.Actors) > 0 && len(after.Actors) > 0 {
+		d.Actors = changes(a.actors(), b.actors())
+	}
 	for _, total := range []*Change{&d.Down, &d.Up} {
 		total.Old = a.rate(&before.Traffic(total.Direction).Usage, 1)
 		total.New = b.rate(&after.Traffic(total.Direction).Usage, 1)
@@ -47,113 +51,6 @@ func sideOf(p *Profile) Side {
 	return Side{Source: p.Source, DurationSeconds: p.DurationSeconds, Connections: p.Totals.Connections}
 }
 
-// A scale turns one profile's sums into rates per client.
-type scale struct {
-	*Profile
-	steady bool
-}
-
-// An entry is one side of a Change.
-type entry struct {
-	key     Key
-	rate    Rate
-	source  string
-	members []MemberChange // with the figure in New
-}
-
-func (s scale) rate(u *Usage, instances float64) Rate {
-	bits, count, seconds := u.Bits, u.Count, s.ClientSeconds
-	r := Rate{MeanBits: u.MeanBits(), MaxBits: u.MaxBits, Instances: instances,
-		JoinBits: ratio(float64(u.JoinBits), float64(s.Totals.Connections))}
-	if s.steady {
-		bits, count, seconds = bits-u.JoinBits, count-u.JoinCount, seconds-s.JoinSeconds
-	}
-	if count > 0 && bits > 0 {
-		r.Bits, r.Sends = ratio(float64(bits), seconds), ratio(float64(count), seconds)
-		r.MeanBits = float64(bits) / float64(count)
-	}
-	return r
-}
-
-func (s scale) rows() []entry {
-	var list []entry
-	for i := range s.Costs {
-		c := &s.Costs[i]
-		rate := s.rate(&c.Usage, senders(c))
-		rate.ValueBits = max(rate.MeanBits-ratio(float64(c.Bits-c.ValueBits), float64(c.Count)), 0)
-		list = append(list, entry{c.Key, rate, c.Source, memberMeans(nil, "", c.Members, c.Count)})
-	}
-	// Overhead's size is its mean share of one packet. The headers of bunches and
-	// blocks come with each block, however many of those a packet holds.
-	for _, dir := range []Direction{Down, Up} {
-		t := s.Traffic(dir)
-		var blocks Usage
-		for _, k := range s.Classes {
-			if k.Direction == dir {
-				blocks.Count, blocks.JoinCount = blocks.Count+k.Count, blocks.JoinCount+k.JoinCount
-				blocks.Bits, blocks.JoinBits = blocks.Bits+k.Bits, blocks.JoinBits+k.JoinBits
-			}
-		}
-		joins := t.JoinCategories.Overhead()
-		for i, share := range t.Categories.Overhead() {
-			if share.Bits > 0 {
-				u := Usage{Count: t.Count, JoinCount: t.JoinCount, Bits: share.Bits, JoinBits: joins[i].Bits}
-				if (share.Name == "bunch_header" || share.Name == "block_header") && s.rate(&blocks, 1).Sends > 0 {
-					u.Count, u.JoinCount = blocks.Count, blocks.JoinCount
-				}
-				list = append(list, entry{key: Key{Kind: KindOverhead, Name: share.Name, Direction: dir}, rate: s.rate(&u, 1)})
-			}
-		}
-	}
-	return list
-}
-
-// senders is how many objects a client has that can send a row. What passes only
-// between an object and its owner does not grow with the objects that a client sees.
-func senders(c *Cost) float64 {
-	if c.Direction == Up || c.To == "client" || c.Condition == "owner_only" || c.Condition == "autonomous_only" {
-		return min(c.Instances, 1)
-	}
-	return c.Instances
-}
-
-func (s scale) structs() []entry {
-	instances := map[Key]float64{}
-	for _, c := range s.Classes {
-		instances[Key{Class: c.Name, Direction: c.Direction}] = c.Instances
-	}
-	var list []entry
-	for i := range s.Structs {
-		st := &s.Structs[i]
-		members := memberMeans(nil, "", st.Members, st.Count)
-		for _, dir := range []Direction{Down, Up} {
-			holders := 0.0
-			for _, class := range st.Classes {
-				holders += instances[Key{Class: class, Direction: dir}]
-			}
-			if dir == Up {
-				holders = min(holders, 1)
-			}
-			if u := st.Usage(dir); u.Count > 0 {
-				list = append(list, entry{Key{Kind: KindStruct, Name: st.Name, Direction: dir}, s.rate(u, holders), st.Source, members})
-			}
-		}
-	}
-	return list
-}
-
-// memberMeans lists the leaves, each with its mean cost in one of count sends.
-func memberMeans(list []MemberChange, prefix string, members []Member, count int64) []MemberChange {
-	for _, m := range members {
-		if len(m.Members) > 0 {
-			list = memberMeans(list, prefix+m.Name+".", m.Members, count)
-		} else {
-			list = append(list, MemberChange{Name: prefix + m.Name, New: ratio(float64(m.Bits), float64(count)), Source: m.Source})
-		}
-	}
-	return list
-}
-
 // pairKey leaves out whether a property is a fast array, so that a plain array
 // that became one stays one row.
 func pairKey(k Key) Key {
@@ -171,17 +68,18 @@ func changes(before, after []entry) []Change {
 	paired := make([]bool, len(before))
 	var list []Change
 	for _, e := range after {
-		c := Change{Key: e.key, New: e.rate, Source: e.source, Status: "added"}
+		c := Change{Key: e.key, New: e.rate, Source: e.source, Status: "added", Inferred: e.inferred, Estimated: e.estimated}
 		if olds := unpaired[pairKey(e.key)]; len(olds) > 0 {
 			old := before[olds[0]]
 			unpaired[pairKey(e.key)], paired[olds[0]] = olds[1:], true
-			c.Old, c.Status, c.Members = old.rate, "", memberChanges(old.members, e.members)
+			c.Old, c.Status, c.Members = old.rate, "", memberChanges(old, e)
+			c.Inferred, c.Estimated = c.Inferred || old.inferred, c.Estimated || old.estimated
 		}
 		list = append(list, c)
 	}
 	for i, e := range before {
 		if !paired[i] {
-			list = append(list, Change{Key: e.key, Old: e.rate, Source: e.source, Status: "removed"})
+			list = append(list, Change{Key: e.key, Old: e.rate, Source: e.source, Status: "removed", Inferred: e.inferred, Estimated: e.estimated})
 		}
 	}
 	for i := range list {
@@ -214,20 +112,23 @@ func (c *Change) split() {
 	c.ByInstances = (n1 - n0) * weight(s0, s1, f0, f1)
 }
 
-func memberChanges(before, after []MemberChange) []MemberChange {
-	list := slices.Clone(after)
+func memberChanges(before, after entry) []MemberChange {
+	if len(before.members)+len(after.members) == 0 {
+		return nil
+	}
+	list := after.parts()
 	index := map[string]int{}
 	for i, m := range list {
 		index[m.Name] = i
 	}
-	for _, m := range before {
+	for _, m := range before.parts() {
 		if i, ok := index[m.Name]; ok {
 			list[i].Old = m.New
 		} else {
 			list = append(list, MemberChange{Name: m.Name, Old: m.New, Source: m.Source})
 		}
 	}
-	list = slices.DeleteFunc(list, func(m MemberChange) bool { return m.Old == m.New })
+	list = slices.DeleteFunc(list, func(m MemberChange) bool { return math.Abs(m.New-m.Old) < noChange })
 	slices.SortStableFunc(list, func(a, b MemberChange) int { return cmp.Compare(math.Abs(b.New-b.Old), math.Abs(a.New-a.Old)) })
 	return list
 }
@@ -260,6 +161,9 @@ func notes(before, after *Profile, steady bool) []string {
 		note("Rates include joining, since a profile has no connection that lasts a second past its warm-up.")
 	} else if before.WarmupSeconds != after.WarmupSeconds {
 		note("The warm-ups differ: %g s and %g s.", before.WarmupSeconds, after.WarmupSeconds)
+	}
+	if (len(before.Actors) == 0) != (len(after.Actors) == 0) {
+		note("Actors are not compared, since one profile did not measure them.")
 	}
 	if a, b := before.Engine, after.Engine; a.Newest < b.Oldest || b.Newest < a.Oldest {
 		note("The engine net versions differ: %d and %d.", a.NetVersion, b.NetVersion)

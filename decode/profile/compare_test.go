@@ -117,3 +117,57 @@ func TestNothingIsCuredByBecomingUnreadable(t *testing.T) {
 	after.Gaps.UnreadableConnections = 1
 	equal(t, "cured when unreadable", len(profile.Compare(before, after).Cured), 0)
 }
+
+// owned is a profile of one client for 12 s, 2 of them its join, in which one actor
+// class sends one row. A steady send is 40 bits of Quantity, framing, and a bunch header.
+func owned(framing, instances int64) *profile.Profile {
+	sends := 10 * instances
+	row := profile.Usage{Count: sends + 1, JoinCount: 1, Bits: sends*(40+framing) + 9000, JoinBits: 9000}
+	join := profile.Categories{FastArray: 9000, BunchHeader: 30}
+	all := profile.Categories{FastArray: row.Bits, BunchHeader: 30 * row.Count}
+	p := &profile.Profile{ClientSeconds: 12, JoinSeconds: 2, SteadySeconds: 10,
+		Costs: []profile.Cost{{Key: profile.Key{Kind: profile.KindFastArray, Class: "Bag", Name: "Items", Direction: profile.Down}, Usage: row,
+			Members: []profile.Member{{Name: "Quantity", Bits: sends*40 + 8000, JoinBits: 8000}}}},
+		Actors: []profile.Actor{{Class: "Hero", Direction: profile.Down, Instances: float64(instances), Categories: all, JoinCategories: join,
+			Usage: profile.Usage{Count: row.Count, JoinCount: 1, Bits: all.Sum(), JoinBits: join.Sum()},
+			Rows:  []profile.ActorRow{{Count: row.Count, Bits: row.Bits, JoinBits: row.JoinBits}}}}}
+	all.PacketHeader = 100 * sends
+	p.Totals.Connections = 1
+	p.Totals.Down = profile.Traffic{Categories: all, JoinCategories: join,
+		Usage: profile.Usage{Count: sends + 1, JoinCount: 1, Bits: all.Sum(), JoinBits: join.Sum()}}
+	return p
+}
+
+func TestThePartsOfAChangeAddUpToIt(t *testing.T) {
+	after := owned(60, 3)
+	after.Costs[0].Members[0].Bits += 30 * 8
+	d := profile.Compare(owned(20, 1), after)
+	want := []profile.MemberChange{{Name: profile.Framing, Old: 20, New: 52}, {Name: "Quantity", Old: 40, New: 48}}
+	if got := changeOf(t, d, "Items").Members; !slices.Equal(got, want) {
+		t.Errorf("members leave out the join, as their row does: got %v, want %v", got, want)
+	}
+	for name, list := range map[string][]profile.Change{"rows": d.Rows, "actors": d.Actors, "categories": d.Categories} {
+		sum := 0.0
+		for _, c := range list {
+			sum += c.Delta
+			members := 0.0
+			for _, m := range c.Members {
+				members += m.New - m.Old
+			}
+			if len(c.Members) > 0 && math.Abs(members-(c.New.MeanBits-c.Old.MeanBits)) > 1e-6 {
+				t.Errorf("the members of %s change by %v, from %v to %v", c.Name, members, c.Old.MeanBits, c.New.MeanBits)
+			}
+		}
+		if math.Abs(sum-d.Down.Delta) > 1e-6 {
+			t.Errorf("the %s change by %v, and the total by %v", name, sum, d.Down.Delta)
+		}
+	}
+	if hero := d.Actors[0]; hero.Name != "Hero" || hero.Delta != 300 || hero.ByInstances != 220 || hero.BySize != 80 {
+		t.Errorf("the actor's change is %+v", hero)
+	}
+
+	after.Actors = nil
+	if d := profile.Compare(owned(20, 1), after); len(d.Actors) > 0 || !strings.Contains(strings.Join(d.Notes, ""), "Actors are not compared") {
+		t.Errorf("actors that were not measured seem removed: %v %q", d.Actors, d.Notes)
+	}
+}

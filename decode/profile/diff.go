@@ -20,6 +20,10 @@ type Diff struct {
 	// largest change first. Structs overlaps it.
 	Rows    []Change `json:"rows"`
 	Structs []Change `json:"structs"`
+	// Categories divides the totals in another way, and so does Actors, with one
+	// entry named Unowned. Actors is empty unless both profiles measured them.
+	Categories []Change `json:"categories,omitempty"`
+	Actors     []Change `json:"actors,omitempty"`
 	// Raised has the findings that only the new profile has, or has at a higher
 	// severity. Cured has those that only the old one has.
 	Raised []Finding `json:"raised"`
@@ -35,10 +39,20 @@ type Side struct {
 	Connections     int     `json:"connections"`
 }
 
-// The kinds that only a Change has. Neither has a class.
+// The kinds that only a Change has. None has a class.
 const (
 	KindOverhead Kind = "overhead" // its name is the category's key
 	KindStruct   Kind = "struct"
+	KindCategory Kind = "category" // its name is the category's key
+	KindActor    Kind = "actor"    // its name is the actor's class
+)
+
+// The names of what is left over.
+const (
+	// Framing is what members leave of their holder: handles, lengths, ids and headers.
+	Framing = "(framing)"
+	// Unowned is what actors leave of their direction.
+	Unowned = "(no actor)"
 )
 
 // A Change is how one row differs.
@@ -53,7 +67,11 @@ type Change struct {
 	BySize      float64 `json:"by_size"`
 	ByFrequency float64 `json:"by_frequency"`
 	ByInstances float64 `json:"by_instances"`
-	// Members has those whose cost changed, largest change first.
+	// Inferred and Estimated are set if either side is.
+	Inferred  bool `json:"inferred,omitempty"`
+	Estimated bool `json:"estimated,omitempty"`
+	// Members has those whose cost changed, largest change first. With Framing, their
+	// changes add up to that of MeanBits. An actor's members are its rows and its overhead.
 	Members []MemberChange `json:"members,omitempty"`
 	Source  string         `json:"source,omitempty"`
 }

@@ -15,13 +15,15 @@ type Suggestion struct {
 	// SavingBits is over the whole profile, headers included. Profile.PerClient makes a rate of it.
 	SavingBits int64 `json:"saving_bits"`
 	Exact      bool  `json:"exact"` // if not, the saving is an estimate
+	// Parts divides the saving among rows, members, paths or categories, most bits first.
+	Parts []Share `json:"parts,omitempty"`
 	// Inferred is set if the subject's class is a guess.
 	Inferred           bool  `json:"inferred,omitempty"`
 	ValuesThatDoNotFit int64 `json:"values_that_do_not_fit,omitempty"`
 	// Code is the Unreal code or the setting to write, and Source the file:line to change.
 	Code   string `json:"code,omitempty"`
 	Source string `json:"source,omitempty"`
-	// Change is the text of a file with which repprof whatif shows the saving. It
-	// is empty if no such file can say the change.
+	// Change is the text of a file with which repprof whatif shows the saving, best
+	// on one line. It is empty if no such file can say the change.
 	Change string `json:"change,omitempty"`
 }

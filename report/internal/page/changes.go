@@ -105,7 +105,7 @@ func changeRows(d *profile.Diff, list []profile.Change, colours palette) (rows [
 		if members := view.MemberChanges(c); members != "" {
 			row.Why += ". " + members
 		}
-		if before, after := view.ValueAndFraming(c, c.Old), view.ValueAndFraming(c, c.New); view.DiffOfReplay(d) && before+after != "" {
+		if before, after := view.ValueAndFraming(c.Old), view.ValueAndFraming(c.New); view.DiffOfReplay(d) && before+after != "" {
 			row.Why += ". Value + framing: " + cmp.Or(before, "0") + " to " + cmp.Or(after, "0") + " bits"
 		}
 		rows = append(rows, row)

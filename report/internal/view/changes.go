@@ -44,6 +44,9 @@ func DiffToward(d *profile.Diff, dir profile.Direction) string {
 func Changed(changes []profile.Change, d profile.Direction) []profile.Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(c profile.Change) bool {
 		largest := max(math.Abs(c.Delta), math.Abs(c.BySize), math.Abs(c.ByFrequency), math.Abs(c.ByInstances))
+		if c.Kind == profile.KindCategory {
+			largest = math.Abs(c.Delta) // views do not split it
+		}
 		return c.Direction != d || largest < leastChange && (c.Status == "" || c.Delta == 0)
 	})
 }
@@ -60,12 +63,31 @@ func JoinChanged(d *profile.Diff) []profile.Change {
 	return rows
 }
 
-// ChangeName is a change's row, marked if only one side has it.
+// ChangeName is a change's row, marked if it is a guess, or if only one side has it.
 func ChangeName(c profile.Change) string {
+	name := Name(c.Key) + ChangeGuess(c).Mark()
 	if c.Status == "" {
-		return Name(c.Key)
+		return name
 	}
-	return Name(c.Key) + " (" + c.Status + ")"
+	return name + " (" + c.Status + ")"
+}
+
+// A ChangeList is one way to divide a diff.
+type ChangeList struct {
+	Title   string
+	Changes []profile.Change // those that show
+	Whole   bool             // with those that do not, they add up to the direction
+}
+
+// ChangeLists divides one direction of a diff in every way, rows first.
+func ChangeLists(d *profile.Diff, dir profile.Direction) []ChangeList {
+	toward := DiffToward(d, dir)
+	return []ChangeList{
+		{"Rows " + toward, Changed(d.Rows, dir), true},
+		{"Structs in those rows", Changed(d.Structs, dir), false},
+		{"Actors " + toward, Changed(d.Actors, dir), true},
+		{"Categories " + toward, Changed(d.Categories, dir), true},
+	}
 }
 
 // Delta writes a change in bits a second as kB/s, with its sign.
@@ -92,7 +114,10 @@ func Cause(c profile.Change) string {
 	size, frequency, instances := math.Abs(c.BySize), math.Abs(c.ByFrequency), math.Abs(c.ByInstances)
 	fromTo := func(before, after float64) string { return units.Decimal(before) + " to " + units.Decimal(after) }
 	send := "send"
-	if c.Kind == profile.KindOverhead {
+	switch {
+	case c.Kind == profile.KindOverhead && (c.Name == "bunch_header" || c.Name == "block_header"):
+		send = "block"
+	case c.Kind == profile.KindOverhead, c.Kind == profile.KindCategory, c.Name == profile.Unowned:
 		send = "packet"
 	}
 	switch {
@@ -108,23 +133,36 @@ func Cause(c profile.Change) string {
 
 // ValueAndFraming parts the mean size of a row's sends, as a replay's views must:
 // "32 + 16". It is empty for what is not a row, or was not sent.
-func ValueAndFraming(c profile.Change, r profile.Rate) string {
-	if c.Kind == profile.KindOverhead || c.Kind == profile.KindStruct || r.ValueBits == 0 {
+func ValueAndFraming(r profile.Rate) string {
+	if r.ValueBits == 0 {
 		return ""
 	}
 	return units.Count(r.ValueBits) + " + " + units.Count(max(r.MeanBits-r.ValueBits, 0))
 }
 
-// MemberChanges names the members that changed most: "Name 0 to 96 bits".
+// MemberChanges names the members that changed most, and then all the rest, so that
+// they add up to one send: "Name 0 to 96 bits; the rest 64 to 72 bits".
 func MemberChanges(c profile.Change) string {
 	const most = 3
 	var parts []string
+	rest := profile.MemberChange{Name: "the rest", Old: c.Old.MeanBits, New: c.New.MeanBits}
+	add := func(m profile.MemberChange) {
+		if c.Kind == profile.KindActor {
+			m.Name = Category(m.Name)
+		}
+		parts = append(parts, fmt.Sprintf("%s %s to %s bits", Subject(m.Name, m.Source), units.Decimal(m.Old), units.Decimal(m.New)))
+	}
 	for _, m := range c.Members {
 		// A member that moved against its holder explains nothing.
 		explains := c.Status == "" && (m.New-m.Old)*c.BySize > 0 && c.BySize*c.Delta > 0
 		if explains && len(parts) < most && math.Abs(m.New-m.Old) >= max(1, c.Old.MeanBits*0.02) {
-			parts = append(parts, fmt.Sprintf("%s %s to %s bits", Subject(m.Name, m.Source), units.Decimal(m.Old), units.Decimal(m.New)))
+			add(m)
+			rest.Old, rest.New = rest.Old-m.Old, rest.New-m.New
 		}
+	}
+	if len(parts) > 0 && max(rest.Old, rest.New) >= 0.5 {
+		rest.Old, rest.New = math.Round(rest.Old*100)/100, math.Round(rest.New*100)/100
+		add(rest)
 	}
 	return strings.Join(parts, "; ")
 }
@@ -165,7 +203,7 @@ func rateSentence(d *profile.Diff) string {
 	}
 	for _, row := range Changed(d.Rows, c.Direction) {
 		if row.Delta*c.Delta > 0 {
-			return text + ", led by " + Name(row.Key) + "."
+			return text + ", led by " + Name(row.Key) + ChangeGuess(row).Mark() + "."
 		}
 	}
 	return text + "."
@@ -179,6 +217,11 @@ func DiffBasis(d *profile.Diff) []string {
 	}
 	if DiffOfReplay(d) {
 		notes = []string{ReplayNote}
+	}
+	if slices.ContainsFunc(slices.Concat(d.Rows, d.Actors), func(c profile.Change) bool {
+		return (c.Inferred || c.Estimated) && len(Changed([]profile.Change{c}, c.Direction)) > 0
+	}) {
+		notes = append(notes, "A ~ marks what is inferred or estimated on either side.")
 	}
 	return append(notes, d.Notes...)
 }

@@ -2,7 +2,6 @@ package view
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"repprof/decode/profile"
@@ -12,15 +11,16 @@ var categoryNames = map[string]string{
 	"handshake": "handshakes", "packet_header": "packet headers", "bunch_header": "bunch headers",
 	"resent": "resent bunches", "control": "control messages", "export": "GUID exports",
 	"spawn": "spawn headers", "block_header": "block headers",
+	"property": "properties", "fast_array": "fast arrays", "rpc": "RPCs",
 }
 
-// Category names a category of overhead in words.
+// Category names a category in words.
 func Category(key string) string { return cmp.Or(categoryNames[key], key) }
 
 // Name is a row's name for people.
 func Name(k profile.Key) string {
 	switch k.Kind {
-	case profile.KindOverhead:
+	case profile.KindOverhead, profile.KindCategory:
 		return Category(k.Name)
 	case profile.KindUnattributed:
 		return strings.Trim(k.Class, "()") + " (" + k.Name + ")"
@@ -70,19 +70,13 @@ func Rank(p *profile.Profile, d profile.Direction) Ranking {
 			r.Rows = append(r.Rows, c)
 		}
 	}
-	r.Overhead = slices.DeleteFunc(p.Traffic(d).Categories.Overhead(), func(s profile.Share) bool { return s.Bits == 0 })
-	slices.SortStableFunc(r.Overhead, func(a, b profile.Share) int { return cmp.Compare(b.Bits, a.Bits) })
+	r.Overhead = Overhead(p.Traffic(d).Categories)
 	r.Bits = Sum(r.Rows) + Sum(r.Unattributed) + r.OverheadBits()
 	return r
 }
 
 // OverheadBits sums the overhead.
-func (r Ranking) OverheadBits() (bits int64) {
-	for _, s := range r.Overhead {
-		bits += s.Bits
-	}
-	return bits
-}
+func (r Ranking) OverheadBits() int64 { return SumShares(r.Overhead) }
 
 // Sum adds up the bits of rows.
 func Sum(rows []*profile.Cost) (bits int64) {

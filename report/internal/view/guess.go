@@ -1,0 +1,109 @@
+package view
+
+import (
+	"fmt"
+
+	"repprof/decode/profile"
+	"repprof/internal/units"
+)
+
+// The two kinds of doubt: about a name, and about a figure.
+const (
+	TagInferred  = "inferred"
+	TagEstimated = "estimated"
+)
+
+// A Guess says what was guessed about a name. The zero value is no guess.
+type Guess struct {
+	Tag  string `json:"tag"`
+	Text string `json:"text"`
+}
+
+// Mark follows a name in plain text.
+func (g Guess) Mark() string {
+	if g.Tag == "" {
+		return ""
+	}
+	return " ~"
+}
+
+// Guesses finds the guess behind a row, a flattened property or a class by its name,
+// which is all that findings, buffers and samples give.
+type Guesses map[string]Guess
+
+// GuessesOf lists what a profile guessed. It may be nil.
+func GuessesOf(p *profile.Profile) Guesses {
+	all := Guesses{}
+	if p == nil {
+		return all
+	}
+	parents := map[string]string{}
+	for _, c := range p.Classes {
+		parents[c.Name] = c.Parent
+	}
+	for _, list := range [][]profile.Cost{p.Costs, p.Properties} {
+		for i := range list {
+			c := &list[i]
+			var g Guess
+			if c.Inferred {
+				g = Guess{TagInferred, readAs(p, c.Class, parents[c.Class])}
+				all[c.Class] = g
+			}
+			if c.EstimatedBits > 0 {
+				share := units.Percent(units.Ratio(c.EstimatedBits, c.Bits))
+				g = g.and(Guess{TagEstimated, share + " of its bits were placed by comparing blocks, and not read from a known layout."})
+			}
+			if g.Tag != "" && all[c.Subject()].Tag == "" {
+				all[c.Subject()] = g
+			}
+		}
+	}
+	return all
+}
+
+func (g Guess) and(other Guess) Guess {
+	if g.Tag == "" {
+		return other
+	}
+	return Guess{g.Tag, g.Text + " " + other.Text}
+}
+
+func readAs(p *profile.Profile, class, parent string) string {
+	switch {
+	case IsReplay(p):
+		return "The replay gives only the object's name, so " + class + " is the class that fits what it sent."
+	case parent == "":
+		return class + " is read as the known class that fits it best."
+	}
+	return fmt.Sprintf("%s is not in the schema. It is read as %s, the known class that fits it best.", class, parent)
+}
+
+// ActorGuess is the guess behind an actor's class, if the traffic did not name it.
+func ActorGuess(a *profile.Actor) Guess {
+	if !a.Inferred {
+		return Guess{}
+	}
+	return Guess{TagInferred, "The traffic does not name this actor's class, as when its channel opened before the capture began."}
+}
+
+// ChangeGuess is the guess behind a change, on either side.
+func ChangeGuess(c profile.Change) Guess {
+	switch {
+	case c.Inferred:
+		return Guess{TagInferred, "In one or both profiles its class is a guess."}
+	case c.Estimated:
+		return Guess{TagEstimated, "In one or both profiles some of its bits were placed by comparing blocks."}
+	}
+	return Guess{}
+}
+
+// MarkNote explains the mark that Guess.Mark leaves.
+func MarkNote(p *profile.Profile) string {
+	note := "~ " + InferredNote(p)
+	for i := range p.Costs {
+		if p.Costs[i].EstimatedBits > 0 {
+			return note + " Or estimated: its bits were placed by comparing blocks."
+		}
+	}
+	return note
+}

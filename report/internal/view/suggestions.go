@@ -1,0 +1,58 @@
+package view
+
+import (
+	"fmt"
+
+	"repprof/decode/profile"
+	"repprof/internal/units"
+)
+
+// ChangeFile is the name under which a reader is to save a suggestion's change.
+const ChangeFile = "change.yaml"
+
+// Suggestions lists the changes that a report leads with.
+func Suggestions(p *profile.Profile) []profile.Suggestion {
+	const most = 5
+	return p.Suggestions[:min(len(p.Suggestions), most)]
+}
+
+// SuggestedSaving writes what a change saves, and its share of its direction: "about 1.2 kB/s", "14.9%".
+func SuggestedSaving(p *profile.Profile, s profile.Suggestion) (rate, share string) {
+	rate = units.Rate(p.PerClient(s.SavingBits))
+	if !s.Exact {
+		rate = "about " + rate
+	}
+	return rate, units.Percent(units.Ratio(s.SavingBits, p.Traffic(s.Direction).Bits))
+}
+
+// SuggestedTogether says what the changes to the first one's direction come to.
+func SuggestedTogether(p *profile.Profile) string {
+	list := Suggestions(p)
+	sum, n := profile.Suggestion{Direction: list[0].Direction, Exact: true}, 0
+	for _, s := range list {
+		if s.Direction == sum.Direction {
+			sum.SavingBits, sum.Exact, n = sum.SavingBits+s.SavingBits, sum.Exact && s.Exact, n+1
+		}
+	}
+	rate, share := SuggestedSaving(p, sum)
+	return fmt.Sprintf("%s would save %s, or %s %s.", units.Plural(n, "change"), rate, share, OfWhole(p, sum.Direction))
+}
+
+// OfWhole says what a share of one direction is of.
+func OfWhole(p *profile.Profile, d profile.Direction) string {
+	switch {
+	case IsReplay(p):
+		return "of the replay"
+	case d == profile.Up:
+		return "of what a client sends"
+	}
+	return "of what a client receives"
+}
+
+// Tradeoff says what a change costs the game, with the recorded values that it would lose.
+func Tradeoff(s profile.Suggestion) string {
+	if s.ValuesThatDoNotFit == 0 {
+		return s.Tradeoff
+	}
+	return s.Tradeoff + " " + units.Plural(s.ValuesThatDoNotFit, "recorded value") + " would not fit."
+}
