@@ -10,7 +10,8 @@ const (
 
 // A Connection is one client, from its handshake to its last packet.
 type Connection struct {
-	ID      string `json:"id"`                // "c1"
+	ID      string `json:"id"`                // "c1"; in a sum, with the start of its run's ID: "c1@1a2b3c4d"
+	Run     string `json:"run,omitempty"`     // in a sum: the ID of one of Profile.Runs
 	Address string `json:"address,omitempty"` // if Source.Identified
 	Merged  int    `json:"merged,omitempty"`  // how many the one named Other sums
 

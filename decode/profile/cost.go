@@ -16,6 +16,8 @@ type Usage struct {
 	// Sizes holds pairs of a size and its count, by rising size. Above 1,024
 	// bits a size is the top of its bucket. Connections have none.
 	Sizes [][2]int64 `json:"sizes,omitempty"`
+	// Spreads is set in a sum of profiles. Connections have none.
+	Spreads *UsageSpreads `json:"spreads,omitempty"`
 }
 
 // MeanBits is the mean size.

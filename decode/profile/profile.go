@@ -47,6 +47,13 @@ type Profile struct {
 	// JoinSeconds is the part of ClientSeconds that lies in warm-ups.
 	JoinSeconds float64 `json:"join_seconds"`
 
+	// Labels are the user's own words for the run, such as its build and its map.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Runs and Spreads are set in a sum of profiles. Past a cap, Runs lists the
+	// earliest, and each that a Place or a Connection names.
+	Runs    []Run       `json:"runs,omitempty"`
+	Spreads *RunSpreads `json:"spreads,omitempty"`
+
 	Source Source `json:"source"`
 	Engine Engine `json:"engine"`
 	Limits Limits `json:"limits"`
@@ -105,11 +112,14 @@ const (
 type Source struct {
 	Kind  string   `json:"kind"`
 	Files []string `json:"files"` // base names
+	// Runs is how many profiles were summed, or 0 if this is no sum.
+	Runs int `json:"runs,omitempty"`
 	// Identified is set if the profile holds addresses and close messages.
 	Identified bool     `json:"identified,omitempty"`
 	Servers    []string `json:"servers,omitempty"` // addresses, if Identified
 	// These are set if only a part was profiled. Connection is an id, or "one"
-	// where the filter was an address that must stay private.
+	// where the filter was an address that must stay private, or "some" in a sum
+	// whose runs differ in it.
 	FromSeconds  float64 `json:"from_seconds,omitempty"`
 	UntilSeconds float64 `json:"until_seconds,omitempty"`
 	Connection   string  `json:"connection,omitempty"`
@@ -249,6 +259,7 @@ type Place struct {
 	Packet     int64   `json:"packet"`         // Wireshark's frame number
 	File       string  `json:"file,omitempty"` // only where the source has several
 	Seconds    float64 `json:"seconds"`
+	Run        string  `json:"run,omitempty"` // in a sum: the ID of one of Profile.Runs
 }
 
 // Traffic returns the totals of one direction.
