@@ -40,7 +40,7 @@ type Source interface {
 
 // Stats tells what a Source saw besides the datagrams that it yielded.
 type Stats struct {
-	// Files holds the base names of the files, in the order of reading.
+	// Files holds the base names of the files, in the order of their first packets.
 	Files []string
 	// Frames counts all frames, and Datagrams those that were yielded.
 	Frames, Datagrams int64

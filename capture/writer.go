@@ -16,6 +16,7 @@ import (
 
 	"repprof/capture/internal/dissect"
 	"repprof/capture/internal/frames"
+	"repprof/capture/internal/merge"
 )
 
 // writeBatch is how much a Writer gathers before it writes.
@@ -74,7 +75,7 @@ func (g *gzipMembers) Close() error { return g.Flush() }
 func Create(path string) (*Writer, error) {
 	f, err := os.Create(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot write %w", fileError(path, err))
+		return nil, fmt.Errorf("cannot write %w", merge.FileError(path, err))
 	}
 	w := NewWriter(f, path)
 	w.file = f
@@ -181,7 +182,7 @@ func (w *Writer) drain() error {
 // fail keeps the first error.
 func (w *Writer) fail(err error) error {
 	if err != nil {
-		w.err = cmp.Or(w.err, fmt.Errorf("cannot write %w", fileError(w.name, err)))
+		w.err = cmp.Or(w.err, fmt.Errorf("cannot write %w", merge.FileError(w.name, err)))
 	}
 	return w.err
 }

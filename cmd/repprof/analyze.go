@@ -24,7 +24,7 @@ func (a *app) analyzeCommand() *cobra.Command {
 		Long: `Show what each property, fast array and RPC costs, and what is about to break.
 
 FILE is a capture (pcap or pcapng, plain or compressed), an Unreal replay or a
-saved profile; - is standard input. Several captures are read as one.
+saved profile; - is standard input. Several captures are merged by time.
 
 --by and --class choose the terminal's table; files always hold everything.
   row     each property, fast array and RPC

@@ -46,6 +46,13 @@ func (in *input) close() {
 	}
 }
 
+// mergeAppended reports whether the input is a capture that has started again, with the
+// captures that were appended in its files merged by time.
+func (in *input) mergeAppended() bool {
+	reader, isCapture := in.source.(*capture.Reader)
+	return isCapture && reader.MergeAppended()
+}
+
 // decode hands the input's packets to a sink. The warnings say what of a replay could not be read.
 func (in *input) decode(ctx context.Context, opts decode.Options, sink span.Sink) (warnings []string, err error) {
 	if in.kind == unrealReplay {
@@ -84,7 +91,7 @@ func expand(args []string) (paths []string, err error) {
 	return paths, nil
 }
 
-// open opens one file of any kind, or several that are one rotated capture.
+// open opens one file of any kind, or several captures.
 func (a *app) open(args []string) (*input, error) {
 	paths, err := expand(args)
 	if err != nil {
@@ -97,7 +104,7 @@ func (a *app) open(args []string) (*input, error) {
 	if len(paths) == 1 {
 		err = a.openOne(in)
 	} else if reader, openErr := capture.Open(paths...); openErr != nil {
-		err = fmt.Errorf("%w\nSeveral files are read as one rotated capture, so each must be a capture", openErr)
+		err = fmt.Errorf("%w\nSeveral files are read as one capture, so each must be a capture", openErr)
 	} else {
 		in.source = reader
 	}
@@ -170,6 +177,9 @@ func (a *app) openPackets(args []string) (*input, error) {
 	if err == nil && in.kind == savedProfile {
 		in.close()
 		return nil, fmt.Errorf("%s is a saved profile, which has no packets: give the capture that it was made from", in.name)
+	}
+	if err == nil {
+		in.mergeAppended() // beforehand, since what has been shown of packets cannot be taken back
 	}
 	return in, err
 }

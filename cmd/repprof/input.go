@@ -93,15 +93,26 @@ func (a *app) loadProfile(ctx context.Context, f *inputFlags, files []string) (*
 			p, err = profile.FromReplay(ctx, in.name, in.stream, opts)
 		}
 	default:
-		src := a.withProgress(in.source)
-		p, err = profile.FromCapture(ctx, src, opts)
-		src.wipe()
+		p, err = a.profileCapture(ctx, f, in, opts)
 	}
 	if err != nil {
 		return nil, err
 	}
 	p.Findings = budget.Findings(p)
 	return p, nil
+}
+
+// profileCapture reads a capture once, or twice if it turns out to hold appended ones.
+func (a *app) profileCapture(ctx context.Context, f *inputFlags, in *input, opts profile.Options) (*profile.Profile, error) {
+	src := a.withProgress(in.source)
+	defer src.wipe()
+	p, err := profile.FromCapture(ctx, src, opts)
+	// --until is meant to spare the rest of the file, but the gate must see all of its window.
+	spareRest := opts.Until > 0 && f.cmd.Name() != "check"
+	if ctx.Err() == nil && !spareRest && in.mergeAppended() {
+		return profile.FromCapture(ctx, src, opts)
+	}
+	return p, err
 }
 
 // applyToSaved refuses a flag that would need the packets again.
