@@ -34,6 +34,11 @@ func TestABatchFilesServerEndsWithIt(t *testing.T) {
 	if err := os.WriteFile(batch, []byte("@\""+self+"\"\r\n"), 0o777); err != nil {
 		t.Fatal(err)
 	}
+	// The RemoveAll that cleans up a TempDir cannot delete files under Wine 8.
+	defer os.Remove(filepath.Dir(dir))
+	defer os.Remove(dir)
+	defer os.Remove(batch)
+	defer os.Remove(path)
 	t.Setenv(pidFile, path)
 	ctx, stop := context.WithTimeout(t.Context(), 30*time.Second)
 	defer stop()
