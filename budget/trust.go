@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"repprof/budget/internal/findings"
 	"repprof/decode/profile"
 	"repprof/internal/names"
 	"repprof/internal/units"
@@ -67,6 +68,12 @@ func incomplete(p *profile.Profile) (gaps []string) {
 	}
 	for _, name := range p.Gaps.CutFiles {
 		gaps = append(gaps, name+" is cut short")
+	}
+	if findings.IsDoubled(p) {
+		gaps = append(gaps, "most packets are in it twice (editcap -d removes copies)")
+	}
+	if n := p.Gaps.ClockSteps; n > 0 {
+		gaps = append(gaps, "its clock steps "+units.Plural(n, "time")+" (repprof analyze says how)")
 	}
 	if slices.ContainsFunc(p.Costs, func(row profile.Cost) bool { return row.Name == profile.Other && row.Class == profile.Other }) {
 		gaps = append(gaps, "it has more rows than a profile keeps apart")

@@ -244,6 +244,14 @@ type Gaps struct {
 	BrokenPackets     int64    `json:"broken_packets,omitempty"`    // they did not parse
 	OversizedPackets  int64    `json:"oversized_packets,omitempty"` // above the MTU: a sign of UDP offload
 	CutFiles          []string `json:"cut_files,omitempty"`         // they end inside a record
+	// RepeatedPackets are copies of a packet that the capture already held. No other figure counts them.
+	RepeatedPackets int64 `json:"repeated_packets,omitempty"`
+	// ClockSteps counts the jumps of the capture's clock, and the seconds sum them by
+	// direction. A step back is taken out of the times. A step forward stays in them,
+	// since a pause of the whole game looks the same, and so makes mean rates too low.
+	ClockSteps          int     `json:"clock_steps,omitempty"`
+	ClockBackSeconds    float64 `json:"clock_back_seconds,omitempty"`
+	ClockForwardSeconds float64 `json:"clock_forward_seconds,omitempty"`
 	// First is the first packet that shows one of the gaps above, if any does.
 	First Place `json:"first,omitzero"`
 	// UnreadableConnections have a good handshake, then data that mostly does not

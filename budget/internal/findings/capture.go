@@ -3,6 +3,7 @@ package findings
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"repprof/decode/profile"
 	"repprof/internal/units"
@@ -77,6 +78,14 @@ func (j *judge) incompleteCapture() {
 		"%s did not parse, and went unattributed.", packets(g.BrokenPackets))
 	gap(g.OversizedPackets > 0, "Turn off UDP segmentation offload for the capture, or capture on another machine.",
 		"%s above the MTU may each be several datagrams.", packets(g.OversizedPackets))
+	gap(IsDoubled(j.Profile), "Capture at one point only, or in one direction of a mirror port; editcap -d removes copies.",
+		"Most packets are in the capture twice. The %s left out, which is wrong if the game really sent them.",
+		units.Plural(g.RepeatedPackets, "duplicate")+" "+verb(g.RepeatedPackets, "was", "were"))
+	gap(g.ClockBackSeconds > 0, "Keep the clock from being set during a capture. If captures were appended to one another, give them as separate files.",
+		"The capture's clock steps back by %s, and later times were moved to follow on.", secondsText(g.ClockBackSeconds))
+	gap(g.ClockForwardSeconds > 0, "Keep the clock from being set and the game from being paused, or profile one side of the step with --from or --until.",
+		"The capture's clock steps forward by %s, or the server and its clients all stood still for that long, so mean rates are too low.",
+		secondsText(g.ClockForwardSeconds))
 	gap(len(j.Source.Warnings) > 0, "End a recording with demostop before copying it.",
 		"Part of the replay was not read: %s.", strings.TrimSuffix(list(j.Source.Warnings), "."))
 	if len(faults) == 0 {
@@ -87,6 +96,13 @@ func (j *judge) incompleteCapture() {
 		Value: float64(len(faults)), Unit: "gaps",
 		Message: strings.Join(faults, " "), Advice: strings.Join(cures, " "), Dump: dumpPacket(g.First),
 	})
+}
+
+// IsDoubled reports whether most of a capture's packets are in it twice. A network repeats a few.
+func IsDoubled(p *profile.Profile) bool { return 2*p.Gaps.RepeatedPackets > p.Totals.Packets }
+
+func secondsText(seconds float64) string {
+	return units.Duration(time.Duration(seconds * float64(time.Second)))
 }
 
 func missing(g *profile.Gaps) string {

@@ -71,6 +71,8 @@ func (b *builder) gaps() (gaps []string) {
 	add(g.CutPackets, "packet", "cut by a short snap length")
 	add(g.BrokenPackets, "packet", "did not parse")
 	add(g.OversizedPackets, "packet", "above the MTU, a sign of UDP offload")
+	add(g.RepeatedPackets, "packet", "seen twice, and counted once")
+	add(int64(g.ClockSteps), "step", "of the capture's clock")
 	add(int64(len(g.CutFiles)), "file", "cut off inside a record")
 	gaps = append(gaps, first(b.Source.Warnings, maxWarnings)...)
 	if unnamed := view.Unnamed(b.Profile); len(unnamed) > 0 && !view.Unreadable(b.Profile) {
