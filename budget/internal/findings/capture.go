@@ -3,7 +3,6 @@ package findings
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"repprof/decode/profile"
 	"repprof/internal/units"
@@ -82,10 +81,10 @@ func (j *judge) incompleteCapture() {
 		"Most packets are in the capture twice. The %s left out, which is wrong if the game really sent them.",
 		units.Plural(g.RepeatedPackets, "duplicate")+" "+verb(g.RepeatedPackets, "was", "were"))
 	gap(g.ClockBackSeconds > 0, "Keep the clock from being set during a capture. If captures were appended to one another, give them as separate files.",
-		"The capture's clock steps back by %s, and later times were moved to follow on.", secondsText(g.ClockBackSeconds))
+		"The capture's clock steps back by %s, and later times were moved to follow on.", duration(g.ClockBackSeconds))
 	gap(g.ClockForwardSeconds > 0, "Keep the clock from being set and the game from being paused, or profile one side of the step with --from or --until.",
 		"The capture's clock steps forward by %s, or the server and its clients all stood still for that long, so mean rates are too low.",
-		secondsText(g.ClockForwardSeconds))
+		duration(g.ClockForwardSeconds))
 	gap(len(j.Source.Warnings) > 0, "End a recording with demostop before copying it.",
 		"Part of the replay was not read: %s.", strings.TrimSuffix(list(j.Source.Warnings), "."))
 	if len(faults) == 0 {
@@ -100,10 +99,6 @@ func (j *judge) incompleteCapture() {
 
 // IsDoubled reports whether most of a capture's packets are in it twice. A network repeats a few.
 func IsDoubled(p *profile.Profile) bool { return 2*p.Gaps.RepeatedPackets > p.Totals.Packets }
-
-func secondsText(seconds float64) string {
-	return units.Duration(time.Duration(seconds * float64(time.Second)))
-}
 
 func missing(g *profile.Gaps) string {
 	var parts []string

@@ -39,9 +39,10 @@ type Dumper struct {
 	values values
 	wanted map[*span.Row]bool
 	// holder is a field with a member of the name that was asked for, in case none has it.
-	holder *span.Row
-	shown  int
-	err    error
+	holder  *span.Row
+	shown   int
+	reached bool // the frame that was asked for has come
+	err     error
 }
 
 // New returns a Dumper that calls stop when it needs no more packets.
@@ -56,7 +57,9 @@ func (f *Filter) history() bool { return f.Class != "" || f.Field != "" }
 func (d *Dumper) Packet(p *span.Packet) {
 	d.values.learn(p)
 	o := &d.opts
-	past := o.Until > 0 && p.Time > o.Until || o.Packet > 0 && p.Frame > o.Packet && !o.ManyFiles
+	// Frames that were merged by time, or put back in sequence, do not come in the order of their numbers.
+	d.reached = d.reached || p.Frame == o.Packet
+	past := o.Until > 0 && p.Time > o.Until || o.Packet > 0 && d.reached && p.Frame > o.Packet && !o.ManyFiles
 	if past || d.err != nil {
 		d.stop()
 		return
