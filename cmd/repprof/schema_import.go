@@ -16,11 +16,13 @@ func (a *app) schemaImportCommand() *cobra.Command {
 	var engine, out string
 	cmd := &cobra.Command{
 		Use:   "import DIR...",
-		Short: "Write a schema from a game's C++ sources",
-		Long: `Write a schema from the .h, .cpp and Config/*.ini files of a project and its plugins.
+		Short: "Write a schema from a game's C++ and Blueprints",
+		Long: `Write a schema from the C++, the Blueprints (.uasset, .umap) and the Config/*.ini
+files of a project and its plugins. No engine is needed.
 
-Each entry names its source line. A type whose size the sources do not give is
-written as opaque. Warnings go to standard error, and do not change the exit code.`,
+Each entry names its source line or its asset. A type whose size the project does
+not give is written as opaque. Warnings go to standard error, and do not change
+the exit code.`,
 		Example: "  repprof schema import testdata/InventoryGame --out schema.yaml",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
@@ -28,7 +30,7 @@ written as opaque. Warnings go to standard error, and do not change the exit cod
 			if err != nil {
 				return err
 			}
-			result, err := importer.Import(cmd.Context(), dirs, engine)
+			result, err := importer.Import(cmd.Context(), dirs, importer.Options{Engine: engine})
 			if err != nil {
 				return err
 			}

@@ -73,7 +73,7 @@ func (s *Set) compile(release engine.Release) (*Schema, error) {
 		Schema: &Schema{
 			Engine: release.String(), NetVersion: release.NetVersion, Limits: defaultLimits(release.Version),
 			Tags:  Tags{FirstSegment: 16, ContainerCountBits: 6},
-			index: index{classes: map[string]*Class{}, structs: map[string]*Struct{}},
+			index: index{classes: map[string]*Class{}, structs: map[string]*Struct{}, exact: map[string]instance{}},
 		},
 		release: release, types: map[string]*Type{}, shapes: map[*Type]shape{}, room: maxTableBytes,
 	}
@@ -125,7 +125,7 @@ func (c *compiler) resolveAll() error {
 	slices.SortStableFunc(c.classes.order, func(a, b *classDraft) int { return b.rank - a.rank })
 	for _, k := range c.classes.order {
 		for _, pattern := range k.instances {
-			c.index.instances = append(c.index.instances, instance{strings.ToLower(pattern), &k.Class})
+			c.index.addInstance(instance{strings.ToLower(pattern), &k.Class, k.rank})
 		}
 	}
 	return nil
@@ -242,9 +242,36 @@ func (c *compiler) resolveClass(k *classDraft, from ref) (err error) {
 		}
 		k.RPCs = append(k.RPCs, &r.RPC)
 	}
+	k.markIncomplete()
 	c.Classes = append(c.Classes, &k.Class)
 	c.index.classes[k.Name], c.index.classes[k.at.id()] = &k.Class, &k.Class
 	return c.number(k)
+}
+
+// markIncomplete makes the numbering a guess if the class, or a struct that takes
+// its handles, may lack a member.
+func (k *Class) markIncomplete() {
+	k.Incomplete = cmp.Or(k.Incomplete, incompleteAmong(k.Properties, map[*Struct]bool{}))
+	if k.Incomplete != "" {
+		k.HandlesAssumed, k.FieldsAssumed = true, true
+	}
+}
+
+func incompleteAmong(members []*Member, seen map[*Struct]bool) string {
+	for _, m := range members {
+		s := m.Type.Struct
+		if !m.Type.flattened() || seen[s] {
+			continue
+		}
+		if s.Incomplete != "" {
+			return s.Name + " is incomplete: " + s.Incomplete
+		}
+		seen[s] = true
+		if reason := incompleteAmong(s.Members, seen); reason != "" {
+			return reason
+		}
+	}
+	return ""
 }
 
 func (c *compiler) inherit(k *classDraft) error {

@@ -36,13 +36,14 @@ func TestAnIncompleteStructBoundsNothingThatHoldsIt(t *testing.T) {
 func TestAClassIsIncompleteUntilAnOverlayMendsIt(t *testing.T) {
 	for _, c := range []struct{ overlay, class, want string }{
 		{"", "BigLocker", "cannot parse Open"},
-		{"Locker: {incomplete: false}", "BigLocker", ""},
+		{"Locker: {incomplete: false}", "BigLocker", "Gear is incomplete: cannot parse Wear"},
+		{"Locker: {incomplete: false, properties: [{name: Gear, type: int32}]}", "BigLocker", ""},
 		{"", "Lever", "Grippable, the parent of Lever, is not in the schema"},
 		{"Lever: {parent: Actor}", "Lever", ""},
 		{"Grippable: {parent: Actor}", "Lever", ""},
 	} {
 		k := compile(t, 0, marked, "{version: 1, classes: {"+c.overlay+"}}").Class(c.class)
-		if k.Incomplete != c.want || c.want == "" && !k.Is("Actor") {
+		if k.Incomplete != c.want || k.HandlesAssumed != (c.want != "") || c.want == "" && !k.Is("Actor") {
 			t.Errorf("with {%s}, %s is incomplete for %q; want %q", c.overlay, c.class, k.Incomplete, c.want)
 		}
 	}

@@ -10,13 +10,24 @@ import (
 type index struct {
 	classes   map[string]*Class
 	structs   map[string]*Struct
-	instances []instance // the one that wins comes first
+	instances []instance          // those with a wildcard; the one that wins comes first
+	exact     map[string]instance // the others
 	objects   map[objectKey]*Class
 }
 
 type instance struct {
 	pattern string
 	class   *Class
+	rank    int // the highest wins
+}
+
+// addInstance takes patterns in falling rank.
+func (x *index) addInstance(i instance) {
+	if strings.Contains(i.pattern, "*") {
+		x.instances = append(x.instances, i)
+	} else if x.exact[i.pattern].class == nil {
+		x.exact[i.pattern] = i
+	}
 }
 
 func lookUp[T any](byName map[string]*T, name string) *T {
@@ -33,15 +44,20 @@ func (s *Schema) Class(name string) *Class { return lookUp(s.index.classes, name
 func (s *Schema) Struct(name string) *Struct { return lookUp(s.index.structs, name) }
 
 // Instance returns the class of a stably named object, or nil. The last
-// instances pattern that matches wins.
+// instances pattern that matches wins. "Owner.Name" asks for the sub-object
+// of that class, and only the same words match it.
 func (s *Schema) Instance(objectName string) *Class {
 	objectName = strings.ToLower(objectName)
+	exact := s.index.exact[objectName]
+	if strings.Contains(objectName, ".") {
+		return exact.class
+	}
 	for _, i := range s.index.instances {
-		if names.Match(i.pattern, objectName) {
+		if i.rank > exact.rank && names.Match(i.pattern, objectName) {
 			return i.class
 		}
 	}
-	return nil
+	return exact.class
 }
 
 // WithTagBits returns s with fast tags of that width, sharing its classes. Another

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,7 +56,7 @@ func (c *compiler) number(k *classDraft) error {
 	k.RPCs = slices.DeleteFunc(k.RPCs, func(r *RPC) bool {
 		return k.Parent != nil && c.declaresRPC(k.Parent, strings.ToLower(r.Name))
 	})
-	slices.SortFunc(k.RPCs, func(a, b *RPC) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+	slices.SortFunc(k.RPCs, func(a, b *RPC) int { return compareNames(a.Name, b.Name) })
 	for _, m := range k.Properties {
 		k.Fields = append(k.Fields, Field{Property: m})
 	}
@@ -69,6 +70,26 @@ func (c *compiler) number(k *classDraft) error {
 		return k.at.Errorf("class %s has more handles or fields than the limit of %d", k.Name, maxHandles)
 	}
 	return c.checkRoom(k.at)
+}
+
+// compareNames orders names as the engine does: ignoring case, and by a final
+// number only after the rest, so that Fire_2 comes before Fire_10.
+func compareNames(a, b string) int {
+	stemA, numberA := splitName(a)
+	stemB, numberB := splitName(b)
+	return cmp.Or(strings.Compare(stemA, stemB), cmp.Compare(numberA, numberB))
+}
+
+// splitName returns a name in lower case without its number, which is -1 if it has none.
+func splitName(name string) (stem string, number int64) {
+	stem = strings.ToLower(name)
+	if i := strings.LastIndexByte(stem, '_'); i > 0 {
+		n, err := strconv.ParseInt(stem[i+1:], 10, 32)
+		if err == nil && n >= 0 && strconv.FormatInt(n, 10) == stem[i+1:] {
+			return stem[:i], n
+		}
+	}
+	return stem, -1
 }
 
 func (c *compiler) declaresRPC(k *Class, id string) bool {

@@ -3,54 +3,24 @@ package importer
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"repprof/replication/schema/importer/internal/ini"
 )
 
-// A setting is one line of an .ini file. Its section and key are in lower case.
+// A setting is one line of an .ini file.
 type setting struct {
-	section, key, value string
-	op                  byte // '+', '-', '.', '!' or 0
-	at                  place
+	ini.Setting
+	at place
 }
-
-func parseINI(name, text string) (settings []setting) {
-	section, number := "", 0
-	for line := range strings.Lines(text) {
-		number++
-		line = strings.TrimSpace(line)
-		key, value, ok := strings.Cut(line, "=")
-		switch {
-		case strings.HasPrefix(line, "["):
-			section, _, _ = strings.Cut(strings.ToLower(line[1:]), "]")
-		case ok && key != "" && key[0] != ';':
-			s := setting{section: section, value: strings.Trim(strings.TrimSpace(value), `"`), at: place{name, number}}
-			if strings.IndexByte("+-.!", key[0]) >= 0 {
-				s.op, key = key[0], key[1:]
-			}
-			s.key = strings.ToLower(strings.TrimSpace(key))
-			settings = append(settings, s)
-		}
-	}
-	return settings
-}
-
-// word returns the value without any comment behind it.
-func (s setting) word() string {
-	word, _, _ := strings.Cut(s.value, ";")
-	word, _, _ = strings.Cut(word, "//")
-	return strings.ToLower(strings.Trim(word, "\" \t"))
-}
-
-func (s setting) on() bool { return slices.Contains([]string{"true", "yes", "on", "1"}, s.word()) }
 
 // number reads a setting into a key of the schema.
 func (im *importer) number(into map[string]int, key string, s setting, least, most int) {
-	n, err := strconv.Atoi(s.word())
+	n, err := strconv.Atoi(s.Word())
 	if err != nil || n < least || n > most {
-		im.warn(s.at, "%s is left out: %.40q is not a whole number from %d to %d", s.key, s.value, least, most)
+		im.warn(s.at, "%s is left out: %.40q is not a whole number from %d to %d", s.Key, s.Value, least, most)
 		return
 	}
 	into[key] = n
@@ -62,24 +32,29 @@ func (im *importer) readConfig(t *tree) {
 	rates := map[string]int{}
 	var tags tagLists
 	for _, file := range t.config {
-		for _, s := range parseINI(file.name, file.text) {
+		for _, line := range file.settings {
+			s := setting{line, place{file.name, line.Line}}
 			switch {
-			case strings.Contains(s.section, "gameplaytags"):
+			case strings.HasSuffix(s.Key, "redirects"):
+				im.redirects.add(line)
+			case strings.Contains(s.Section, "gameplaytags"):
 				im.tagSetting(&tags, s)
-			case s.key == "maxclientrate" || s.key == "maxinternetclientrate":
-				if strings.HasSuffix(s.section, "netdriver") && !strings.Contains(s.section, "demo") {
-					im.number(rates, s.section+s.key, s, 1, math.MaxInt32)
+			case s.Key == "maxclientrate" || s.Key == "maxinternetclientrate":
+				if strings.HasSuffix(s.Section, "netdriver") && !strings.Contains(s.Section, "demo") {
+					im.number(rates, s.Section+s.Key, s, 1, math.MaxInt32)
 				}
-			case s.key == "net.maxconstructedpartialbunchsizebytes":
+			case s.Key == "net.maxconstructedpartialbunchsizebytes":
 				im.number(out.limits, "max_bunch_bytes", s, 1, 1<<28)
-			case s.key == "net.partialbunchreliablethreshold":
+			case s.Key == "net.partialbunchreliablethreshold":
 				im.number(out.limits, "partial_reliable_threshold", s, 0, 1<<16)
-			case s.key == "net.maxnumberofallowedtarraychangesperupdate":
+			case s.Key == "net.maxnumberofallowedtarraychangesperupdate":
 				im.number(out.limits, "fast_array_changes", s, 1, 1<<24)
-			case s.key == "net.supportfastarraydelta":
-				im.allPlain = !s.on()
-			case s.key == "net.magicheader" && len(s.word()) <= 32 && strings.Trim(s.word(), "01") == "":
-				out.wire["magic_bits"] = len(s.word())
+			case s.Key == "net.maxrpcpernetupdate":
+				im.number(out.limits, "multicasts_per_update", s, 1, 1<<16)
+			case s.Key == "net.supportfastarraydelta":
+				im.allPlain = !s.On()
+			case s.Key == "net.magicheader" && len(s.Word()) <= 32 && strings.Trim(s.Word(), "01") == "":
+				out.wire["magic_bits"] = len(s.Word())
 			}
 		}
 	}
@@ -90,7 +65,7 @@ func (im *importer) readConfig(t *tree) {
 		out.tagNames = numberTags(append(tags.listed, im.tags...), tags.common)
 	}
 	if out.fastTags != nil && *out.fastTags && tags.table != nil {
-		im.warn(tags.table.at, "the tags in the data table %s cannot be read, so tags.bits and tags.names may be wrong; set them in an overlay", tags.table.value)
+		im.warn(tags.table.at, "the tags in the data table %s cannot be read, so tags.names lacks them; give tags.bits or tags.names in an overlay", tags.table.Value)
 	}
 }
 
@@ -99,12 +74,10 @@ type tagLists struct {
 	table          *setting
 }
 
-var tagPattern = regexp.MustCompile(`(?i)[(,]\s*Tag(?:Name)?\s*=\s*"?([^",)]+)`)
-
 func (im *importer) tagSetting(tags *tagLists, s setting) {
-	switch s.key {
+	switch s.Key {
 	case "fastreplication":
-		im.out.fastTags = new(s.on())
+		im.out.fastTags = new(s.On())
 	case "numbitsforcontainersize":
 		im.number(im.out.tags, "container_count_bits", s, 1, 16)
 	case "netindexfirstbitsegment":
@@ -114,18 +87,15 @@ func (im *importer) tagSetting(tags *tagLists, s setting) {
 	case "commonlyreplicatedtags":
 		tags.common = s.editTags(tags.common)
 	case "gameplaytagtablelist":
-		if s.op != '-' && s.op != '!' {
+		if s.Op != '-' && s.Op != '!' {
 			tags.table = &s
 		}
 	}
 }
 
 func (s setting) editTags(list []string) []string {
-	tag := s.value
-	if match := tagPattern.FindStringSubmatch(s.value); match != nil {
-		tag = strings.TrimSpace(match[1])
-	}
-	switch s.op {
+	tag := cmp.Or(s.Field("Tag", "TagName"), s.Value)
+	switch s.Op {
 	case '!': // clears what the engine's own files list, which is nothing
 		return list
 	case '-':

@@ -25,6 +25,7 @@ type enum struct {
 	*cpp.Enum
 	at     place
 	values []*constant
+	stored *int64 // the largest value, where an asset gives it
 }
 
 // addConstant also keeps it under its file, since many files have a private one of the same name.
@@ -118,24 +119,39 @@ func (im *importer) valueOf(c *constant, depth int) (int64, bool) {
 	return c.value, c.known
 }
 
-// textOf returns the string that an expression spells or names, or "".
-func (im *importer) textOf(e cpp.Expr, file, scope string) string {
+// follow returns the expression that e comes to, if all it does is name a constant.
+func (im *importer) follow(e cpp.Expr, file, scope string) cpp.Expr {
 	for range maxDepth {
-		name := e.Name()
-		if name == "" {
+		c := im.findConstant(e.Name(), file, im.scopesOf(scope)...)
+		if e.Name() == "" || c == nil {
 			break
-		}
-		c := im.findConstant(name, file, im.scopesOf(scope)...)
-		if c == nil {
-			return engineObjectNames[name[strings.LastIndex(name, ":")+1:]]
 		}
 		e, file, scope = c.expr, c.file, c.scope
 	}
-	return e.Text()
+	return e
+}
+
+// textOf returns the string that an expression spells or names, or "".
+func (im *importer) textOf(e cpp.Expr, file, scope string) string {
+	e = im.follow(e, file, scope)
+	name := e.Name()
+	return cmp.Or(engineObjectNames[name[strings.LastIndex(name, ":")+1:]], e.Text())
+}
+
+// numberOf returns the number that an expression comes to.
+func (im *importer) numberOf(e cpp.Expr, file, scope string) (float64, bool) {
+	if n, ok := im.follow(e, file, scope).Number(); ok {
+		return n, true
+	}
+	n, ok := im.evaluate(e, file, scope, 0)
+	return float64(n), ok
 }
 
 // largest returns an enum's largest value, with the _MAX that the engine adds.
 func (im *importer) largest(e *enum) (int64, bool) {
+	if e.stored != nil {
+		return *e.stored, true
+	}
 	var largest int64
 	for i, c := range e.values {
 		n, ok := im.valueOf(c, 0)

@@ -1,6 +1,14 @@
 package importer
 
-import "strings"
+import (
+	"iter"
+	"maps"
+	"strings"
+	"sync"
+
+	"repprof/replication/schema"
+	"repprof/replication/schema/importer/internal/cpp"
+)
 
 // What is known of the engine's own types, beyond the stock schema.
 
@@ -19,7 +27,7 @@ var simpleTypes = map[string]string{
 
 // The net versions from which these are sent differently.
 const (
-	versionInterfaces   = 23 // as an object; the oldest engines send nothing
+	versionInterfaces   = 20 // as an object; the oldest engines send nothing
 	versionSoftPointers = 29 // no longer always as a path
 )
 
@@ -31,17 +39,45 @@ var engineSerializers = words(`FHitResult FQuat FVector2D FPlane FInstancedStruc
 
 // engineStructs are flattened like a game's own. Members are in the order of memory.
 var engineStructs = map[string]string{
-	"FTransform":           "FQuat Rotation; FVector Translation; FVector Scale3D",
-	"FLinearColor":         "float R; float G; float B; float A",
-	"FColor":               "uint8 B; uint8 G; uint8 R; uint8 A",
-	"FIntPoint":            "int32 X; int32 Y",
-	"FIntVector":           "int32 X; int32 Y; int32 Z",
-	"FGenericTeamId":       "uint8 TeamID",
-	"FDataTableRowHandle":  "TObjectPtr DataTable; FName RowName",
-	"FCurveTableRowHandle": "TObjectPtr CurveTable; FName RowName",
-	"FPrimaryAssetType":    "FName Name",
-	"FPrimaryAssetId":      "FPrimaryAssetType PrimaryAssetType; FName PrimaryAssetName",
+	"FTransform":            "FQuat Rotation; FVector Translation; FVector Scale3D",
+	"FLinearColor":          "float R; float G; float B; float A",
+	"FColor":                "uint8 B; uint8 G; uint8 R; uint8 A",
+	"FIntPoint":             "int32 X; int32 Y",
+	"FIntVector":            "int32 X; int32 Y; int32 Z",
+	"FIntVector4":           "int32 X; int32 Y; int32 Z; int32 W",
+	"FMargin":               "float Left; float Top; float Right; float Bottom",
+	"FSlateColor":           "FLinearColor SpecifiedColor; ESlateColorStylingMode ColorUseRule",
+	"FRandomStream":         "int32 InitialSeed; int32 Seed",
+	"FTimerHandle":          "uint64 Handle",
+	"FKey":                  "FName KeyName",
+	"FCollisionProfileName": "FName Name",
+	"FTopLevelAssetPath":    "FName PackageName; FName AssetName",
+	"FGenericTeamId":        "uint8 TeamID",
+	"FDataTableRowHandle":   "TObjectPtr DataTable; FName RowName",
+	"FCurveTableRowHandle":  "TObjectPtr CurveTable; FName RowName",
+	"FPrimaryAssetType":     "FName Name",
+	"FPrimaryAssetId":       "FPrimaryAssetType PrimaryAssetType; FName PrimaryAssetName",
 }
+
+// serializerMembers are those of structs with a serializer. The engine sends them
+// for a derived struct that has no WithNetSerializer trait of its own.
+var serializerMembers = map[string]string{
+	"FGameplayTag":          "FName TagName",
+	"FGameplayTagContainer": "TArray<FGameplayTag> GameplayTags; TArray<FGameplayTag> ParentTags",
+	"FVector":               vectorMembers, "FVector_NetQuantize": vectorMembers, "FVector_NetQuantize10": vectorMembers,
+	"FVector_NetQuantize100": vectorMembers, "FVector_NetQuantizeNormal": vectorMembers,
+	"FVector2D": "FReal X; FReal Y", "FQuat": vectorMembers + "; FReal W", "FRotator": "FReal Pitch; FReal Yaw; FReal Roll",
+}
+
+const vectorMembers = "FReal X; FReal Y; FReal Z"
+
+// engineRecord declares a struct of the tables above.
+func engineRecord(name, members string) *record {
+	text := "USTRUCT() struct " + name + " { UPROPERTY() " + strings.ReplaceAll(members, "; ", "; UPROPERTY() ") + "; };"
+	return &record{Record: cpp.Parse(text, cpp.Version{}).Records[0]}
+}
+
+var engineDelegates = words("FMulticastScriptDelegate FTimerDynamicDelegate")
 
 const fastArrayItem = "FFastArraySerializerItem"
 
@@ -50,19 +86,61 @@ var (
 	// emptyStructs have no replicated members.
 	emptyStructs = words("FFastArraySerializer FIrisFastArraySerializer FFastArraySerializerItem FTableRowBase FGameplayAbilityTargetData")
 	// rootClasses replicate nothing, and nor do their ancestors.
-	rootClasses = words("UObject UInterface UDataAsset UPrimaryDataAsset UGameplayTask UAbilityTask UBlueprintAsyncActionBase USaveGame")
+	rootClasses = words(`UObject UInterface UDataAsset UPrimaryDataAsset UGameplayTask UAbilityTask UBlueprintAsyncActionBase USaveGame
+		UUserWidget UAnimInstance UGameInstance UCheatManager UBlueprintFunctionLibrary`)
 )
 
-// stockEnums are those that the stock schema declares.
-var stockEnums = words(`EAbilityGenericReplicatedEvent ECameraShakePlaySpace EComponentMobility EDataLayerRuntimeState
-	EGameplayAbilityActivationMode ENetRole EPhysicsStateAction ETravelType EViewTargetBlendFunction`)
+// enumsOf returns the lower-cased names of the enums that a schema uses.
+func enumsOf(s *schema.Schema) map[string]bool {
+	enums := map[string]bool{}
+	add := func(members []*schema.Member) {
+		for _, m := range members {
+			for t := m.Type; t != nil; t = t.Elem {
+				if t.Kind == schema.Enum {
+					enums[strings.ToLower(t.Name)] = true
+				}
+			}
+		}
+	}
+	for _, st := range s.Structs {
+		add(st.Members)
+	}
+	for _, k := range s.Classes {
+		add(k.Properties)
+		for _, rpc := range k.RPCs {
+			add(rpc.Params)
+		}
+	}
+	return enums
+}
 
-// engineEnums gives the largest values of others that games often send.
-var engineEnums = map[string]int64{"EMovementMode": 7, "ECollisionChannel": 33, "EPhysicalSurface": 64, "EAttachmentRule": 3}
+// engineEnums gives the largest values of enums that games often send, and no stock class does.
+var (
+	engineEnums = map[string]int64{
+		"EMovementMode": 7, "ECollisionChannel": 33, "ECollisionResponse": 3, "EPhysicalSurface": 64, "EAttachmentRule": 3,
+		"ETeamAttitude": 3, "ENetDormancy": 5, "EEndPlayReason": 5, "ESlateVisibility": 5, "ESlateColorStylingMode": 5,
+	}
+	engineEnumClasses = words("EAttachmentRule ESlateVisibility")
+)
+
+// engineTypeNames are the lower-cased names that the import may give to the engine's
+// types, and the words of the schema language.
+var engineTypeNames = sync.OnceValue(func() map[string]bool {
+	names := words("opaque delta packed " + notSent)
+	for _, name := range simpleTypes {
+		names[strings.ToLower(name)] = true
+	}
+	for _, list := range []iter.Seq[string]{maps.Keys(engineStructs), maps.Keys(engineSerializers), maps.Keys(engineEnums)} {
+		for name := range list {
+			names[strings.ToLower(wireName(name))] = true
+		}
+	}
+	return names
+})
 
 // engineParents maps each engine class that adds no property and no RPC to its nearest stock ancestor.
 var engineParents = invert(map[string]string{
-	"Actor":                 "AHUD ACameraActor ABrush AVolume ATriggerVolume ATriggerBase ATriggerBox ATriggerSphere ATriggerCapsule APlayerStart ATargetPoint ADecalActor",
+	"Actor":                 "ACameraActor ACineCameraActor APlayerCameraManager ASceneCapture2D ATextRenderActor AAmbientSound APostProcessVolume ABlockingVolume APhysicsVolume ANavLinkProxy APaperSpriteActor AGameplayCueNotify_Actor ABrush AVolume ATriggerVolume ATriggerBase ATriggerBox ATriggerSphere ATriggerCapsule APlayerStart ATargetPoint ADecalActor",
 	"Info":                  "AGameModeBase AGameMode AGameSession AModularGameModeBase AModularGameMode",
 	"Pawn":                  "AModularPawn AWheeledVehiclePawn AWheeledVehicle",
 	"Character":             "AModularCharacter APaperCharacter",
@@ -71,10 +149,10 @@ var engineParents = invert(map[string]string{
 	"PlayerState":           "AModularPlayerState",
 	"GameStateBase":         "AModularGameStateBase",
 	"GameState":             "AModularGameState",
-	"ActorComponent":        "UGameFrameworkComponent UPlayerStateComponent UInputComponent UEnhancedInputComponent",
-	"SceneComponent":        "UCameraComponent USpringArmComponent UAudioComponent UDecalComponent UWidgetInteractionComponent",
-	"PrimitiveComponent":    "UShapeComponent UBoxComponent USphereComponent UCapsuleComponent UMeshComponent UWidgetComponent UArrowComponent USkinnedMeshComponent UPoseableMeshComponent UMotionControllerComponent USplineComponent UTextRenderComponent UProceduralMeshComponent",
-	"StaticMeshComponent":   "UInstancedStaticMeshComponent UHierarchicalInstancedStaticMeshComponent",
+	"ActorComponent":        "UGameFrameworkComponent UPlayerStateComponent UPhysicsHandleComponent UAIPerceptionComponent UPawnSensingComponent UPawnNoiseEmitterComponent UInputComponent UEnhancedInputComponent",
+	"SceneComponent":        "UCineCameraComponent USceneCaptureComponent2D UPhysicsConstraintComponent URadialForceComponent UPostProcessComponent UCameraComponent USpringArmComponent UAudioComponent UDecalComponent UWidgetInteractionComponent",
+	"PrimitiveComponent":    "UShapeComponent UBoxComponent USphereComponent UCapsuleComponent UMeshComponent UWidgetComponent UArrowComponent USkinnedMeshComponent UPoseableMeshComponent UMotionControllerComponent UBillboardComponent UParticleSystemComponent UNiagaraComponent UPaperSpriteComponent UCableComponent UTextRenderComponent UProceduralMeshComponent",
+	"StaticMeshComponent":   "USplineMeshComponent UInstancedStaticMeshComponent UHierarchicalInstancedStaticMeshComponent",
 	"MovementComponent":     "UNavMovementComponent URotatingMovementComponent UInterpToMovementComponent",
 	"PawnMovementComponent": "UFloatingPawnMovement",
 })

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"slices"
 
 	"repprof/replication/schema/importer/internal/cpp"
@@ -8,7 +9,7 @@ import (
 
 // property makes the entry of a class's own property. Only there does the
 // engine use a struct's NetDeltaSerialize; deeper down it is a struct like any other.
-func (im *importer) property(class *record, p cpp.Property) member {
+func (im *importer) property(class *record, p cpp.Property, incomplete *string) member {
 	t := im.unalias(p.Type)
 	r := im.records[t.Name]
 	if r == nil || r.Class || t.Pointer {
@@ -16,19 +17,22 @@ func (im *importer) property(class *record, p cpp.Property) member {
 	}
 	chain, beyond := im.lineage(r)
 	fast := fastArrayBases[beyond] || slices.ContainsFunc(chain, func(base *record) bool { return fastArrayBases[base.Name] })
-	traits := im.traitsOf(r.Name)
-	if !traits.NetDeltaSerializer {
+	if !im.hasTrait(r.Name, netDeltaSerializer) {
 		if fast {
-			im.warn(r.at(r.Line), "the fast array %s has no WithNetDeltaSerializer trait, so the engine sends %s::%s as a plain array", r.Name, class.Name, p.Name)
+			im.warn(r.at(r.Line), "the fast array %s has no WithNetDeltaSerializer trait, so the engine sends %s::%s as a plain array", r, class, p.Name)
 		}
 		return im.member(class, p, im.resolve(t, 0))
 	}
 
 	// It is sent as a field, yet keeps the handles that it would have had.
 	custom := leaf("delta")
-	if !traits.NetSerializer {
-		if _, shape, ok := im.flatten(r, 0); ok && shape.values <= maxValues {
+	if !im.hasTrait(r.Name, netSerializer) {
+		s, shape, ok := im.flatten(r, 0)
+		if ok && shape.values <= maxValues {
 			custom.handles, custom.values = shape.handles, shape.values
+		}
+		if s.incomplete != "" {
+			*incomplete = cmp.Or(*incomplete, r.Name+" is incomplete: "+s.incomplete)
 		}
 	}
 	if item := im.itemOf(chain); fast && item != nil {
@@ -69,13 +73,14 @@ func (im *importer) itemOf(chain []*record) (item *record) {
 // declareItem declares an item even if it is opaque, since the array's keys and counts can still be read.
 func (im *importer) declareItem(r *record) string {
 	name := wireName(r.Name)
-	if im.resolve(cpp.Type{Name: r.Name}, 0).name != "opaque" {
+	t := im.resolve(cpp.Type{Name: r.Name}, 0)
+	if t.name == name {
 		return name
 	}
 	if !slices.ContainsFunc(im.out.structs, func(s structEntry) bool { return s.name == name }) {
 		im.out.structs = append(im.out.structs, structEntry{
 			name: name, source: r.at(r.Line), netSerialize: true, replace: im.stock.Struct(name) != nil,
-			members: []member{{name: "NetSerialize", typ: leaf("opaque"), count: 1, source: r.at(r.Line)}},
+			members: []member{{name: "NetSerialize", typ: leaf(t.name), count: 1, source: r.at(r.Line)}},
 		})
 	}
 	return name

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"repprof/internal/engine"
 	"repprof/replication/schema/importer/internal/cpp"
+	"repprof/replication/schema/importer/internal/ini"
 )
 
 // FuzzImport holds that whatever the sources say, the output loads.
@@ -17,13 +19,12 @@ func FuzzImport(f *testing.F) {
 		code := strings.Join(slices.Sorted(maps.Values(files)), "\n")
 		f.Add([]byte(code), []byte("[/Script/GameplayTags.GameplayTagsSettings]\nFastReplication=True\n+GameplayTagList=(Tag=\"A.B\")"))
 	}
-	release, _ := findRelease("")
 	f.Fuzz(func(t *testing.T, code, config []byte) {
 		sources := &tree{
-			code:   []*source{{name: "A.h", file: cpp.Parse(cleanText(code), versionOf(release.Engine))}},
-			config: []*source{{name: "Config/A.ini", text: cleanText(config)}},
+			code:   []*codeFile{{source{name: "A.h"}, cpp.Parse(cleanText(code), cpp.Version{Major: 5, Minor: 7})}},
+			config: []*configFile{{source{name: "Config/A.ini"}, ini.Parse(cleanText(config))}},
 		}
-		if r, err := convert(sources, release, true); err != nil && !strings.Contains(err.Error(), "the limit of") {
+		if r, err := convert(sources, engine.UE5_7); err != nil && !strings.Contains(err.Error(), "the limit of") {
 			t.Fatalf("%v\n%s", err, r.YAML)
 		}
 	})
@@ -70,7 +71,7 @@ UCLASS(Blueprintable, meta = (BlueprintSpawnableComponent)) class GAME_API UThin
 	dir := writeFiles(b, files)
 	b.SetBytes(int64(size))
 	for b.Loop() {
-		r, err := Import(b.Context(), []string{dir}, "")
+		r, err := Import(b.Context(), []string{dir}, Options{})
 		if err != nil || r.Properties != 5000 || r.RPCs != 2500 || len(r.Warnings) > 0 {
 			b.Fatalf("got %v; the import is incomplete", err)
 		}

@@ -1,5 +1,6 @@
-// Package importer makes a schema file from an Unreal project's C++ sources and
-// its configuration. Where the sources do not give a size, it says opaque.
+// Package importer makes a schema file from an Unreal project's folder: its C++,
+// its Blueprints and its configuration. It needs no engine. Where the project
+// does not give a size, it says opaque.
 package importer
 
 import (
@@ -7,7 +8,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"repprof/internal/engine"
 	"repprof/replication/schema"
@@ -16,111 +16,98 @@ import (
 
 // The limits on what is imported. Passing one costs that file or declaration.
 const (
-	maxFileBytes  = 16 << 20
-	maxNameLength = 1024 // the engine's own
-	maxDepth      = 24   // of structs and arrays, of aliases, and of constants that name others
+	maxFileBytes  = 16 << 20 // of text
+	maxNameLength = 1024     // the engine's own
+	maxDepth      = 24       // of structs and arrays, of aliases, of redirects, and of constants that name others
 	maxAncestors  = 64
 	maxValues     = 8192 // in one member, with its structs and static arrays written out
 )
 
+// Options change how a project is read. The zero value suits most.
+type Options struct {
+	// Engine is a release, such as "5.4". If it is empty, the .uproject names it.
+	Engine string
+}
+
 // A Result is an imported schema.
 type Result struct {
-	YAML     []byte
-	Warnings []string // "Source/Door.h:21: warning: ...", by file and line
-	Engine   string   // "" if it is left to detection
+	YAML []byte // for schema.Parse, or to save
+	// Warnings say what was left out, or looks like a mistake in the game. Each is
+	// one line, such as "Source/Door.h:21: warning: ...", and they go by file and line.
+	Warnings []string
+	Engine   string // "" if it is left to detection
 
 	Files, Classes, Properties, RPCs int
-	// Opaque lists the C++ types whose size is not known.
+	// Opaque lists the types whose size is not known.
 	Opaque []string
 }
 
-// A warning is something that the import left out, or that looks like a mistake in the game.
-type warning struct {
-	place
-	Text string
-}
-
-func (w warning) String() string { return fmt.Sprintf("%s: warning: %s", w.place, w.Text) }
-
-// A place is a line of a source file, whose path is relative.
-type place struct {
-	File string
-	Line int
-}
-
-func (p place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
-
-// Import reads the folders. An empty engine is the one that a .uproject names, if any.
-func Import(ctx context.Context, dirs []string, engine string) (*Result, error) {
-	release, ok := findRelease(engine)
-	if engine != "" && !ok {
-		var known []string
-		for _, r := range schema.Releases() {
-			known = append(known, r.Engine)
+// Import reads the folders: that of a project, and those of any plugins that lie outside it.
+func Import(ctx context.Context, dirs []string, opts Options) (*Result, error) {
+	var version engine.Version
+	if opts.Engine != "" {
+		release, err := engine.Find(opts.Engine)
+		if err != nil {
+			return nil, err
 		}
-		return nil, fmt.Errorf("unknown engine %q; it should be one of: %s", engine, strings.Join(known, ", "))
+		version = release.Version
 	}
 	tree, err := findSources(dirs)
 	if err != nil {
 		return nil, err
 	}
-	version := versionOf(release.Engine)
-	if engine == "" {
-		engine = tree.projectEngine()
-		release, ok = findRelease(engine)
-		// A release without stock classes here still decides the project's #if checks.
-		version = cmp.Or(versionOf(engine), version)
+	if version == 0 {
+		version = tree.projectEngine()
 	}
-	if err := tree.read(ctx, version); err != nil {
+	// A version without stock classes still decides the project's #if checks.
+	checks := cmp.Or(version, engine.Default().Version)
+	if err := tree.read(ctx, cpp.Version{Major: int64(checks.Major()), Minor: int64(checks.Minor())}); err != nil {
 		return nil, err
 	}
-	return convert(tree, release, ok)
+	return convert(tree, version)
 }
 
-// findRelease returns the default release, and false, for a name that it does not know.
-func findRelease(name string) (schema.Release, bool) {
-	name = strings.TrimLeft(strings.ToLower(name), "ue_ ")
-	all := schema.Releases()
-	for _, r := range all {
-		if name == r.Engine || strings.HasPrefix(name, r.Engine+".") {
-			return r, true
-		}
-	}
-	return schema.Release{Engine: engine.Default().String(), NetVersion: engine.Default().NetVersion}, false
-}
-
-// versionOf returns the zero Version for a name that is no release, such as a GUID.
-func versionOf(name string) (v cpp.Version) {
-	if _, err := fmt.Sscanf(strings.TrimLeft(name, "UEue_ "), "%d.%d", &v.Major, &v.Minor); err != nil {
-		return cpp.Version{}
-	}
-	return v
-}
-
-func convert(tree *tree, release schema.Release, named bool) (*Result, error) {
-	stock, err := (*schema.Set)(nil).Compile(release.NetVersion)
+// convert joins what was read. The version is 0 if nothing names one.
+func convert(tree *tree, version engine.Version) (*Result, error) {
+	im, err := newImporter(tree, version)
 	if err != nil {
 		return nil, err
 	}
-	im := newImporter(tree, stock)
-	if named {
-		im.out.engine = release.Engine
-	}
 	im.readConfig(tree)
+	im.addAssets(tree)
 	im.importClasses()
+	im.declareUnusedAssets()
 
 	result := im.out.result()
-	result.Files = len(tree.code) + len(tree.config)
+	result.Files = len(tree.code) + len(tree.config) + tree.assetsRead()
 	slices.SortFunc(im.warnings, func(a, b warning) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Text, b.Text))
+		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line), cmp.Compare(a.text, b.text))
 	})
 	for _, w := range slices.Compact(im.warnings) {
-		result.Warnings = append(result.Warnings, w.String())
+		result.Warnings = append(result.Warnings, fmt.Sprintf("%s: warning: %s", w.place, w.text))
 	}
 
 	set, err := schema.Parse("the imported schema", result.YAML)
 	if err == nil {
-		_, err = set.Compile(release.NetVersion)
+		_, err = set.Compile(0)
 	}
 	return result, err
+}
+
+type warning struct {
+	place
+	text string
+}
+
+// A place is a line of a source file, or an asset, whose line is 0. Its path is relative.
+type place struct {
+	file string
+	line int
+}
+
+func (p place) String() string {
+	if p.line == 0 {
+		return p.file
+	}
+	return fmt.Sprintf("%s:%d", p.file, p.line)
 }

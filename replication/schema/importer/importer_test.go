@@ -31,7 +31,7 @@ func writeFiles(t testing.TB, files map[string]string) string {
 
 func importFiles(t testing.TB, engine string, files map[string]string) *Result {
 	t.Helper()
-	r, err := Import(t.Context(), []string{writeFiles(t, files)}, engine)
+	r, err := Import(t.Context(), []string{writeFiles(t, files)}, Options{Engine: engine})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,13 +72,20 @@ func describeMember(m *schema.Member) string {
 	return strings.TrimSpace(text + " " + m.Condition)
 }
 
+func mark(incomplete string) string {
+	if incomplete == "" {
+		return ""
+	}
+	return " (incomplete: " + incomplete + ")"
+}
+
 // describe lists what loading the result adds to the stock classes, then the warnings.
 func describe(t testing.TB, r *Result) string {
 	s := compile(t, string(r.YAML))
 	var b strings.Builder
 	for _, st := range s.Structs {
 		if !st.Stock {
-			fmt.Fprintf(&b, "struct %s\n", st.Name)
+			fmt.Fprintf(&b, "struct %s%s\n", st.Name, mark(st.Incomplete))
 			for _, m := range st.Members {
 				fmt.Fprintf(&b, "  %s\n", describeMember(m))
 			}
@@ -91,7 +98,10 @@ func describe(t testing.TB, r *Result) string {
 		if b.WriteString("class " + k.Name); k.Parent != nil {
 			b.WriteString(" : " + k.Parent.Name)
 		}
-		b.WriteString("\n")
+		if k.NetUpdateFrequency > 0 && (k.Parent == nil || k.NetUpdateFrequency != k.Parent.NetUpdateFrequency) {
+			fmt.Fprintf(&b, " at %g Hz", k.NetUpdateFrequency)
+		}
+		b.WriteString(mark(k.Incomplete) + "\n")
 		for _, m := range k.Properties {
 			fmt.Fprintf(&b, "  %s\n", describeMember(m))
 		}
@@ -191,6 +201,37 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+// The second byte of a character can be 0x5C, a backslash, in Shift-JIS, GBK and Big5.
+func TestTextBeyondASCIIHidesNoMember(t *testing.T) {
+	const ability = "\x8b\x40\x94\x5c"
+	for form, member := range map[string]string{
+		"comment after the macro":  "UPROPERTY() // " + ability + "\r\n int64 Wear;",
+		"comment before the macro": "// " + ability + "\r\n UPROPERTY() int64 Wear;",
+		"strings":                  `UPROPERTY(Category = "` + ability + `", meta = (ToolTip = "` + ability + `")) int64 Wear;`,
+		"a true escape":            `UPROPERTY(meta = (ToolTip = "é\")")) int64 Wear;`,
+		"ideographic spaces":       "\u3000UPROPERTY\u3000()\u3000int64\u3000Wear;",
+		"zero-width spaces":        "\u200bUPROPERTY()\u200b int64 Wear\u200b;",
+		"a wide space in GBK":      "\xa1\xa1UPROPERTY() int64 Wear;",
+	} {
+		r := importFiles(t, "", map[string]string{"A.h": "USTRUCT() struct FGear {\n" + member + "\nUPROPERTY() int32 Count; };\n" +
+			"UCLASS() class UA : public UObject { UFUNCTION(Server) void Put(FGear Gear); };"})
+		if got := describe(t, r); !strings.HasPrefix(got, "struct Gear\n  Wear int64\n  Count int32\n") || len(r.Warnings) > 0 {
+			t.Errorf("%s: got\n%s", form, got)
+		}
+	}
+}
+
+func TestAnEnumClassIsWiderBefore427(t *testing.T) {
+	files := map[string]string{"A.h": `UENUM() enum class EWide : uint8 { A, B, C, D }; UENUM() enum ENarrow { N_A, N_B, N_C, N_D };
+UCLASS() class UA : public UObject { UFUNCTION(Server) void Set(EWide Wide, TEnumAsByte<ENarrow> Narrow); };`}
+	for engine, want := range map[string]string{"4.26": "3 2", "4.27": "3 3"} {
+		params := compile(t, string(importFiles(t, engine, files).YAML)).Class("A").RPCs[0].Params
+		if got := fmt.Sprint(params[0].Type.Bits, params[1].Type.Bits); got != want {
+			t.Errorf("%s: got the widths %s, want %s", engine, got, want)
+		}
+	}
+}
+
 func TestFoldersThatAreRead(t *testing.T) {
 	class := func(name string) string { return strings.ReplaceAll(door, "ADoor", name) }
 	dir := writeFiles(t, map[string]string{
@@ -203,7 +244,7 @@ func TestFoldersThatAreRead(t *testing.T) {
 		"Config/Android/AndroidEngine.ini": "[SystemSettings]\nnet.PartialBunchReliableThreshold=3",
 	})
 	os.Symlink(dir, filepath.Join(dir, "Source", "Loop")) // Windows may refuse
-	r, err := Import(t.Context(), []string{dir, filepath.Join(dir, "Plugins")}, "")
+	r, err := Import(t.Context(), []string{dir, filepath.Join(dir, "Plugins")}, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -214,13 +255,13 @@ func TestFoldersThatAreRead(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	dir := writeFiles(t, map[string]string{"Content/Door.uasset": ""})
+	dir := writeFiles(t, map[string]string{"Content/Door.png": ""})
 	for _, c := range []struct{ dir, engine, want string }{
 		{dir, "", "found no .h"},
 		{filepath.Join(dir, "absent"), "", "cannot read"},
 		{dir, "6.1", "one of: 4.25"},
 	} {
-		if _, err := Import(t.Context(), []string{c.dir}, c.engine); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Import(t.Context(), []string{c.dir}, Options{Engine: c.engine}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
@@ -237,7 +278,7 @@ UCLASS() class UA : public UObject {
 #endif
 };`}
 	for engine, want := range map[string][]string{
-		"":      {"4.27", "Icon string, Class string, Target opaque", "Old()"},
+		"":      {"4.27", "Icon string, Class string, Target not_sent", "Old()"},
 		"5.4.2": {"5.4", "Icon opaque, Class opaque, Target object", "New()"},
 	} {
 		r := importFiles(t, engine, files)
@@ -336,13 +377,17 @@ MaxClientRate=5000
 [SystemSettings]
 net.MaxConstructedPartialBunchSizeBytes=131072
 net.PartialBunchReliableThreshold=many
+net.MaxRPCPerNetUpdate=10
 net.MaxNumberOfAllowedTArrayChangesPerUpdate=4096`,
 	})
 	s := compile(t, string(r.YAML))
 	if got, want := fmt.Sprint(s.Tags), "{true 3 8 7 [Status.Dead Item item.axe Item.Sword Status Ability]}"; got != want {
 		t.Errorf("got tags %s, want %s", got, want)
 	}
-	if l := s.Limits; l.ClientRate != 150000 || l.MaxBunchBytes != 131072 || l.FastArrayChanges != 4096 || l.PartialReliableThreshold != 8 {
+	if strings.Contains(string(r.YAML), " bits:") {
+		t.Errorf("the width of a tag cannot be known, and is in\n%s", r.YAML)
+	}
+	if l := s.Limits; l.MulticastsPerUpdate != 10 || l.ClientRate != 150000 || l.MaxBunchBytes != 131072 || l.FastArrayChanges != 4096 || l.PartialReliableThreshold != 8 {
 		t.Errorf("got limits %+v", l)
 	}
 	if got := fmt.Sprint(r.Warnings); len(r.Warnings) != 2 || !strings.Contains(got, "DefaultEngine.ini:8") || !strings.Contains(got, "data table /Game/Tags") {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
-	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +19,7 @@ type output struct {
 	fastTags           *bool
 	tagNames           []string
 	enums              []enumEntry
+	enumKinds          bool // the engine may be one in which the kind of an enum matters
 	structs            []structEntry
 	classes            map[string]*classEntry // by C++ name, for the game's own
 	opaque             []string
@@ -28,10 +28,11 @@ type output struct {
 type enumEntry struct {
 	name    string
 	largest int64
+	class   bool
 }
 
 type structEntry struct {
-	name                  string
+	name, incomplete      string
 	source                place
 	replace, netSerialize bool
 	members               []member
@@ -39,6 +40,8 @@ type structEntry struct {
 
 type classEntry struct {
 	name, parent, unknownParent string
+	incomplete                  string
+	frequency                   *float64
 	source                      place
 	replace                     bool
 	instances                   []string
@@ -58,6 +61,7 @@ type member struct {
 	typ             resolved
 	count           int
 	custom, plain   bool // a custom delta; a fast array without per-member deltas
+	uncounted       bool // a static array of unknown length
 	source          place
 }
 
@@ -79,26 +83,33 @@ func (o *output) result() *Result {
 	slices.SortFunc(o.enums, func(a, b enumEntry) int { return compareNames(a.name, b.name) })
 	w.section("enums", len(o.enums))
 	for _, e := range o.enums {
-		w.line(1, "%s: %d", quote(e.name), e.largest)
+		// The two kinds differ in width only at a power of two.
+		if e.class && o.enumKinds && e.largest&(e.largest-1) == 0 {
+			w.line(1, "%s: {max: %d, class: true}", quote(e.name), e.largest)
+		} else {
+			w.line(1, "%s: %d", quote(e.name), e.largest)
+		}
 	}
 	slices.SortFunc(o.structs, func(a, b structEntry) int { return compareNames(a.name, b.name) })
 	w.section("structs", len(o.structs))
 	for _, s := range o.structs {
-		w.head(s.name, s.source, s.replace)
-		if s.netSerialize {
+		w.head(s.name, s.source, s.replace, s.incomplete)
+		if s.name == notSent {
+			w.line(2, "net_serialize: true  # it takes a handle, and has no bits")
+		} else if s.netSerialize {
 			w.line(2, "net_serialize: true  # describe it in an overlay, with replace: true")
 		}
 		w.members(2, "members", s.members)
 	}
 	// A stock class is named only to add to it.
 	classes := slices.DeleteFunc(o.sortedClasses(), func(k *classEntry) bool {
-		return k.source.File == "" && k.parent == "" && len(k.instances) == 0
+		return k.source.file == "" && k.parent == "" && len(k.instances) == 0
 	})
 	w.section("classes", len(classes))
 	for _, k := range classes {
 		w.class(k)
 		r.Properties, r.RPCs = r.Properties+len(k.properties), r.RPCs+len(k.rpcs)
-		if k.source.File != "" {
+		if k.source.file != "" {
 			r.Classes++
 		}
 	}
@@ -121,7 +132,7 @@ func (o *output) writeSettings(w *writer) {
 	w.numbers(o.tags)
 	if len(o.tagNames) > 0 {
 		w.line(1, "# Tags from the engine, from plugins that were not imported and from data tables are missing here.")
-		w.line(1, "bits: %d", bits.Len(uint(len(o.tagNames))))
+		w.line(1, "# So a fast tag may be wider than this list implies: its width is found from the traffic.")
 		w.line(1, "names:")
 	}
 	for _, name := range o.tagNames {
@@ -149,23 +160,26 @@ func (w *writer) numbers(values map[string]int) {
 	}
 }
 
-func (w *writer) head(name string, source place, replace bool) {
+func (w *writer) head(name string, source place, replace bool, incomplete string) {
 	w.line(1, "%s:", quote(name))
-	if source.File != "" {
-		w.line(2, "source: %q", source)
+	if source.file != "" {
+		w.line(2, "source: %s", quoted(source.String()))
 	}
 	if replace {
 		w.line(2, "replace: true")
 	}
+	if incomplete != "" {
+		w.line(2, "incomplete: %s", quote(incomplete))
+	}
 }
 
 func (w *writer) class(k *classEntry) {
-	w.head(k.name, k.source, k.replace)
+	w.head(k.name, k.source, k.replace, k.incomplete)
 	if k.parent != "" {
 		w.line(2, "parent: %s", quote(k.parent))
 	}
 	if k.unknownParent != "" {
-		w.line(2, "# Its parent, %s, is not in the sources.", quote(k.unknownParent))
+		w.line(2, "unknown_parent: %s", quote(k.unknownParent))
 	}
 	if len(k.instances) > 0 {
 		names := make([]string, len(k.instances))
@@ -177,6 +191,9 @@ func (w *writer) class(k *classEntry) {
 	if len(k.movement) > 0 {
 		w.line(2, "movement: {%s}", strings.Join(slices.Sorted(maps.Values(k.movement)), ", "))
 	}
+	if k.frequency != nil {
+		w.line(2, "net_update_frequency: %s", strconv.FormatFloat(*k.frequency, 'f', -1, 32))
+	}
 	if len(k.properties) > 0 {
 		w.members(2, "properties", k.properties)
 	}
@@ -185,9 +202,11 @@ func (w *writer) class(k *classEntry) {
 	}
 	for _, r := range k.rpcs {
 		w.line(3, "- name: %s", quote(r.Name))
-		w.line(4, "to: %s", r.To)
+		if r.To != "" {
+			w.line(4, "to: %s", r.To)
+		}
 		w.line(4, "reliable: %t", r.Reliable)
-		w.line(4, "source: %q", r.source)
+		w.line(4, "source: %s", quoted(r.source.String()))
 		if !r.Unread {
 			w.members(4, "params", r.params)
 		}
@@ -222,8 +241,8 @@ func (m member) keys() []string {
 	if m.condition != "" {
 		keys = append(keys, "condition: "+m.condition)
 	}
-	if m.source.File != "" {
-		keys = append(keys, "source: "+strconv.Quote(m.source.String()))
+	if m.source.file != "" {
+		keys = append(keys, "source: "+quoted(m.source.String()))
 	}
 	return keys
 }
@@ -231,15 +250,21 @@ func (m member) keys() []string {
 // notText are the words that some YAML readers take for a bool or for nothing.
 var notText = words("null true false yes no on off")
 
+// curlyQuotes are escaped, since a schema's reader takes them for straight ones.
+var curlyQuotes = strings.NewReplacer("“", `\u201c`, "”", `\u201d`, "„", `\u201e`, "‘", `\u2018`, "’", `\u2019`)
+
+func quoted(s string) string { return curlyQuotes.Replace(strconv.Quote(s)) }
+
+// quote puts quotes round a name that needs them.
 func quote(s string) string {
 	for i, c := range []byte(s) {
 		letter := c|0x20-'a' < 26 || c == '_'
 		if !letter && (i == 0 || c-'0' > 9 && c != '.' && c != '<' && c != '>') {
-			return strconv.Quote(s)
+			return quoted(s)
 		}
 	}
 	if s == "" || notText[strings.ToLower(s)] {
-		return strconv.Quote(s)
+		return quoted(s)
 	}
 	return s
 }

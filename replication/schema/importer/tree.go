@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,23 +16,47 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"repprof/internal/engine"
 	"repprof/internal/yamlfile"
 	"repprof/replication/schema/importer/internal/cpp"
+	"repprof/replication/schema/importer/internal/ini"
 )
 
 // A tree is the files of a project that bear on its schema.
 type tree struct {
-	code, config, projects []*source
-	warnings               []warning
-	seen                   map[string]bool // by real path, so that links and overlapping folders count once
+	code     []*codeFile
+	config   []*configFile
+	assets   []*assetFile
+	projects []string
+	warnings []warning
+	seen     map[string]bool // by real path, so that links and overlapping folders count once
 }
 
 type source struct {
 	path string // to open
 	name string // to show: relative, with forward slashes
-	text string // of an .ini file
-	file *cpp.File
 	err  error
+}
+
+type codeFile struct {
+	source
+	file *cpp.File
+}
+
+type configFile struct {
+	source
+	settings []ini.Setting
+}
+
+// An entry is a file or a folder that the walk has come to.
+type entry struct {
+	source
+	mode fs.FileMode
+	// named is set for one that was given, which is read whatever it is called.
+	named bool
+	// packageName is what the engine calls it, or "" if it lies below no Content folder.
+	packageName string
+	inContent   bool // only assets are read here
 }
 
 func findSources(dirs []string) (*tree, error) {
@@ -46,11 +71,12 @@ func findSources(dirs []string) (*tree, error) {
 			return nil, err
 		}
 		name := shownName(full, info.IsDir() && len(dirs) == 1)
-		// A folder that is named is read whatever it is called.
-		t.visit(full, name, fs.ModeSymlink, true)
+		e := entry{source: source{path: full, name: name}, mode: fs.ModeSymlink, named: true}
+		e.packageName, e.inContent = packageOf(full)
+		t.visit(e)
 	}
-	if len(t.code)+len(t.config) == 0 {
-		return nil, fmt.Errorf("found no .h, .cpp or Config/*.ini files in %s; a project of Blueprints alone is profiled from a replay", strings.Join(dirs, ", "))
+	if len(t.code)+len(t.config)+len(t.assets) == 0 {
+		return nil, fmt.Errorf("found no .h, .cpp, Content/*.uasset or Config/*.ini files in %s", strings.Join(dirs, ", "))
 	}
 	return t, nil
 }
@@ -76,101 +102,141 @@ func cause(err error) error {
 	return err
 }
 
-// generated lists the folders that the engine fills. Below Source they are the game's own.
-var generated = []string{"intermediate", "binaries", "saved", "deriveddatacache", "content", "node_modules"}
+// generated lists the folders that the engine fills. Below Source and Content they are the game's own.
+var generated = []string{"intermediate", "binaries", "saved", "deriveddatacache", "node_modules"}
 
-func (t *tree) visit(full, name string, mode fs.FileMode, named bool) {
-	slashed := strings.ToLower(filepath.ToSlash(full))
-	base := path.Base(slashed)
-	inSource := strings.Contains("/"+strings.ToLower(name), "/source/") || path.Base(path.Dir(slashed)) == "source"
-	if !named && (strings.HasPrefix(base, ".") || slices.Contains(generated, base) && !inSource) {
+func (t *tree) visit(e entry) {
+	given := e.path
+	lower := strings.ToLower(filepath.ToSlash(given))
+	base := path.Base(lower)
+	inSource := strings.Contains("/"+strings.ToLower(e.name), "/source/") || path.Base(path.Dir(lower)) == "source"
+	skipped := strings.HasPrefix(base, ".") || slices.Contains(actorFolders, base) ||
+		slices.Contains(generated, base) && !inSource && !e.inContent
+	if skipped && !e.named || !t.resolve(&e) {
 		return
 	}
-	if mode&(fs.ModeSymlink|fs.ModeIrregular) != 0 { // a junction is irregular
-		info, err := os.Stat(full)
-		if err != nil {
-			return
-		}
-		mode = info.Mode()
-		if target, err := filepath.EvalSymlinks(full); err == nil {
-			full = target
-		}
+	if e.mode.IsRegular() {
+		t.add(e, lower)
 	}
-	if t.seen[full] {
+	if !e.mode.IsDir() {
 		return
 	}
-	t.seen[full] = true
-	if mode.IsRegular() {
-		t.add(&source{path: full, name: name}, slashed)
+	if base == "content" && !e.inContent {
+		e.packageName, _ = mountPoint(filepath.Dir(given))
+		e.inContent = !inSource
 	}
-	if !mode.IsDir() {
-		return
-	}
-	entries, err := os.ReadDir(full)
+	entries, err := os.ReadDir(e.path)
 	if err != nil {
-		t.warnings = append(t.warnings, warning{place{name, 1}, "cannot read this folder: " + cause(err).Error()})
+		t.warnings = append(t.warnings, warning{place{e.name, 1}, "cannot read this folder: " + cause(err).Error()})
 	}
-	for _, e := range entries {
-		t.visit(filepath.Join(full, e.Name()), path.Join(name, e.Name()), e.Type(), false)
+	for _, found := range entries {
+		child := entry{
+			source: source{path: filepath.Join(e.path, found.Name()), name: path.Join(e.name, found.Name())},
+			mode:   found.Type(), inContent: e.inContent,
+		}
+		if e.packageName != "" {
+			child.packageName = e.packageName + "/" + found.Name()
+		}
+		t.visit(child)
 	}
 }
 
-func (t *tree) add(s *source, lower string) {
+// resolve follows a link. It reports false for a broken one, and for what was met before.
+func (t *tree) resolve(e *entry) bool {
+	if e.mode&(fs.ModeSymlink|fs.ModeIrregular) != 0 { // a junction is irregular
+		info, err := os.Stat(e.path)
+		if err != nil {
+			return false
+		}
+		e.mode = info.Mode()
+		target, err := filepath.EvalSymlinks(e.path)
+		if err == nil {
+			e.path = target
+		}
+	}
+	first := !t.seen[e.path]
+	t.seen[e.path] = true
+	return first
+}
+
+func (t *tree) add(e entry, lower string) {
+	if isAsset(lower) && (e.packageName != "" || e.named) {
+		name := cmp.Or(e.packageName, "/Game/"+path.Base(e.name))
+		t.assets = append(t.assets, &assetFile{source: e.source, packageName: strings.TrimSuffix(name, path.Ext(name))})
+	}
+	if e.inContent && !e.named {
+		return
+	}
 	switch path.Ext(lower) {
 	case ".h", ".hpp", ".inl", ".cpp", ".cc", ".cxx":
 		if !strings.HasSuffix(lower, ".generated.h") && !strings.HasSuffix(lower, ".gen.cpp") {
-			t.code = append(t.code, s)
+			t.code = append(t.code, &codeFile{source: e.source})
 		}
 	case ".ini":
 		// Other folders below Config are for one platform each.
 		if path.Base(path.Dir(lower)) == "config" || strings.Contains(lower, "/config/tags/") {
-			t.config = append(t.config, s)
+			t.config = append(t.config, &configFile{source: e.source})
 		}
 	case ".uproject":
-		t.projects = append(t.projects, s)
+		t.projects = append(t.projects, e.path)
 	}
 }
 
-// projectEngine returns the release that the project is opened with. For an
-// engine built from source that is a GUID, which matches no release.
-func (t *tree) projectEngine() string {
+// projectEngine returns the version that the project is opened with, or 0. An
+// engine that is built from source is named by a GUID, which gives none.
+func (t *tree) projectEngine() engine.Version {
 	if len(t.projects) != 1 {
-		return ""
+		return 0
 	}
-	text, _ := readText(t.projects[0].path)
+	text, _ := readText(t.projects[0])
 	if match := engineAssociation.FindStringSubmatch(text); match != nil {
-		return match[1]
+		return engine.Parse(match[1])
 	}
-	return ""
+	return 0
 }
 
 // Project files are edited by hand, and are often not strict JSON.
 var engineAssociation = regexp.MustCompile(`"EngineAssociation"\s*:\s*"([^"]*)"`)
 
 // read parses the files on every core.
-func (t *tree) read(ctx context.Context, engine cpp.Version) error {
+func (t *tree) read(ctx context.Context, version cpp.Version) error {
+	forEach(ctx, t.code, func(f *codeFile) {
+		text, err := readText(f.path)
+		f.file, f.err = cpp.Parse(text, version), err
+	})
+	forEach(ctx, t.config, func(f *configFile) {
+		text, err := readText(f.path)
+		f.settings, f.err = ini.Parse(text), err
+	})
+	forEach(ctx, t.assets, func(f *assetFile) { f.err = f.read() })
+	for _, f := range t.code {
+		t.report(f.source)
+	}
+	for _, f := range t.config {
+		t.report(f.source)
+	}
+	t.reportAssets()
+	return ctx.Err()
+}
+
+func (t *tree) report(s source) {
+	if s.err != nil {
+		t.warnings = append(t.warnings, warning{place{s.name, 1}, "this file is left out: " + cause(s.err).Error()})
+	}
+}
+
+// forEach calls do with each item, in parallel, until ctx is done.
+func forEach[T any](ctx context.Context, items []T, do func(T)) {
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			for i := next.Add(1); i <= int64(len(t.code)) && ctx.Err() == nil; i = next.Add(1) {
-				s := t.code[i-1]
-				var text string
-				text, s.err = readText(s.path)
-				s.file = cpp.Parse(text, engine)
+			for i := next.Add(1); i <= int64(len(items)) && ctx.Err() == nil; i = next.Add(1) {
+				do(items[i-1])
 			}
 		})
 	}
-	for _, s := range t.config {
-		s.text, s.err = readText(s.path)
-	}
 	workers.Wait()
-	for _, s := range slices.Concat(t.code, t.config) {
-		if s.err != nil {
-			t.warnings = append(t.warnings, warning{place{s.name, 1}, "this file is left out: " + cause(s.err).Error()})
-		}
-	}
-	return ctx.Err()
 }
 
 func readText(path string) (string, error) {
@@ -186,6 +252,5 @@ func cleanText(data []byte) string {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
-	// No-break spaces come with code that is pasted from a web page.
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\ufeff", ""), "\u00a0", " ")
+	return strings.ReplaceAll(text, "\ufeff", "")
 }

@@ -6,18 +6,20 @@ import (
 	"slices"
 	"strings"
 
+	"repprof/internal/wire"
 	"repprof/replication/schema"
 	"repprof/replication/schema/importer/internal/cpp"
 )
 
 // A resolved is a C++ type in the schema's terms.
 type resolved struct {
-	name      string // as a schema spells it
-	standsFor string // the struct or enum behind the word opaque
-	handles   int
-	values    int // members at all levels
-	depth     int
-	problem   string // to warn of at each use
+	name       string // as a schema spells it
+	standsFor  string // the struct or enum behind the word opaque
+	handles    int
+	values     int // members at all levels
+	depth      int
+	problem    string // to warn of at each use
+	floatOfUE4 bool
 }
 
 func leaf(name string) resolved { return resolved{name: name, handles: 1} }
@@ -27,13 +29,29 @@ func unusable(problem string) resolved { return resolved{name: "opaque", handles
 
 // opaque is a type whose size an overlay can give, under its own name.
 func (im *importer) opaque(cppName, problem string) resolved {
-	im.out.opaque = append(im.out.opaque, cppName)
+	im.out.opaque = append(im.out.opaque, shortName(cppName))
 	t := unusable(problem)
 	_, taken := im.taken["type "+strings.ToLower(wireName(cppName))]
-	if own := im.enums[cppName] != nil || im.records[cppName] != nil && !im.records[cppName].Class; len(cppName) <= maxNameLength && (own || !taken) {
-		t.standsFor = wireName(cppName)
+	own := im.enums[cppName] != nil || im.records[cppName] != nil && !im.records[cppName].Class
+	switch {
+	case len(cppName) > maxNameLength:
+	case !own && isPath(cppName) && !im.isFreeTypeName(shortName(cppName)):
+		t.standsFor = cppName
+	case own || !taken:
+		t.standsFor = im.nameOf(cppName)
 	}
 	return t
+}
+
+// notSent is the struct that stands for a value with a handle and no bits.
+const notSent = "not_sent"
+
+func (im *importer) declareNotSent() resolved {
+	if im.resolved[cpp.Delegate].name == "" {
+		im.resolved[cpp.Delegate] = resolved{name: notSent, handles: 1, depth: 1}
+		im.out.structs = append(im.out.structs, structEntry{name: notSent, netSerialize: true})
+	}
+	return im.resolved[cpp.Delegate]
 }
 
 func (im *importer) resolve(t cpp.Type, depth int) resolved {
@@ -42,6 +60,14 @@ func (im *importer) resolve(t cpp.Type, depth int) resolved {
 	switch name := t.Name; {
 	case t.Pointer, name == "TScriptInterface" && version >= versionInterfaces:
 		return leaf("object")
+	case name == "TScriptInterface", name == cpp.Delegate, engineDelegates[name]:
+		return im.declareNotSent()
+	case name == "FReal" && version >= wire.VersionDoubleVector:
+		return leaf("double")
+	case name == "FReal":
+		return leaf("float")
+	case name == floatOfUE4:
+		return resolved{name: "float", handles: 1, floatOfUE4: true}
 	case simpleTypes[name] != "":
 		return leaf(simpleTypes[name])
 	case (name == "TSoftObjectPtr" || name == "TSoftClassPtr") && version < versionSoftPointers:
@@ -52,13 +78,13 @@ func (im *importer) resolve(t cpp.Type, depth int) resolved {
 		return im.resolve(t.Args[0], depth+1)
 	case name == "TArray" && len(t.Args) > 0:
 		elem := im.resolve(t.Args[0], depth+1)
-		return resolved{name: "array<" + elem.name + ">", standsFor: elem.standsFor, problem: elem.problem, handles: 1, depth: elem.depth + 1}
+		return resolved{name: "array<" + elem.name + ">", standsFor: elem.standsFor, problem: elem.problem, floatOfUE4: elem.floatOfUE4, handles: 1, depth: elem.depth + 1}
 	case name == "TMap" || name == "TSet":
 		return unusable("the engine cannot replicate a " + name)
 	case name == "TInstancedStruct":
 		return im.opaque("FInstancedStruct", "")
 	case slices.Contains(im.open, name):
-		return unusable(name + " contains itself")
+		return unusable(shortName(name) + " contains itself")
 	}
 	r, ok := im.resolved[t.Name]
 	if !ok {
@@ -70,25 +96,28 @@ func (im *importer) resolve(t cpp.Type, depth int) resolved {
 
 func (im *importer) resolveName(name string, depth int) resolved {
 	r, stock := im.records[name], im.stockStruct(name)
+	own := r != nil && !r.Class
 	switch {
 	case im.enums[name] != nil:
 		largest, ok := im.largest(im.enums[name])
 		if !ok {
 			return im.opaque(name, "")
 		}
-		return im.declareEnum(name, largest)
-	case r != nil && !r.Class && !im.traitsOf(name).NetSerializer:
+		return im.declareEnum(name, largest, im.enums[name].Class)
+	case own && !im.hasTrait(name, netSerializer):
 		return im.declareStruct(r, depth)
+	case own && im.inheritedSerializer(r) != "":
+		return im.resolve(cpp.Type{Name: im.inheritedSerializer(r)}, depth+1)
 	case stock != nil:
 		return stockShape(stock)
-	case r != nil && !r.Class, engineSerializers[name]:
+	case own, engineSerializers[name]:
 		return im.opaque(name, "")
-	case stockEnums[name]:
+	case im.stockEnums[strings.ToLower(name)]:
 		return leaf(name)
 	}
 	if _, taken := im.taken["type "+strings.ToLower(wireName(name))]; !taken {
 		if largest, ok := engineEnums[name]; ok {
-			return im.declareEnum(name, largest)
+			return im.declareEnum(name, largest, engineEnumClasses[name])
 		}
 		if members, ok := engineStructs[name]; ok {
 			return im.declareStruct(engineRecord(name, members), depth)
@@ -97,11 +126,14 @@ func (im *importer) resolveName(name string, depth int) resolved {
 	return im.opaque(name, "cannot resolve the type "+name)
 }
 
-func (im *importer) declareEnum(name string, largest int64) resolved {
+func (im *importer) declareEnum(name string, largest int64, class bool) resolved {
+	if isPath(name) {
+		name = im.nameOf(name)
+	}
 	if im.stock.Struct(name) != nil {
 		return unusable("the enum " + name + " has the name of one of the engine's structs")
 	}
-	im.out.enums = append(im.out.enums, enumEntry{name, largest})
+	im.out.enums = append(im.out.enums, enumEntry{name, largest, class})
 	return leaf(name)
 }
 
@@ -141,66 +173,60 @@ func (t *resolved) add(m member) {
 	t.depth = max(t.depth, m.typ.depth+1)
 }
 
-func engineRecord(name, members string) *record {
-	r := &record{Record: &cpp.Record{Name: name}}
-	for declaration := range strings.SplitSeq(members, "; ") {
-		typ, name, _ := strings.Cut(declaration, " ")
-		r.Properties = append(r.Properties, cpp.Property{Name: name, Type: cpp.Type{Name: typ}})
-	}
-	return r
-}
-
 // declareStruct adds a struct that the engine flattens to the output.
 func (im *importer) declareStruct(r *record, depth int) resolved {
-	if r.NetSerialize && !im.traitsOf(r.Name).NetSerializer {
-		im.warn(r.at(r.Line), "%s has a NetSerialize but no WithNetSerializer trait, so the engine sends its members instead", r.Name)
+	if r.NetSerialize {
+		im.warn(r.at(r.Line), "%s has a NetSerialize but no WithNetSerializer trait, so the engine sends its members instead", r)
 	}
-	members, t, ok := im.flatten(r, depth)
+	s, t, ok := im.flatten(r, depth)
 	switch {
 	case !ok:
 		return im.opaque(r.Name, "")
 	case t.values > maxValues || t.depth > maxDepth:
-		return unusable(fmt.Sprintf("%s passes the limit of %d values or %d levels", r.Name, maxValues, maxDepth))
-	case stockEnums[t.name]:
-		return unusable(r.Name + " has the name of one of the engine's enums")
+		return unusable(fmt.Sprintf("%s passes the limit of %d values or %d levels", r, maxValues, maxDepth))
+	case im.stockEnums[strings.ToLower(t.name)] || strings.EqualFold(t.name, notSent):
+		return unusable(r.String() + " has the name of one of the engine's types")
 	}
-	im.out.structs = append(im.out.structs, structEntry{
-		name: t.name, source: r.at(r.Line), members: members, replace: im.stock.Struct(t.name) != nil,
-	})
+	im.out.structs = append(im.out.structs, s)
 	return t
 }
 
-// flatten returns a struct's replicated members in handle order, its bases' first.
-func (im *importer) flatten(r *record, depth int) (members []member, t resolved, ok bool) {
+// flatten returns a struct with its replicated members in handle order, its bases' first.
+func (im *importer) flatten(r *record, depth int) (s structEntry, t resolved, ok bool) {
+	t.name = im.nameOf(r.Name)
+	s = structEntry{name: t.name, source: r.at(r.Line), replace: im.stock.Struct(t.name) != nil}
 	chain, beyond := im.lineage(r)
 	root := chain[len(chain)-1]
-	switch stock := im.stockStruct(beyond); {
+	switch stock, members := im.stockStruct(beyond), cmp.Or(engineStructs[beyond], serializerMembers[beyond]); {
 	case beyond == "" || emptyStructs[beyond]:
 	case stock != nil && !stock.NetSerialize:
 		for _, m := range stock.Members {
-			members = append(members, stockMember(m))
+			s.members = append(s.members, stockMember(m))
 		}
-	case engineStructs[beyond] != "":
-		chain = append(chain, engineRecord(beyond, engineStructs[beyond]))
+	case members != "":
+		chain = append(chain, engineRecord(beyond, members))
+	case im.isEngineSerializer(beyond):
+		im.warn(root.at(root.Line), "%s has no WithNetSerializer trait of its own, so the engine sends the members of %s; those are not known, so it is opaque", r, beyond)
+		return s, t, false
 	default:
-		im.warn(root.at(root.Line), "cannot resolve %s, the parent of %s, so that struct is opaque", beyond, root.Name)
-		return nil, t, false
+		im.warn(root.at(root.Line), "cannot resolve %s, the parent of %s, so that struct is opaque", beyond, root)
+		return s, t, false
 	}
 	im.open = append(im.open, r.Name)
 	for _, owner := range slices.Backward(chain) {
+		s.incomplete = cmp.Or(s.incomplete, owner.Incomplete)
 		for _, p := range inMemoryOrder(owner.Properties) {
 			if !p.NotReplicated {
-				members = append(members, im.member(owner, p, im.resolve(p.Type, depth+1)))
+				s.members = append(s.members, im.member(owner, p, im.resolve(p.Type, depth+1)))
 			}
 		}
 	}
 	im.open = im.open[:len(im.open)-1]
-	members = im.distinct(members)
-	t.name = wireName(r.Name)
-	for _, m := range members {
+	s.members = im.distinct(s.members, &s.incomplete)
+	for _, m := range s.members {
 		t.add(m)
 	}
-	return members, t, true
+	return s, t, true
 }
 
 // inMemoryOrder sorts the bit-fields that share a byte by name, as the engine does for equal offsets.
@@ -224,31 +250,44 @@ func (im *importer) member(owner *record, p cpp.Property, t resolved) member {
 	m := member{name: p.Name, typ: t, count: 1, source: owner.at(p.Line)}
 	if p.Count.Given() {
 		n, ok := im.evaluate(p.Count, owner.file, owner.Name, 0)
+		m.uncounted = true
 		switch {
 		case !ok || n < 1:
 			m.typ = unusable("cannot work out the size of the static array")
 		case n > int64(maxValues/(t.values+1)):
 			m.typ = unusable(fmt.Sprintf("the static array passes the limit of %d values", maxValues))
 		default:
-			m.count = int(n)
+			m.count, m.uncounted = int(n), false
 		}
 	}
+	if t.floatOfUE4 && !im.warnedOfFloats {
+		im.warnedOfFloats = true
+		im.warn(m.source, "no .uproject names the engine and no asset is from UE5, so floats in Blueprints, such as %s::%s, are taken as 32 bits; "+
+			"UE5 loads them as doubles, so give --engine", owner, p.Name)
+	}
 	if m.typ.problem != "" {
-		im.warn(m.source, "%s, so %s::%s is opaque", m.typ.problem, owner.Name, p.Name)
+		im.warn(m.source, "%s, so %s::%s is opaque", m.typ.problem, owner, p.Name)
 	}
 	return m
 }
 
-// distinct drops the members that a schema could not name.
-func (im *importer) distinct(members []member) []member {
+// distinct drops the members that a schema could not name. It sets incomplete if
+// one is dropped, or takes an unknown number of handles as a static array.
+func (im *importer) distinct(members []member, incomplete *string) []member {
 	seen := make(map[string]bool, len(members))
-	return slices.DeleteFunc(members, func(m member) bool { return !im.isNew(seen, m.name, m.source) })
+	return slices.DeleteFunc(members, func(m member) bool {
+		if m.uncounted {
+			*incomplete = cmp.Or(*incomplete, fmt.Sprintf("the length of %.80s is not known", m.name))
+		}
+		return !im.isNew(seen, m.name, m.source, incomplete)
+	})
 }
 
-func (im *importer) isNew(seen map[string]bool, name string, at place) bool {
-	key := strings.ToLower(name)
-	if seen[key] || len(name) > maxNameLength {
-		im.warn(at, "%.80s is left out: its name is declared twice, or is too long", name)
+func (im *importer) isNew(seen map[string]bool, name string, at place, incomplete *string) bool {
+	key := strings.ToLower(strings.TrimSpace(name))
+	if seen[key] || key == "" || len(name) > maxNameLength {
+		im.warn(at, "%.80s is left out: its name is declared twice, or is empty or too long", name)
+		*incomplete = cmp.Or(*incomplete, fmt.Sprintf("%.80s is left out", name))
 		return false
 	}
 	seen[key] = true

@@ -37,7 +37,8 @@ func (p *parser) enum(i int, name string, reflected bool) int {
 		return i
 	}
 	head := p.ts[i+1 : brace]
-	e := &Enum{Name: name, Line: int(p.ts[i].line), Reflected: reflected, Scoped: name != "" || head.at(0).is("class")}
+	class := head.at(0).is("class") || head.at(0).is("struct")
+	e := &Enum{Name: name, Line: int(p.ts[i].line), Reflected: reflected, Scoped: name != "" || class, Class: class}
 	if colon := head.until(0, ":"); colon >= 0 {
 		head, e.Base = head[:colon], head[colon:].last(ident)
 	}
@@ -84,7 +85,21 @@ func (p *parser) alias(i int) {
 	}
 }
 
-// constant notes an integer, which may size an array, or an FName, which may name a sub-object.
+// Delegate is the type that every dynamic delegate is an alias of.
+const Delegate = "FScriptDelegate"
+
+func (p *parser) delegate(i int) {
+	list, _, _ := p.ts.group(i + 1)
+	args := list.split(true)
+	if len(args) > 1 && strings.Contains(p.ts[i].text, "_RetVal") {
+		args = args[1:]
+	}
+	if len(args) > 0 && len(args[0]) == 1 {
+		p.file.Aliases[args[0][0].text] = Type{Name: Delegate}
+	}
+}
+
+// constant notes a number, which may size an array, or an FName, which may name a sub-object.
 func (p *parser) constant(i int) {
 	if p.parens > 0 {
 		return
@@ -124,25 +139,21 @@ func (p *parser) traits(i int) {
 	if !ok || len(t.Args) != 1 || !p.ts.at(keyword).is("struct") {
 		return
 	}
-	traits := Traits{Struct: t.Args[0].Name}
+	traits := Traits{Struct: t.Args[0].Name, Line: int(p.ts[i].line), Flags: map[string]bool{}}
 	if p.ts.at(next).is("final") {
 		next++
 	}
-	if base, _, ok := p.ts.readType(next+1, 0); ok && base.Name == t.Name && len(base.Args) == 1 {
-		traits.Like = base.Args[0].Name
+	if p.ts.at(next).is(":") {
+		traits.Base, _, _ = p.ts.readType(next+1, 0)
 	}
 	brace := p.ts.until(next, "{;")
-	if brace < 0 {
+	if !p.ts.at(brace).is("{") {
 		return
 	}
 	body, _, _ := p.ts.group(brace)
 	for j, flag := range body {
-		on := body.at(j+1).is("=") && !body.at(j+2).is("false") && !body.at(j+2).is("0")
-		switch flag.text {
-		case "WithNetSerializer", "WithStructuredNetSerializer":
-			traits.NetSerializer = traits.NetSerializer || on
-		case "WithNetDeltaSerializer":
-			traits.NetDeltaSerializer = on
+		if strings.HasPrefix(flag.text, "With") && strings.Contains(flag.text, "Net") && body.at(j+1).is("=") {
+			traits.Flags[flag.text] = !body.at(j+2).is("false") && !body.at(j+2).is("0")
 		}
 	}
 	p.file.Traits = append(p.file.Traits, traits)

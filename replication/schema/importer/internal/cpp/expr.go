@@ -10,6 +10,9 @@ import (
 // it may name a constant of any of them.
 type Expr struct{ ts tokens }
 
+// Constant returns the expression that is just this number.
+func Constant(n int) Expr { return Expr{tokens{{text: strconv.Itoa(n), kind: number}}} }
+
 // Given reports whether there is an expression at all.
 func (e Expr) Given() bool { return len(e.ts) > 0 }
 
@@ -34,6 +37,19 @@ func (e Expr) Text() string {
 		}
 	}
 	return found
+}
+
+// Number returns the value of a literal such as 30, 0.5f or 1e2.
+func (e Expr) Number() (float64, bool) {
+	var text strings.Builder
+	for _, t := range e.ts {
+		if t.kind != number && !t.is(".") {
+			return 0, false
+		}
+		text.WriteString(t.text)
+	}
+	n, err := strconv.ParseFloat(strings.TrimRight(text.String(), "fF"), 64)
+	return n, err == nil
 }
 
 // Name returns the constant that it names, if that is all it does, or "".
@@ -231,6 +247,8 @@ func (e *evaluator) named() value {
 	n, ok := e.lookup(name)
 	return value{n, ok}
 }
+
+func isNumeric(word string) bool { return word == "float" || word == "double" || isInteger(word) }
 
 func isInteger(word string) bool {
 	switch strings.TrimSuffix(strings.TrimPrefix(word, "u"), "_t") {

@@ -3,13 +3,17 @@
 // passes over the rest, and it follows no #include.
 package cpp
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // A File is what one source file declares.
 type File struct {
 	Records   []*Record
 	Enums     []*Enum
 	Traits    []Traits
+	Bases     map[string]Type // the first base of each unreflected class or struct
 	Aliases   map[string]Type
 	Constants map[string]Expr // by "Name", or by "Scope::Name"
 	Macros    map[string]Macro
@@ -17,7 +21,8 @@ type File struct {
 	Tags      []string // native gameplay tags
 	Problems  []Problem
 
-	calls []call
+	calls   []call
+	skipped []skipped
 }
 
 // A Problem is a declaration that could not be read.
@@ -35,6 +40,17 @@ type Record struct {
 	Properties   []Property
 	RPCs         []RPC
 	NetSerialize bool // it declares a function of that name
+	// Incomplete says why a property or an RPC may be missing, or is "".
+	Incomplete string
+
+	firstLine, lastLine int // of the body that holds its members; lastLine is 0 while it is open
+}
+
+// mark notes the first reason why r is incomplete. It allows a nil r.
+func (r *Record) mark(what string, line int) {
+	if r != nil && r.Incomplete == "" {
+		r.Incomplete = fmt.Sprintf("%s, on line %d", what, line)
+	}
 }
 
 // A Property is a UPROPERTY, or a parameter of an RPC.
@@ -65,6 +81,7 @@ type Enum struct {
 	Line      int
 	Reflected bool
 	Scoped    bool   // its entries need its name in front
+	Class     bool   // an enum class
 	Base      string // the underlying type, or ""
 	Entries   []Entry
 }
@@ -77,9 +94,10 @@ type Entry struct {
 
 // Traits is a specialisation of TStructOpsTypeTraits.
 type Traits struct {
-	Struct                            string
-	Like                              string // the struct whose traits it inherits, or ""
-	NetSerializer, NetDeltaSerializer bool
+	Struct string
+	Line   int
+	Base   Type
+	Flags  map[string]bool // those of the network that it sets itself, such as WithNetSerializer
 }
 
 // A UseKind is a kind of statement that the import needs.
@@ -87,11 +105,16 @@ type UseKind uint8
 
 // The kinds, with the fields of Use that each one sets.
 const (
-	Register     UseKind = iota // Class; Name is the property; Value is its COND_ name, or ""
+	Register     UseKind = iota // Class; Name is the property; Value is its COND_ name, or Unknown
+	DisableAll                  // Class; Value is IncludeSuper or ExcludeSuper
 	Subobject                   // Class; Expr is its name
 	PlainItems                  // per-member deltas are turned off, for the member Name or else for Owner
 	Quantization                // Name is the setting of the owner's movement, and Value its level
+	Frequency                   // Expr is the updates a second that the owner's constructor sets
 )
+
+// Unknown is a condition that is chosen at run time, or in code that is not followed.
+const Unknown = "?"
 
 // A Use is a statement in a function of the class or struct Owner.
 type Use struct {
@@ -101,6 +124,7 @@ type Use struct {
 	Class       string
 	Name, Value string
 	Override    bool // a Register that changes or disables an earlier one
+	Branch      bool // an if or a switch decides whether it runs
 	Expr        Expr
 }
 
@@ -131,13 +155,15 @@ type call struct {
 	name       token
 	args       []tokens
 	owner      string
+	branch     bool
 	conditions map[string]string // as they stood
 }
 
 // Parse reads one file. It never fails: what it cannot read is among the Problems.
 func Parse(src string, engine Version) *File {
-	f := &File{Aliases: map[string]Type{}, Constants: map[string]Expr{}, Macros: map[string]Macro{}}
+	f := &File{Bases: map[string]Type{}, Aliases: map[string]Type{}, Constants: map[string]Expr{}, Macros: map[string]Macro{}}
 	(&parser{file: f, ts: f.preprocess(src, engine)}).run()
+	f.markSkipped()
 	return f
 }
 
@@ -150,7 +176,7 @@ func (f *File) Expand(macros map[string]Macro) {
 			m, ok = macros[c.name.text]
 		}
 		if ok {
-			(&parser{file: f, ts: m.expand(c.args, c.name.line), owner: c.owner, conditions: c.conditions}).run()
+			(&parser{file: f, ts: m.expand(c.args, c.name.line), owner: c.owner, conditions: c.conditions, inBranch: c.branch}).run()
 		}
 	}
 	f.calls = nil

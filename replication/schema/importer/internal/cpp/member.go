@@ -40,8 +40,12 @@ func (s specifiers) target() string {
 func (p *parser) member(macro token, s specifiers, i int) int {
 	i = p.ts.skipDecoration(i)
 	if p.record == nil {
-		if s.replicated() || s.target() != "" {
-			p.problem(macro, "%s is left out: it is in no UCLASS", p.describe(macro, i))
+		// A brace too many has closed its class or struct.
+		switch {
+		case s.replicated() || s.target() != "":
+			p.drop(macro, p.describe(macro, i)+" is left out", ": it is in no UCLASS")
+		case macro.text == "UPROPERTY" && p.last != nil && !p.last.Class && !s.has("notreplicated"):
+			p.drop(macro, p.describe(macro, i)+" is left out", ": it is in no USTRUCT")
 		}
 		return i
 	}
@@ -57,8 +61,8 @@ func (p *parser) member(macro token, s specifiers, i int) int {
 		ok = p.rpc(s, i)
 	}
 	if !ok {
-		p.problem(macro, "cannot parse %s of %s, so it is left out, and what follows it may be misnumbered",
-			p.describe(macro, i), p.record.Name)
+		p.drop(macro, fmt.Sprintf("cannot parse %s of %s", p.describe(macro, i), p.record.Name),
+			", so it is left out, and what follows it may be misnumbered")
 	}
 	return next
 }
@@ -165,6 +169,9 @@ func (p *parser) property(s specifiers, start int) (int, bool) {
 		end = i - 1 // a very long initialiser is passed as any other code is
 	}
 	d.Replicated, d.NotReplicated = s.replicated(), s.has("notreplicated")
+	if s.has("blueprintassignable") {
+		d.Type = Type{Name: Delegate}
+	}
 	if after.is(":") {
 		d.Byte = p.bits.add(d.Type.Name, 1)
 		d.Type = Type{Name: "bool"}

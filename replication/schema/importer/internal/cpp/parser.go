@@ -16,6 +16,7 @@ type parser struct {
 	parens int
 
 	record *Record // the reflected class or struct that is open
+	last   *Record // the one that was open last, unless a later one could not be read
 	bits   bitFields
 
 	interfaces    map[string]*Record // by the name of the class that holds their functions
@@ -24,6 +25,9 @@ type parser struct {
 	// owner and function name the member function that is being defined.
 	owner, function string
 	conditions      map[string]string // by variable
+	// branchAt is where the statement under the latest if, else or switch starts.
+	branchAt int
+	inBranch bool // the tokens are a macro's, whose call is under one
 }
 
 // A scope is an open brace.
@@ -31,8 +35,11 @@ type scope struct {
 	name   string  // of a namespace or record
 	record *Record // if reflected
 	code   bool    // it is, or lies in, a body or an initialiser
-	// shadowed holds the earlier conditions of the variables that it declares.
-	shadowed map[string]string
+	// branch is set for the body of an if, an else or a switch, and inBranch also for what lies in one.
+	branch, inBranch bool
+	// shadowed holds the earlier conditions of the variables that it declares, and
+	// assigned those of the outer variables that a branch changes.
+	shadowed, assigned map[string]string
 }
 
 func (p *parser) top() scope {
@@ -46,10 +53,17 @@ func (p *parser) problem(at token, format string, args ...any) {
 	p.file.Problems = append(p.file.Problems, Problem{int(at.line), fmt.Sprintf(format, args...)})
 }
 
+// drop reports a member that was seen and not understood, and marks its class or struct.
+func (p *parser) drop(at token, what, consequence string) {
+	p.problem(at, "%s%s", what, consequence)
+	p.last.mark(what, int(at.line))
+}
+
 func (p *parser) run() {
 	if p.interfaces = map[string]*Record{}; p.conditions == nil {
 		p.conditions = map[string]string{}
 	}
+	p.branchAt = -1
 	for i := 0; i < len(p.ts); {
 		next := i
 		switch p.ts[i].kind {
@@ -69,15 +83,14 @@ func (p *parser) mark(i int) {
 	case ")":
 		p.parens = max(p.parens-1, 0)
 	case "{":
-		p.scopes = append(p.scopes, scope{code: true})
+		p.scopes = append(p.scopes, scope{code: true, branch: i == p.branchAt, inBranch: p.underBranch(i)})
 	case "}":
 		if len(p.scopes) == 0 {
 			return
 		}
-		for name, condition := range p.top().shadowed {
-			p.conditions[name] = condition
-		}
+		p.leaveConditions(p.top())
 		if p.top().record != nil {
+			p.top().record.lastLine = int(p.ts[i].line)
 			p.record, p.owner = nil, ""
 		}
 		p.scopes = p.scopes[:len(p.scopes)-1]
@@ -97,6 +110,15 @@ func (p *parser) word(i int) int {
 	switch {
 	case called && isAnchor(t.text):
 		return p.reflected(i)
+	case (t.text == "UPROPERTY" || t.text == "UFUNCTION") && p.record != nil:
+		p.drop(t, "cannot parse this "+t.text, ": no parenthesis follows")
+		return i
+	case t.text == "if" || t.text == "else" || t.text == "switch":
+		p.noteBranch(i)
+		return i
+	case called && strings.HasPrefix(t.text, "DECLARE_DYNAMIC_"):
+		p.delegate(i)
+		return i
 	case t.text == "TStructOpsTypeTraits":
 		p.traits(i)
 		return i
@@ -104,14 +126,14 @@ func (p *parser) word(i int) int {
 		return i
 	case called && isMacro(t.text) && (!p.top().code || p.function == "GetLifetimeReplicatedProps"):
 		if args, _, ok := p.ts.group(i + 1); ok && (p.record == nil || p.top().code) && p.parens == 0 {
-			c := call{name: t, args: slices.Clone(args).split(false), owner: p.owner}
+			c := call{name: t, args: slices.Clone(args).split(false), owner: p.owner, branch: p.underBranch(i)}
 			if p.top().code && len(p.conditions) <= maxConditions {
 				c.conditions = maps.Clone(p.conditions)
 			}
 			p.file.calls = append(p.file.calls, c)
 		}
 		return i
-	case t.text == "FName" || t.text == "constexpr" || t.text == "const" && isInteger(p.ts.at(i+1).text):
+	case t.text == "FName" || t.text == "constexpr" || t.text == "const" && isNumeric(p.ts.at(i+1).text):
 		p.constant(i)
 		return i
 	case p.top().code || p.parens > 0:
@@ -147,7 +169,10 @@ func (p *parser) reflected(i int) int {
 	p.parens = 0
 	list, next, ok := p.ts.group(i + 1)
 	if !ok {
-		p.problem(macro, "cannot parse this %s: its parenthesis is never closed", macro.text)
+		if macro.text != "UPROPERTY" && macro.text != "UFUNCTION" {
+			p.last = nil
+		}
+		p.drop(macro, "cannot parse this "+macro.text, ": its parenthesis is never closed")
 		return i
 	}
 	if p.ts.at(next).is(";") { // the header tool lets this pass
@@ -163,7 +188,7 @@ func (p *parser) reflected(i int) int {
 	for len(p.scopes) > 0 && (p.top().code || p.top().record != nil) {
 		p.scopes = p.scopes[:len(p.scopes)-1]
 	}
-	p.record = nil
+	p.record, p.last = nil, nil
 	return p.openRecord(macro, next)
 }
 
@@ -193,11 +218,12 @@ func (p *parser) openRecord(macro token, i int) int {
 	if p.file.Records = append(p.file.Records, r); macro.text == "UINTERFACE" {
 		p.interfaces["I"+r.Name[1:]] = r
 	}
-	p.enter(r)
+	p.enter(r, macro)
 	return brace + 1
 }
 
-func (p *parser) enter(r *Record) {
+func (p *parser) enter(r *Record, start token) {
+	p.last, r.firstLine, r.lastLine = r, int(start.line), 0
 	p.scopes = append(p.scopes, scope{name: r.Name, record: r})
 	p.record, p.owner, p.bits = r, r.Name, bitFields{}
 }
@@ -214,8 +240,12 @@ func (p *parser) plainRecord(i int) int {
 		return i
 	}
 	if r := p.interfaces[p.ts[name].text]; r != nil {
-		p.enter(r)
+		p.enter(r, p.ts[i])
 	} else {
+		base, _, ok := p.ts.readType(name+2, 0)
+		if ok && p.ts[name+1].is(":") {
+			p.file.Bases[p.ts[name].text] = base
+		}
 		p.scopes = append(p.scopes, scope{name: p.ts[name].text})
 	}
 	return brace + 1

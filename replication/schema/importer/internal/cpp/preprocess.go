@@ -3,6 +3,7 @@ package cpp
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -27,6 +28,32 @@ func (b *branch) enter(condition value) {
 	}
 }
 
+// A skipped is a declaration that may be compiled, and is not among the tokens.
+type skipped struct {
+	line int
+	why  string
+	// net is false for a UPROPERTY that only matters as the member of a struct.
+	net bool
+}
+
+// markSkipped reports what was skipped, and marks the class or struct that it lies in.
+func (f *File) markSkipped() {
+	bodies := slices.SortedFunc(slices.Values(f.Records), func(a, b *Record) int { return a.firstLine - b.firstLine })
+	for _, s := range f.skipped {
+		var in *Record
+		after := sort.Search(len(bodies), func(i int) bool { return bodies[i].firstLine > s.line })
+		if after > 0 && s.line <= cmp.Or(bodies[after-1].lastLine, s.line) {
+			in = bodies[after-1]
+		}
+		if !s.net && (in == nil || in.Class) {
+			continue
+		}
+		f.Problems = append(f.Problems, Problem{s.line, s.why})
+		in.mark("a declaration is left out", s.line)
+	}
+	f.skipped = nil
+}
+
 func isNetSpecifier(word string) bool {
 	return slices.Contains([]string{"replicated", "replicatedusing", "reliable", "unreliable"}, strings.ToLower(word))
 }
@@ -41,14 +68,18 @@ func (f *File) preprocess(src string, engine Version) tokens {
 	for {
 		t, ok := l.next(false)
 		if !ok {
+			if l.unclosed > 0 {
+				f.skipped = append(f.skipped, skipped{int(l.unclosed), "the declarations from here on are left out: this comment is never closed", true})
+			}
 			return out
 		}
 		top := &stack[len(stack)-1]
 		if !t.is("#") {
 			if top.active {
 				out = append(out, t)
-			} else if top.guessed && t.kind == ident && isNetSpecifier(t.text) {
-				f.Problems = append(f.Problems, Problem{int(t.line), "this declaration is left out: its #if cannot be judged, so the first branch is taken"})
+			} else if top.guessed && t.kind == ident && (t.text == "UPROPERTY" || isNetSpecifier(t.text)) {
+				const why = "this declaration is left out: its #if cannot be judged, so the first branch is taken"
+				f.skipped = append(f.skipped, skipped{int(t.line), why, t.text != "UPROPERTY"})
 			}
 			continue
 		}
@@ -58,7 +89,7 @@ func (f *File) preprocess(src string, engine Version) tokens {
 		}
 		switch line.at(0).text {
 		case "if", "ifdef", "ifndef":
-			inner := branch{taken: !top.active}
+			inner := branch{taken: !top.active, guessed: !top.active && top.guessed}
 			inner.enter(f.holds(line, engine))
 			stack = append(stack, inner)
 		case "elif", "else":
@@ -76,7 +107,7 @@ func (f *File) preprocess(src string, engine Version) tokens {
 }
 
 func (f *File) define(name string, body tokens) {
-	if !body.mentions("DOREPLIFETIME") && !body.mentions("TStructOpsTypeTraits") {
+	if !slices.ContainsFunc([]string{"DOREPLIFETIME", "DISABLE_REPLICATED_", "TStructOpsTypeTraits", "DECLARE_DYNAMIC_"}, body.mentions) {
 		f.Constants[name] = Expr{ts: body}
 		return
 	}

@@ -11,7 +11,8 @@ func (p *parser) statement(i int) bool {
 	if p.ts.at(i + 1).is("=") {
 		p.assignCondition(i)
 	}
-	use := Use{Line: int(t.line), Owner: p.owner}
+	p.passCondition(i)
+	use := Use{Line: int(t.line), Owner: p.owner, Branch: p.underBranch(i)}
 	switch t.text {
 	case "FDoRepLifetimeParams", "ELifetimeCondition":
 		p.declareCondition(i + 1)
@@ -46,6 +47,19 @@ func (p *parser) statement(i int) bool {
 			return true
 		}
 		use.Kind, use.Name, use.Value = Quantization, t.text, p.ts[i:end].last(ident)
+	case "NetUpdateFrequency", "SetNetUpdateFrequency":
+		e, ok := p.frequency(i)
+		if !ok {
+			return false
+		}
+		use.Kind, use.Expr = Frequency, e
+	case "DISABLE_ALL_CLASS_REPLICATED_PROPERTIES":
+		list, _, _ := p.ts.group(i + 1)
+		args := list.split(false)
+		if len(args) != 2 {
+			return false
+		}
+		use.Kind, use.Class, use.Value = DisableAll, p.className(args[0]), args[1].last(ident)
 	case "UE_DEFINE_GAMEPLAY_TAG", "UE_DEFINE_GAMEPLAY_TAG_COMMENT", "UE_DEFINE_GAMEPLAY_TAG_STATIC", "AddNativeGameplayTag":
 		args, _, _ := p.ts.group(i + 1)
 		if j := slices.IndexFunc(args, func(t token) bool { return t.kind == literal }); j >= 0 {
@@ -76,17 +90,24 @@ func (p *parser) registration(i int, use *Use) bool {
 	if len(args) < 2 {
 		return false
 	}
-	use.Kind, use.Class, use.Name = Register, args[0].last(ident), args[1].last(ident)
+	use.Kind, use.Class, use.Name = Register, p.className(args[0]), args[1].last(ident)
 	use.Override = !strings.HasPrefix(macro, "DOREPLIFETIME") || strings.Contains(macro, "_CHANGE_")
-	if use.Class == "ThisClass" {
-		use.Class = p.owner
-	}
-	if disables {
+	switch {
+	case disables:
 		use.Value = "COND_Never"
-	} else if len(args) > 2 {
+	case len(args) > 2 && !strings.Contains(macro, "_DIFFNAMES"):
 		use.Value = p.condition(slices.Concat(args[2:]...))
+	default:
+		use.Value = noCondition
 	}
 	return true
+}
+
+func (p *parser) className(arg tokens) string {
+	if name := arg.last(ident); name != "ThisClass" {
+		return name
+	}
+	return p.owner
 }
 
 // isEngineMacro tells the engine's registration macros from a project's own, whose arguments may differ.
@@ -102,59 +123,19 @@ func isEngineMacro(macro string) bool {
 	return true
 }
 
-// declareCondition reads the name and any initialiser of a variable that holds a condition.
-func (p *parser) declareCondition(i int) {
-	for p.ts.at(i).is("const") || p.ts.at(i).is("&") {
-		i++
+// frequency reads what a constructor gives its own actor's NetUpdateFrequency.
+func (p *parser) frequency(i int) (e Expr, ok bool) {
+	own := !p.ts.at(i-1).is(".") && (!p.ts.at(i-1).is("->") || p.ts.at(i-2).is("this"))
+	if !own || p.owner == "" || p.function != p.owner || !p.top().code {
+		return e, false
+	}
+	if p.ts[i].is("SetNetUpdateFrequency") {
+		args, _, ok := p.ts.group(i + 1)
+		return Expr{slices.Clone(args)}, ok
 	}
 	end := p.ts.until(i, ";")
-	if end < 0 || p.ts[i].kind != ident || p.parens > 0 {
-		return
+	if end < 0 || !p.ts[i+1].is("=") {
+		return e, false
 	}
-	for _, declarator := range p.ts[i:end].split(false) {
-		if len(declarator) == 0 {
-			continue
-		}
-		name := declarator[0].text
-		if len(p.scopes) > 0 {
-			top := &p.scopes[len(p.scopes)-1]
-			if top.shadowed == nil {
-				top.shadowed = map[string]string{}
-			}
-			top.shadowed[name] = p.conditions[name]
-		}
-		p.conditions[name] = p.condition(declarator[1:])
-	}
-}
-
-// assignCondition follows an assignment to a variable that holds a condition, or to its Condition.
-func (p *parser) assignCondition(i int) {
-	name := p.ts[i]
-	if p.ts.at(i - 1).is(".") {
-		if !name.is("Condition") || p.ts.at(i-2).kind != ident {
-			return
-		}
-		name = p.ts[i-2]
-	} else if _, declared := p.conditions[name.text]; !declared {
-		return
-	}
-	if end := p.ts.until(i, ";,}"); end > 0 {
-		p.conditions[name.text] = p.condition(p.ts[i+2 : end])
-	}
-}
-
-// condition returns the COND_ name that an expression comes to, or "" if that is chosen at run time.
-func (p *parser) condition(ts tokens) string {
-	if slices.ContainsFunc(ts, func(t token) bool { return t.is("?") }) {
-		return ""
-	}
-	for _, t := range ts {
-		if strings.HasPrefix(t.text, "COND_") {
-			return t.text
-		}
-		if c := p.conditions[t.text]; c != "" {
-			return c
-		}
-	}
-	return ""
+	return Expr{slices.Clone(p.ts[i+2 : end])}, true
 }
