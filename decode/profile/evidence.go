@@ -1,7 +1,7 @@
 package profile
 
 // Evidence is what findings are judged on, beyond the sums. Each list has at
-// most one entry for a row.
+// most one entry for a row, but for the Races and Saturations of a sum of profiles.
 type Evidence struct {
 	Overflows   []Overflow   `json:"overflows,omitempty"`
 	Stalls      []Stall      `json:"stalls,omitempty"`
