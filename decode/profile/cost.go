@@ -80,6 +80,9 @@ type Cost struct {
 	// EstimatedBits is the part of Bits whose place was worked out from other
 	// blocks, and not read from a known layout.
 	EstimatedBits int64 `json:"estimated_bits,omitempty"`
+	// MaxWholeBits is, for a row of unfinished partial bunches, the most that one of
+	// them can have had with the pieces that the capture lacks.
+	MaxWholeBits int64 `json:"max_whole_bits,omitempty"`
 	// Instances is the mean number of the class's objects that a client has.
 	Instances float64 `json:"instances"`
 	// Property is set if this row is a member of one of Profile.Properties.
@@ -144,8 +147,14 @@ type Class struct {
 	Parent           string  `json:"parent,omitempty"` // if not Known: the class that explains it best
 	Actor            bool    `json:"actor,omitempty"`
 	// ObjectName is set if Name is an object's name, since its class is never sent.
-	ObjectName bool   `json:"object_name,omitempty"`
-	Source     string `json:"source,omitempty"`
+	ObjectName bool `json:"object_name,omitempty"`
+	// RuledOut has, if not Known, declared classes that it cannot be or derive from,
+	// since its blocks contradict them. Their children are ruled out with them.
+	RuledOut []string `json:"ruled_out,omitempty"`
+	// FastArrayLike is set if not Known, and its unattributed bits hold something
+	// with the shape of a fast array's update.
+	FastArrayLike bool   `json:"fast_array_like,omitempty"`
+	Source        string `json:"source,omitempty"`
 }
 
 // A Struct sums a declared struct wherever it occurs, so it overlaps Costs. One
@@ -185,4 +194,12 @@ type Mismatch struct {
 	Source string `json:"source,omitempty"`
 	// Structs lists every struct that the class's declarations reach.
 	Structs []string `json:"structs,omitempty"`
+}
+
+// An Incomplete is a class or a struct of which the schema may lack a part.
+type Incomplete struct {
+	Kind   string `json:"kind"` // "class" or "struct"
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+	Source string `json:"source,omitempty"`
 }

@@ -83,6 +83,8 @@ type Profile struct {
 	// Parents gives the parent of the game's classes and of their ancestors.
 	Parents    map[string]string `json:"parents,omitempty"`
 	Mismatches []Mismatch        `json:"mismatches,omitempty"`
+	// Incomplete has the classes and structs that the schema itself marks as lacking something.
+	Incomplete []Incomplete `json:"incomplete,omitempty"`
 
 	// Suggestions are the changes that would save most, the largest saving first.
 	Suggestions []Suggestion `json:"suggestions,omitempty"`
@@ -195,6 +197,9 @@ type Traffic struct {
 	// Unowned is the part of Categories that lies on no actor's channel: the
 	// handshake, packet headers, and the control and voice channels.
 	Unowned Categories `json:"unowned,omitzero"`
+	// ByCategory has, by its key, each category that was sent. One count is one
+	// packet that holds any of it. A profile that has none did not measure them.
+	ByCategory map[string]Usage `json:"by_category,omitempty"`
 }
 
 // Categories are the parts that a UDP payload divides into, in bits.

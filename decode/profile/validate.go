@@ -89,6 +89,9 @@ func (p *Profile) checkValue(v reflect.Value) error {
 			if value.CanInt() && p.checkValue(value) != nil {
 				return errors.New(" has a count that is out of range")
 			}
+			if usage, ok := reflect.TypeAssert[Usage](value); ok && p.checkValue(reflect.ValueOf(&usage)) != nil {
+				return errors.New(" has a figure that is out of range")
+			}
 		}
 	case reflect.Slice, reflect.Array:
 		for i := range v.Len() {
