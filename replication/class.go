@@ -70,8 +70,8 @@ func (w *world) layOut(declared *schema.Class) *class {
 	if k := w.classes[declared]; k != nil {
 		return k
 	}
-	m := declared.Movement
-	shaper := &shaper{wire.MovementFormat{LocationScale: m.LocationScale, VelocityScale: m.VelocityScale, ShortRotation: m.ShortRotation}}
+	shaper := &shaper{w.codec.format}
+	shaper.format.Movement = wire.MovementFormat(declared.Movement)
 	var members []*schema.Member
 	for _, f := range declared.Fields {
 		if f.Property != nil {

@@ -2,6 +2,7 @@ package replication
 
 import (
 	"repprof/internal/bitio"
+	"repprof/internal/codec"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )
@@ -9,15 +10,14 @@ import (
 // maxBunchCells bounds the memory that one received bunch can claim.
 const maxBunchCells = 1 << 19
 
-// A codec writes and reads values. A read fails its Reader if the input is bad.
-type codec struct {
-	dialect  *wire.Dialect
-	tags     wire.TagFormat
-	tagCells []cell // by index, boxed once
-	tagIndex map[string]int
+// A coder writes and reads values. A read fails its Reader if the input is bad.
+type coder struct {
+	format codec.Format // but for movement, which each class sets
 	// strict holds the peer to the schema's max_items and max_length.
 	strict bool
 	room   int // what is left of maxBunchCells
+	// lent stands in for the caller's Reader, which a codec would move to the heap.
+	lent bitio.Reader
 }
 
 // encoded is written bits, with the assets that a client must know to read them.
@@ -36,28 +36,28 @@ func (e *encoded) add(more *encoded) {
 	e.assets = append(e.assets, more.assets...)
 }
 
-func newCodec(d *wire.Dialect, tags schema.Tags, strict bool) codec {
-	c := codec{dialect: d, tagIndex: make(map[string]int, len(tags.Names)), strict: strict}
-	c.tags = wire.TagFormat{Fast: tags.Fast, Bits: tags.Bits, FirstSegment: tags.FirstSegment, ContainerCountBits: tags.ContainerCountBits}
+func newCoder(d wire.Dialect, tags schema.Tags, strict bool) coder {
+	f := codec.Format{Dialect: d, TagNames: tags.Names, TagIndex: make(map[string]int, len(tags.Names))}
+	f.Tags = wire.TagFormat{Fast: tags.Fast, Bits: tags.Bits, FirstSegment: tags.FirstSegment, ContainerCountBits: tags.ContainerCountBits}
 	for i, name := range tags.Names {
-		c.tagIndex[name], c.tagCells = i, append(c.tagCells, boxed(name))
+		f.TagIndex[name] = i
 	}
-	return c
+	return coder{format: f, strict: strict}
 }
 
-func (c *codec) checkTags(names ...string) {
-	if len(names) >= 1<<c.tags.ContainerCountBits {
+func (c *coder) checkTags(names ...string) {
+	if len(names) >= 1<<c.format.Tags.ContainerCountBits {
 		misuse("a tag container cannot hold %d tags", len(names))
 	}
 	for _, name := range names {
-		if _, known := c.tagIndex[name]; c.tags.Fast && !known && name != "" {
+		if _, known := c.format.TagIndex[name]; c.format.Tags.Fast && !known && name != "" {
 			misuse("the schema's tags lack %q", name)
 		}
 	}
 }
 
 // claim allocates cells for input, unless the bunch has had its share.
-func (c *codec) claim(r *bitio.Reader, n int) ([]cell, bool) {
+func (c *coder) claim(r *bitio.Reader, n int) ([]cell, bool) {
 	if c.room -= n; c.room < 0 || !r.OK() {
 		r.Fail()
 		return nil, false
@@ -66,31 +66,29 @@ func (c *codec) claim(r *bitio.Reader, n int) ([]cell, bool) {
 }
 
 // writeWhole writes every member in order, with no handles, as an RPC does.
-func (c *codec) writeWhole(w *encoded, s *shape, cells []cell) {
+func (c *coder) writeWhole(w *encoded, s *shape, cells []cell) {
 	for i, v := range cells {
 		c.writeCell(w, s.leaves[i%s.width()], v)
 	}
 }
 
-func (c *codec) readWhole(r *bitio.Reader, s *shape, cells []cell) {
+func (c *coder) readWhole(r *bitio.Reader, s *shape, cells []cell) {
 	for i := 0; i < len(cells) && r.OK(); i++ {
 		cells[i] = c.readCell(r, s.leaves[i%s.width()])
 	}
 }
 
-func (c *codec) writeCell(w *encoded, s *shape, v cell) {
+func (c *coder) writeCell(w *encoded, s *shape, v cell) {
 	switch s.form {
 	case dynamic:
-		w.Uint(v.n, wire.ArrayCountBits)
+		s.codec.Count.Write(&w.Writer, nil, codec.Value{N: v.n})
 		c.writeWhole(w, s.elem, s.inner(v))
 	case packed:
-		members := s.inner(v)
-		for i := range s.elem.fields {
-			f := &s.elem.fields[i]
-			if f.sent(members) && (!f.PresenceBit || w.Bool(!isZero(f.cells(members)))) {
-				c.writeWhole(w, f.shape, f.cells(members))
+		s.eachMember(s.inner(v), func(f *field, cells []cell, sent bool) {
+			if sent && (!f.PresenceBit || w.Bool(!isZero(cells))) {
+				c.writeWhole(w, f.shape, cells)
 			}
-		}
+		})
 	default:
 		if s.refs && v.n != wire.NullGUID && !wire.IsDynamic(v.n) {
 			w.assets = append(w.assets, v.n)
@@ -99,10 +97,10 @@ func (c *codec) writeCell(w *encoded, s *shape, v cell) {
 	}
 }
 
-func (c *codec) readCell(r *bitio.Reader, s *shape) cell {
+func (c *coder) readCell(r *bitio.Reader, s *shape) cell {
 	switch s.form {
 	case dynamic:
-		count := int(r.Uint(wire.ArrayCountBits))
+		count := c.readCount(r, s)
 		if count > wire.MaxArrayCount || c.overLimit(s, count) {
 			r.Fail()
 		}
@@ -112,12 +110,14 @@ func (c *codec) readCell(r *bitio.Reader, s *shape) cell {
 		}
 	case packed:
 		members, ok := c.claim(r, s.elem.width())
-		for i := 0; ok && i < len(s.elem.fields); i++ {
-			f := &s.elem.fields[i]
-			if f.sent(members) && (!f.PresenceBit || r.Bool()) {
-				c.readWhole(r, f.shape, f.cells(members))
-			}
+		if !ok {
+			break
 		}
+		s.eachMember(members, func(f *field, cells []cell, sent bool) {
+			if sent && (!f.PresenceBit || r.Bool()) {
+				c.readWhole(r, f.shape, cells)
+			}
+		})
 		return packedCell(members)
 	default:
 		return c.readScalar(r, s)
@@ -125,4 +125,4 @@ func (c *codec) readCell(r *bitio.Reader, s *shape) cell {
 	return cell{}
 }
 
-func (c *codec) overLimit(s *shape, n int) bool { return c.strict && s.limit > 0 && n > s.limit }
+func (c *coder) overLimit(s *shape, n int) bool { return c.strict && s.limit > 0 && n > s.limit }

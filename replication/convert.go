@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"repprof/internal/wire"
 	"repprof/replication/schema"
 )
 
@@ -35,13 +34,13 @@ func (w *world) store(s *shape, dst []cell, v reflect.Value) {
 	case s.form == packed:
 		inner := make([]cell, s.elem.width())
 		w.store(s.elem, inner, v)
-		for _, f := range s.elem.fields {
-			if !f.sent(inner) {
-				clear(f.cells(inner))
+		s.eachMember(inner, func(_ *field, cells []cell, sent bool) {
+			if !sent {
+				clear(cells)
 			}
-		}
+		})
 		dst[0] = packedCell(inner)
-	case s.form == dynamic && list && v.Len() <= wire.MaxArrayCount:
+	case s.form == dynamic && list && v.Len() <= s.maxCount():
 		inner := make([]cell, v.Len()*s.elem.width())
 		w.storeElements(s.elem, inner, v)
 		dst[0] = arrayCell(v.Len(), inner)
@@ -71,7 +70,7 @@ func (w *world) store(s *shape, dst []cell, v reflect.Value) {
 
 func (w *world) storeElements(elem *shape, dst []cell, list reflect.Value) {
 	if bytes, ok := reflect.TypeAssert[[]byte](list); ok && elem.form == scalar && elem.t.Kind == schema.Uint {
-		for i, b := range bytes { // packed moves, which every client sends in every frame
+		for i, b := range bytes {
 			dst[i] = cell{n: cut(elem.t, uint64(b))}
 		}
 		return
@@ -122,7 +121,11 @@ func (w *world) scalarCell(s *shape, v reflect.Value) cell {
 		}
 	case Movement:
 		if kind == schema.RepMovement {
-			return boxed(x)
+			return movementCell(x)
+		}
+	case []byte:
+		if s.hasLength() && int64(8*len(x)) <= s.codec.Count.MaxCount() {
+			return boxed(string(x))
 		}
 	case []string:
 		if kind == schema.TagContainer && len(x) == 0 {

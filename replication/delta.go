@@ -14,8 +14,8 @@ var unknown = cell{n: math.MaxUint64, x: struct{}{}}
 
 // writeDelta writes the value of one handle for a client that has old. A plain
 // array is compared by index, and an element that is new goes whole.
-func (c *codec) writeDelta(w *encoded, s *shape, old, now cell) {
-	if s.form != dynamic {
+func (c *coder) writeDelta(w *encoded, s *shape, old, now cell) {
+	if !s.byElement() {
 		c.writeCell(w, s, now)
 		return
 	}
@@ -35,8 +35,8 @@ func (c *codec) writeDelta(w *encoded, s *shape, old, now cell) {
 }
 
 // readDelta returns what old becomes.
-func (c *codec) readDelta(r *bitio.Reader, s *shape, old cell) cell {
-	if s.form != dynamic {
+func (c *coder) readDelta(r *bitio.Reader, s *shape, old cell) cell {
+	if !s.byElement() {
 		return c.readCell(r, s)
 	}
 	count := int(r.Uint(wire.ArrayCountBits))
@@ -50,7 +50,7 @@ func (c *codec) readDelta(r *bitio.Reader, s *shape, old cell) cell {
 }
 
 // readHandles applies pairs of handle and value to cells, which repeat the shape.
-func (c *codec) readHandles(r *bitio.Reader, s *shape, cells []cell) {
+func (c *coder) readHandles(r *bitio.Reader, s *shape, cells []cell) {
 	for i := nextHandle(r, -1, len(cells)); i >= 0; i = nextHandle(r, i, len(cells)) {
 		cells[i] = c.readDelta(r, s.leaves[i%s.width()], cells[i])
 	}
@@ -72,7 +72,7 @@ func nextHandle(r *bitio.Reader, previous, cells int) int {
 // forget returns what a client is known to have, once the delta from before to
 // sent is lost. Of an array, only the handles in that delta become unknown.
 func forget(s *shape, known, before, sent cell) cell {
-	if s.form != dynamic {
+	if !s.byElement() {
 		return unknown
 	}
 	elements, had, got := slices.Clone(s.inner(known)), s.inner(before), s.inner(sent)

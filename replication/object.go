@@ -96,7 +96,7 @@ func (o *Object) Destroyed() bool { return o.destroyed }
 func (o *Object) Get(path string) Value {
 	p := o.class.place(path)
 	if o.world.client != nil && p.offset == o.class.movement && p.shape.form == scalar {
-		return Value{world: o.world, shape: p.shape, one: boxed(o.movement)}
+		return Value{world: o.world, shape: p.shape, one: movementCell(o.movement)}
 	}
 	return o.world.copyOf(p.shape, o.cells[p.offset:][:p.shape.width()])
 }
@@ -114,7 +114,7 @@ func (o *Object) Set(path string, value any) {
 
 func (o *Object) setCell(i int, value cell) {
 	if i == o.class.movement {
-		o.movement = unboxed[Movement](value)
+		o.movement = value.movement()
 	}
 	if equal(o.cells[i], value) {
 		return
@@ -138,7 +138,7 @@ func (o *Object) Location() Vector { return o.actor.movement.Location }
 func (o *Object) SetMovement(m Movement) {
 	o = o.actor
 	o.setCell(o.class.place("bReplicateMovement").offset, cell{n: 1})
-	o.setCell(o.class.movement, boxed(m))
+	o.setCell(o.class.movement, movementCell(m))
 }
 
 // SetLocation places an actor whose movement is not replicated. That decides who

@@ -27,8 +27,14 @@ func (c *Call) Get(param string) Value { return c.Params().Get(param) }
 // Params returns the parameters, as the members of one struct.
 func (c *Call) Params() Value { return c.Object.world.view(c.rpc.shape, c.params) }
 
-// Bytes returns what an RPC carries if the schema gives it no params.
-func (c *Call) Bytes() []byte { return c.bytes }
+// Bytes returns what an RPC carries if the schema gives it no params, or if its one
+// parameter is a struct that has a length, as a packed move is.
+func (c *Call) Bytes() []byte {
+	if params := c.rpc.shape.fields; len(params) == 1 && params[0].shape.hasLength() {
+		return []byte(unboxed[string](c.params[0]))
+	}
+	return c.bytes
+}
 
 type rpc struct {
 	*schema.RPC
@@ -142,7 +148,7 @@ func (c *Call) encode() *encoded {
 		w.WriteBytes(c.bytes)
 	}
 	c.eachParam(func(s *shape, cells []cell) {
-		if s.isBool() || w.Bool(s.form == record || s.form == packed || !isZero(cells)) {
+		if s.isBool() || w.Bool(s.form == record || s.form == packed || s.hasLength() || !isZero(cells)) {
 			c.Object.world.codec.writeWhole(w, s, cells)
 		}
 	})

@@ -5,14 +5,15 @@ import (
 	"strconv"
 	"strings"
 
+	"repprof/internal/codec"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )
 
 // A cell holds the value of one handle. The zero cell is the zero of any type.
 //
-// Numbers and GUIDs are in n. Text, vectors, rotators, movement and tag lists
-// are in x. So are the cells of a net_serialize struct, and of an array, whose
+// Numbers and GUIDs are in n. Text, vectors, rotators, movement, tag lists and
+// the bytes of a struct that has a length are in x. So are the cells of a net_serialize struct, and of an array, whose
 // count is in n; those slices are never changed once made.
 type cell struct {
 	n uint64
@@ -27,22 +28,23 @@ const (
 	record       // fields, side by side: a class, a flattened struct or parameters
 	static       // count times elem, side by side
 	packed       // a net_serialize struct: one cell that holds the record elem
-	dynamic      // a plain array: one cell that holds any number of elem
+	dynamic      // a plain array or a list: one cell that holds any number of elem
 	custom       // a fast array or other custom delta, whose cells stay empty
 )
 
 // A shape lays a type out in cells, one for each handle.
 type shape struct {
-	form     form
-	name     string
-	t        *schema.Type // of a scalar
-	movement *wire.MovementFormat
-	fields   []field
-	elem     *shape
-	count    int      // of a static array
-	limit    int      // max_items or max_length, or 0
-	leaves   []*shape // by cell
-	refs     bool     // it can hold an object reference
+	form   form
+	name   string
+	t      *schema.Type // of what has one cell
+	codec  *codec.Codec
+	format *codec.Format
+	fields []field
+	elem   *shape
+	count  int      // of a static array
+	limit  int      // max_items or max_length, or 0
+	leaves []*shape // by cell
+	refs   bool     // it can hold an object reference
 }
 
 // A field is a member at its place in a record.
@@ -50,32 +52,42 @@ type field struct {
 	*schema.Member
 	shape  *shape
 	offset int
-	// when and unless are the cells of the bools that the member depends on, or -1.
-	when, unless int
 }
 
 func (s *shape) width() int { return len(s.leaves) }
 
 func (f *field) cells(record []cell) []cell { return record[f.offset : f.offset+f.shape.width()] }
 
-// sent reports whether a member of a net_serialize struct is written at all.
-func (f *field) sent(record []cell) bool {
-	return (f.when < 0 || record[f.when].n != 0) && (f.unless < 0 || record[f.unless].n == 0)
+// eachMember visits the members of a net_serialize struct in order, and says whether
+// each is written at all. That depends on the cells as the visits leave them.
+func (s *shape) eachMember(record []cell, visit func(f *field, cells []cell, sent bool)) {
+	tested := make([]uint64, 0, 32)
+	for i := range s.elem.fields {
+		f, m := &s.elem.fields[i], &s.codec.Members[i]
+		visit(f, f.cells(record), m.Sent(tested))
+		if m.Tested {
+			tested = append(tested, record[f.offset].n)
+		}
+	}
 }
 
+// byElement reports whether an update of s holds only the elements that changed.
+func (s *shape) byElement() bool { return s.form == dynamic && s.t.Kind == schema.Array }
+
+// maxCount is the most elements that a plain array or a list can hold.
+func (s *shape) maxCount() int { return int(min(s.codec.Count.MaxCount(), wire.MaxArrayCount)) }
+
+// hasLength reports whether s is a struct that has a length. As in the engine, its
+// content is the game's to write and read: here it is bytes.
+func (s *shape) hasLength() bool { return s.form == scalar && s.t.Kind == schema.Composite }
+
 // A shaper makes the shapes of one class, whose settings decide how movement is written.
-type shaper struct{ movement wire.MovementFormat }
+type shaper struct{ format codec.Format }
 
 func (b *shaper) record(name string, members []*schema.Member) *shape {
 	s := &shape{form: record, name: name}
-	gate := func(name string) int {
-		if f := s.field(name); f != nil {
-			return f.offset
-		}
-		return -1
-	}
 	for _, m := range members {
-		f := field{Member: m, shape: b.member(m), offset: s.width(), when: gate(m.When), unless: gate(m.Unless)}
+		f := field{Member: m, shape: b.member(m), offset: s.width()}
 		s.fields = append(s.fields, f)
 		s.leaves = append(s.leaves, f.shape.leaves...)
 		s.refs = s.refs || f.shape.refs
@@ -101,15 +113,18 @@ func (b *shaper) member(m *schema.Member) *shape {
 }
 
 func (b *shaper) of(t *schema.Type) *shape {
-	s := &shape{name: t.Name, t: t, movement: &b.movement, refs: t.Kind == schema.Object}
+	s := &shape{name: t.Name, t: t, codec: codec.Of(t), format: &b.format, refs: t.Kind == schema.Object}
 	switch t.Kind {
 	case schema.Composite:
+		if s.codec.Count != nil {
+			break
+		}
 		members := b.record(t.Name, t.Struct.Members)
 		if !t.Struct.NetSerialize {
 			return members
 		}
 		s.form, s.elem = packed, members
-	case schema.Array:
+	case schema.Array, schema.List:
 		s.form, s.elem = dynamic, b.of(t.Elem)
 	case schema.FastArray:
 		s.form, s.elem = custom, b.of(t.Elem)

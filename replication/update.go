@@ -139,7 +139,7 @@ func (r *replica) writeProperties(b *outgoing, to audience, since uint64) bool {
 		start := w.Len()
 		w.Packed(uint64(i + 1))
 		head := w.Len() - start
-		if leaf.form == dynamic {
+		if leaf.byElement() {
 			o.world.codec.writeDelta(w, leaf, r.known[i], value)
 			b.pending = append(b.pending, &deltaSend{r, i, r.known[i], value})
 		} else {

@@ -32,7 +32,8 @@ type Fields map[string]any
 // and for a tag; []string for a tag container; [Vector], [Rotator], [Movement]
 // and *[Object]; a slice for an array; nil for zero; and for a struct, [Fields]
 // or a Go struct. A Go struct's fields are matched by name or by a `rep:"Name"`
-// tag. Those that the schema lacks are ignored.
+// tag. Those that the schema lacks are ignored. A struct that has a length, such
+// as a packed move, takes its content as a []byte.
 type Value struct {
 	world *world
 	shape *shape
@@ -114,7 +115,7 @@ func (v Value) Vector() Vector { return unboxed[Vector](v.want("a vector", vecto
 func (v Value) Rotator() Rotator { return unboxed[Rotator](v.want("a rotator", schema.Rotator)) }
 
 // Movement returns a RepMovement.
-func (v Value) Movement() Movement { return unboxed[Movement](v.want("movement", schema.RepMovement)) }
+func (v Value) Movement() Movement { return v.want("movement", schema.RepMovement).movement() }
 
 // Object returns what a reference points to at this moment: nil if it is null,
 // if the object has not arrived, or if it is gone.
@@ -211,6 +212,8 @@ func (v Value) native() any {
 		return v.Movement()
 	case v.is(schema.Object):
 		return v.Object()
+	case v.shape.hasLength():
+		return []byte(unboxed[string](v.one))
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ type world struct {
 
 	settings Settings
 	dialect  wire.Dialect
-	codec    codec
+	codec    coder
 	classes  map[*schema.Class]*class
 	hooks    []hook
 	onTick   []func(now time.Duration)
@@ -54,7 +54,7 @@ func (w *world) init(s Settings) {
 func (w *world) configure(s Settings) {
 	s.check()
 	w.dialect = wire.Stock(s.Schema.NetVersion)
-	w.settings, w.codec, w.classes = s, newCodec(&w.dialect, s.Schema.Tags, w.server != nil), map[*schema.Class]*class{}
+	w.settings, w.codec, w.classes = s, newCoder(w.dialect, s.Schema.Tags, w.server != nil), map[*schema.Class]*class{}
 }
 
 // Now returns the time of the latest Tick or Receive.

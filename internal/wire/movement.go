@@ -38,7 +38,7 @@ type RepMovement struct {
 func (m *RepMovement) Read(r *bitio.Reader, d *Dialect, f *MovementFormat) {
 	velocity := movementQuantize(f.VelocityScale)
 	*m = RepMovement{Asleep: r.Bool(), Physics: r.Bool()}
-	if d.NetVersion >= VersionServerFrame {
+	if d.hasMath(VersionServerFrame) {
 		m.HasServerFrame, m.HasPhysicsHandle = r.Bool(), r.Bool()
 	}
 	m.Location = movementQuantize(f.LocationScale).read(r, d)
@@ -69,7 +69,7 @@ func SkipMovement(r *bitio.Reader, d *Dialect, f *MovementFormat) {
 func MovementEnd(r *bitio.Reader, pos int, d *Dialect, f *MovementFormat) int {
 	const optionalParts = 0b1110
 	head := r.PeekAt(pos)
-	if d.NetVersion < VersionServerFrame || head&optionalParts != 0 {
+	if !d.hasMath(VersionServerFrame) || head&optionalParts != 0 {
 		ahead := *r
 		ahead.Seek(pos, r.End())
 		new(RepMovement).Read(&ahead, d, f)
@@ -92,8 +92,8 @@ func (m *RepMovement) Write(w *bitio.Writer, d *Dialect, f *MovementFormat) {
 	velocity := movementQuantize(f.VelocityScale)
 	w.Bool(m.Asleep)
 	w.Bool(m.Physics)
-	hasFrame := d.NetVersion >= VersionServerFrame && w.Bool(m.HasServerFrame)
-	hasHandle := d.NetVersion >= VersionServerFrame && w.Bool(m.HasPhysicsHandle)
+	hasFrame := d.hasMath(VersionServerFrame) && w.Bool(m.HasServerFrame)
+	hasHandle := d.hasMath(VersionServerFrame) && w.Bool(m.HasPhysicsHandle)
 	movementQuantize(f.LocationScale).write(w, d, m.Location)
 	WriteRotator(w, m.Rotation, f.rotation())
 	velocity.write(w, d, m.Velocity)

@@ -16,7 +16,7 @@ func (f *TagFormat) segmented() bool { return f.FirstSegment > 0 && f.FirstSegme
 //
 //	fast     1
 //	dynamic  1  unless fast
-//	fast:    the index; or its first segment, a more bit, and the rest
+//	fast:    the index; or its first segment, a more bit, and the rest; in a replay, packed
 //	dynamic: a packed token, and 1 bit if that is not 0
 //	else:    a name
 type Tag struct {
@@ -30,7 +30,7 @@ func (t *Tag) Read(r *bitio.Reader, d *Dialect, f *TagFormat) bool {
 	if !t.readIndex(r, d, f) {
 		t.Name = ReadName(r)
 	}
-	return !t.Fast || f.Bits > 0
+	return !t.Fast || f.Bits > 0 || d.Replay
 }
 
 // SkipTag moves past a Tag. It reports false for a fast tag of unknown width.
@@ -39,7 +39,7 @@ func SkipTag(r *bitio.Reader, d *Dialect, f *TagFormat) bool {
 	if !t.readIndex(r, d, f) {
 		SkipName(r)
 	}
-	return !t.Fast || f.Bits > 0
+	return !t.Fast || f.Bits > 0 || d.Replay
 }
 
 // readIndex reads all of a tag, or reports false if its name is still to come.
@@ -56,6 +56,8 @@ func (t *Tag) readIndex(r *bitio.Reader, d *Dialect, f *TagFormat) bool {
 		}
 	case !t.Fast:
 		return false
+	case d.Replay:
+		t.Index = r.Packed()
 	case f.segmented():
 		if t.Index = r.Wide(f.FirstSegment); r.Bool() {
 			t.Index |= r.Wide(f.Bits-f.FirstSegment) << f.FirstSegment
@@ -74,6 +76,8 @@ func (t *Tag) Write(w *bitio.Writer, d *Dialect, f *TagFormat) {
 	switch {
 	case !f.Fast:
 		WriteName(w, t.Name)
+	case d.Replay:
+		w.Packed(t.Index)
 	case f.segmented():
 		w.Uint(t.Index, f.FirstSegment)
 		if rest := t.Index >> f.FirstSegment; w.Bool(rest != 0) {

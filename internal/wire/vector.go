@@ -19,14 +19,30 @@ const (
 	ShortRotation = 16
 )
 
+// versionOldMath writes reals, quantized vectors and movement as version 21 does.
+const versionOldMath = 26
+
+// hasMath reports whether a change to one of those applies.
+func (d *Dialect) hasMath(version int) bool {
+	return d.NetVersion >= version && d.NetVersion != versionOldMath
+}
+
+// RealBits is the width of a component of a plain vector.
+func (d *Dialect) RealBits() int {
+	if d.hasMath(VersionDoubleVector) {
+		return 64
+	}
+	return 32
+}
+
 // ReadVector reads a plain FVector: three floats, which later became doubles.
 func ReadVector(r *bitio.Reader, d *Dialect) Vector {
-	return readFloats(r, d.NetVersion >= VersionDoubleVector)
+	return readFloats(r, d.RealBits() == 64)
 }
 
 // WriteVector writes a plain FVector.
 func WriteVector(w *bitio.Writer, d *Dialect, v Vector) {
-	writeFloats(w, v, d.NetVersion >= VersionDoubleVector)
+	writeFloats(w, v, d.RealBits() == 64)
 }
 
 func readFloats(r *bitio.Reader, double bool) (v Vector) {
@@ -89,13 +105,42 @@ func ReadQuantized(r *bitio.Reader, d *Dialect, scale int) Vector {
 // SkipQuantized moves past what ReadQuantized reads.
 func SkipQuantized(r *bitio.Reader, d *Dialect, scale int) { netQuantize(scale).skip(r, d) }
 
+// SkipShortestQuantized is SkipQuantized, but fails r unless the vector is in the
+// form that the engine gives it: scaled, and no wider than it needs.
+func SkipShortestQuantized(r *bitio.Reader, d *Dialect, scale int) {
+	var used uint64
+	if !d.hasMath(VersionNewQuantize) {
+		b := int(r.Ranged(netQuantize(scale).bound))
+		for range 3 {
+			c := int64(r.Uint(b+2)) - 1<<(b+1)
+			used |= uint64(max(c, -c))
+		}
+		if bits.Len64(used|1) <= b {
+			r.Fail()
+		}
+		return
+	}
+	n, scaled := int(r.Uint(6)), r.Bool()
+	if n == 0 || !scaled {
+		r.Fail() // only a vector of astronomical size is sent so
+		return
+	}
+	for range 3 {
+		c := r.Signed(n)
+		used |= uint64(c ^ c>>63)
+	}
+	if bits.Len64(used)+1 != n {
+		r.Fail()
+	}
+}
+
 // WriteQuantized writes v in the fewest bits that hold it.
 func WriteQuantized(w *bitio.Writer, d *Dialect, v Vector, scale int) {
 	netQuantize(scale).write(w, d, v)
 }
 
 func (q quantizer) read(r *bitio.Reader, d *Dialect) (v Vector) {
-	if d.NetVersion < VersionNewQuantize {
+	if !d.hasMath(VersionNewQuantize) {
 		n := int(r.Ranged(q.bound)) + 2
 		for i := range v {
 			v[i] = float64(int64(r.Uint(n))-1<<(n-1)) / float64(q.scale)
@@ -115,7 +160,7 @@ func (q quantizer) read(r *bitio.Reader, d *Dialect) (v Vector) {
 }
 
 func (q quantizer) skip(r *bitio.Reader, d *Dialect) {
-	if d.NetVersion < VersionNewQuantize {
+	if !d.hasMath(VersionNewQuantize) {
 		r.Advance(3 * (int(r.Ranged(q.bound)) + 2))
 		return
 	}
@@ -145,7 +190,7 @@ func (q quantizer) write(w *bitio.Writer, d *Dialect, v Vector) {
 		magnitude |= uint64(math.Abs(c))
 	}
 	switch {
-	case d.NetVersion < VersionNewQuantize:
+	case !d.hasMath(VersionNewQuantize):
 		b := min(max(bits.Len64(magnitude)-1, 0), int(q.bound)-1)
 		w.Ranged(uint64(b), q.bound)
 		for _, c := range whole {

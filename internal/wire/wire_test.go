@@ -222,7 +222,7 @@ func TestText(t *testing.T) {
 	for n, fields := range map[Name]string{{Builtin: true, Index: 102}: "1 8:204", {Text: "A", Number: 3}: "0 32:2 'A| 32:3"} {
 		both(t, "name", n, fields, func(w *bitio.Writer, n *Name) { WriteName(w, *n) }, func(r *bitio.Reader, n *Name) { *n = ReadName(r) })
 	}
-	both(t, "text", "A", "32:0 8:-1 32:1 32:2 'A|", func(w *bitio.Writer, s *string) { WriteText(w, *s) }, func(r *bitio.Reader, s *string) { *s, _ = ReadText(r) })
+	both(t, "text", "A", "32:0 8:-1 32:1 32:2 'A|", func(w *bitio.Writer, s *string) { WriteText(w, *s) }, func(r *bitio.Reader, s *string) { *s, _ = ReadText(r, &Dialect{}) })
 	for id, fields := range map[UniqueNetID]string{{Encoded: true}: "110 5:0", {Type: 1, ID: "x"}: "000 5:1 32:2 'x|", {Type: 2, Encoded: true, ID: "ab"}: "100 5:2 8:2 'ab"} {
 		both(t, "net id", id, fields, func(w *bitio.Writer, u *UniqueNetID) { u.Write(w) }, func(r *bitio.Reader, u *UniqueNetID) { u.Read(r) })
 	}

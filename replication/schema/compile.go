@@ -150,6 +150,9 @@ func (c *compiler) resolveStruct(s *structDraft, from ref) (err error) {
 	if s.Members, err = c.resolveMembers(&s.members, false, s.NetSerialize); err != nil {
 		return err
 	}
+	if err = c.linkStruct(s); err != nil {
+		return err
+	}
 	s.state, c.open = resolved, c.open[:len(c.open)-1]
 	s.shape, err = c.shapeOf(s.at, s.Members)
 	return err
@@ -166,19 +169,8 @@ func (c *compiler) resolveMembers(drafts *table[memberDraft], properties, serial
 		if !m.Type.custom() {
 			m.Reserved = 0
 		}
-		if !serialized && (m.PresenceBit || m.When != "" || m.Unless != "") {
+		if !serialized && (m.PresenceBit || m.when.on != "" || m.unless.on != "") {
 			return nil, m.at.Errorf("%q has presence_bit, when or unless, which need a struct with net_serialize: true", m.Name)
-		}
-		for _, flag := range []*string{&m.When, &m.Unless} {
-			if *flag == "" {
-				continue
-			}
-			// Only earlier members have their type yet.
-			on := drafts.byID[strings.ToLower(*flag)]
-			if on == nil || on == m || on.Type == nil || on.Type.Kind != Bool || on.Count != 1 {
-				return nil, m.at.Errorf("%q depends on %q, which is not an earlier bool of this struct%s", m.Name, *flag, names.Hint(*flag, boolNames(members[:i])))
-			}
-			*flag = on.Name
 		}
 		members[i] = &m.Member
 	}
@@ -195,15 +187,6 @@ func (c *compiler) described(m *memberDraft) ref {
 }
 
 var opaqueWord = regexp.MustCompile(`\bopaque\b`)
-
-func boolNames(members []*Member) (list []string) {
-	for _, m := range members {
-		if m.Type.Kind == Bool && m.Count == 1 {
-			list = append(list, m.Name)
-		}
-	}
-	return list
-}
 
 func (c *compiler) resolveClass(k *classDraft, from ref) (err error) {
 	switch k.state {

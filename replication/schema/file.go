@@ -30,6 +30,7 @@ type file struct {
 	enums    []enumDecl
 	structs  []structDecl
 	classes  []classDecl
+	yields   bool // see stock.go
 	objects  []objectDecl
 }
 
@@ -54,8 +55,10 @@ type enumDecl struct {
 type structDecl struct {
 	ref
 	gate
-	replace      bool
+	replace      *bool
 	netSerialize *bool
+	length       *ref
+	assumed      *bool
 	source       *string
 	incomplete   *string
 	members      []memberDecl
@@ -96,7 +99,9 @@ type memberDecl struct {
 	typ, after, standsFor               *ref
 	count, handles, maxItems, maxLength *int
 	deltaStruct, presenceBit            *bool
-	condition, source, when, unless     *string
+	maxBits                             *int
+	condition, source                   *string
+	when, unless                        *test
 }
 
 type value = yamlfile.Value
@@ -201,12 +206,14 @@ func readIncomplete(v value) string {
 }
 
 func readStruct(name ref, v value) structDecl {
-	r := v.Record("members", "net_serialize", "replace", "source", "incomplete", "since", "until")
+	r := v.Record("members", "net_serialize", "length", "assumed", "replace", "source", "incomplete", "since", "until")
 	return structDecl{
 		ref:          name,
 		gate:         readGate(r.Get("since"), r.Get("until")),
-		replace:      r.Get("replace").IsSet(),
+		replace:      optionalBool(r.Get("replace")),
 		netSerialize: optionalBool(r.Get("net_serialize")),
+		length:       yamlfile.Optional(r.Get("length"), readRef),
+		assumed:      optionalBool(r.Get("assumed")),
 		source:       optionalSource(r.Get("source")),
 		incomplete:   yamlfile.Optional(r.Get("incomplete"), readIncomplete),
 		members:      readMembers(r.Get("members")),
@@ -315,7 +322,7 @@ func readCondition(v value) string {
 }
 
 var memberKeys = []string{
-	"name", "type", "count", "condition", "handles", "delta_struct", "max_items", "max_length", "source",
+	"name", "type", "count", "condition", "handles", "delta_struct", "max_items", "max_length", "max_bits", "source",
 	"presence_bit", "when", "unless", "after", "remove", "stands_for", "since", "until",
 }
 
@@ -334,11 +341,12 @@ func readMember(v value) memberDecl {
 		handles:     optionalInt(r.Get("handles"), 0, maxHandles),
 		maxItems:    optionalInt(r.Get("max_items"), 1, maxBound),
 		maxLength:   optionalInt(r.Get("max_length"), 1, maxBound),
+		maxBits:     optionalInt(r.Get("max_bits"), 1, maxBound),
 		deltaStruct: optionalBool(r.Get("delta_struct")),
 		presenceBit: optionalBool(r.Get("presence_bit")),
 		condition:   yamlfile.Optional(r.Get("condition"), readCondition),
 		source:      optionalSource(r.Get("source")),
-		when:        optionalText(r.Get("when")),
-		unless:      optionalText(r.Get("unless")),
+		when:        yamlfile.Optional(r.Get("when"), readTest),
+		unless:      yamlfile.Optional(r.Get("unless"), readTest),
 	}
 }

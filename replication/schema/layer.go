@@ -59,17 +59,21 @@ type (
 	memberDraft struct {
 		Member
 		at, typ, standsFor ref
+		when, unless       test
 	}
 	rpcDraft struct {
 		RPC
 		params table[memberDraft]
+		yields bool
 	}
 	structDraft struct {
 		Struct
-		at      ref
-		members table[memberDraft]
-		state   state
-		shape   shape
+		at              ref
+		members         table[memberDraft]
+		length          *ref
+		assumed, yields bool
+		state           state
+		shape           shape
 	}
 	classDraft struct {
 		Class
@@ -99,9 +103,12 @@ func (c *compiler) lay(f *file, stock bool) error {
 	for _, d := range f.enums {
 		e, _ := c.enums.entry(d.ref)
 		*e = d
+		if s := c.structs.byID[d.id()]; s != nil && s.yields {
+			_ = c.structs.remove(d.ref) // it is there
+		}
 	}
 	for i := range f.structs {
-		if err := c.layStruct(&f.structs[i], stock); err != nil {
+		if err := c.layStruct(&f.structs[i], stock, f.yields); err != nil {
 			return err
 		}
 	}
@@ -113,15 +120,19 @@ func (c *compiler) lay(f *file, stock bool) error {
 	return nil
 }
 
-func (c *compiler) layStruct(d *structDecl, stock bool) error {
+func (c *compiler) layStruct(d *structDecl, stock, yields bool) error {
 	if !d.admits(c.release) {
 		return nil
 	}
 	s, added := c.structs.entry(d.ref)
-	if added || d.replace {
+	replace := s.yields
+	overlay(&replace, d.replace)
+	if added || replace {
 		*s = structDraft{Struct: Struct{Name: d.name}}
 	}
-	s.at, s.Stock = d.ref, stock
+	s.at, s.Stock, s.yields = d.ref, stock, yields
+	overlayCopy(&s.length, d.length)
+	overlay(&s.assumed, d.assumed)
 	overlay(&s.NetSerialize, d.netSerialize)
 	overlay(&s.Source, d.source)
 	overlay(&s.Incomplete, d.incomplete)
@@ -169,7 +180,7 @@ func (c *compiler) layRPC(rpcs *table[rpcDraft], d *rpcDecl) error {
 	}
 	r, added := rpcs.entry(d.ref)
 	if added {
-		r.RPC = RPC{Name: d.name, Whole: true}
+		r.RPC, r.yields = RPC{Name: d.name, Whole: true}, slices.Contains(packedMoves, d.name)
 	}
 	overlay(&r.To, d.to)
 	overlayCopy(&r.Reliable, d.reliable)
@@ -177,7 +188,10 @@ func (c *compiler) layRPC(rpcs *table[rpcDraft], d *rpcDecl) error {
 	if d.params == nil {
 		return nil
 	}
-	r.Whole = false
+	if r.yields && !slices.ContainsFunc(*d.params, func(p memberDecl) bool { return r.params.byID[p.id()] != nil }) {
+		r.params = table[memberDraft]{}
+	}
+	r.Whole, r.yields = false, r.yields && added
 	return c.layMembers(&r.params, *d.params)
 }
 
@@ -217,8 +231,9 @@ func layMember(members *table[memberDraft], d *memberDecl) error {
 	overlay(&m.PresenceBit, d.presenceBit)
 	overlay(&m.Condition, d.condition)
 	overlay(&m.Source, d.source)
-	overlay(&m.When, d.when)
-	overlay(&m.Unless, d.unless)
+	overlay(&m.MaxBits, d.maxBits)
+	overlay(&m.when, d.when)
+	overlay(&m.unless, d.unless)
 	if d.deltaStruct != nil {
 		m.Plain = !*d.deltaStruct
 	}

@@ -44,7 +44,7 @@ type Kind uint8
 // The kinds, with the fields of Type that each one uses.
 const (
 	Opaque       Kind = iota // size unknown
-	Bool                     // Bits
+	Bool                     // Bits: 1, or 32 for bool32
 	Int                      // Bits
 	Uint                     // Bits; also bits(N), where N may pass 64
 	Float                    // Bits: 32 or 64
@@ -67,6 +67,8 @@ const (
 	Array                    // Elem
 	FastArray                // Elem, which is a Composite
 	Delta                    // a custom delta of unknown layout
+	List                     // Elem: a count of any integer type, then the elements, always whole
+	Instanced                // a reference to a struct's type, then that struct
 )
 
 // A Type is the type of a property, member or parameter.
@@ -81,6 +83,8 @@ type Type struct {
 	// Handles numbers one element of an Array, or one item of a FastArray.
 	// Handles[0] is handle 1. It is empty for a struct with no members.
 	Handles []Handle
+
+	codecLink
 }
 
 // A Member is a property of a class, a member of a struct or an RPC parameter.
@@ -93,9 +97,11 @@ type Member struct {
 	Plain     bool   // delta_struct: false
 	MaxItems  int    // 0 if not given
 	MaxLength int    // 0 if not given
+	MaxBits   int    // 0 if not given
 	Source    string // file:line
 
-	// These apply in a net_serialize struct. When and Unless name an earlier bool.
+	// These apply in a net_serialize struct. When and Unless name an earlier bool,
+	// or an earlier integer that the file compares with some values.
 	PresenceBit  bool
 	When, Unless string
 }
@@ -109,6 +115,8 @@ type Struct struct {
 	Stock        bool // declared by the engine, and not changed by any file
 	// Incomplete says why a member may be missing. It is "" if none is.
 	Incomplete string
+
+	codecLink
 }
 
 // A Handle is one numbered value in a property stream. Structs without

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"repprof/internal/bitio"
+	"repprof/internal/codec"
 	"repprof/internal/wire"
 )
 
@@ -47,7 +48,7 @@ type Size struct {
 // A sizer works out the sizes of one schema.
 type sizer struct {
 	*Schema
-	dialect    wire.Dialect
+	format     codec.Format
 	longestTag string
 	uses       map[*Struct]*use
 }
@@ -62,7 +63,10 @@ type family struct {
 // Sizes returns the size of each struct, and then of each class's own properties
 // and RPCs, in the schema's order. A struct's covers every place that it is used.
 func (s *Schema) Sizes() []Size {
-	z := &sizer{s, wire.Stock(s.NetVersion), longestString(s.Tags.Names), map[*Struct]*use{}}
+	format := codec.Format{Dialect: wire.Stock(s.NetVersion), Tags: wire.TagFormat{
+		Fast: s.Tags.Fast, Bits: s.Tags.Bits, FirstSegment: s.Tags.FirstSegment, ContainerCountBits: s.Tags.ContainerCountBits,
+	}}
+	z := &sizer{s, format, codec.LongestString(s.Tags.Names), map[*Struct]*use{}}
 	families := map[*Class]family{}
 	for _, k := range s.Classes {
 		for c := k; c != nil; c = c.Parent {
@@ -234,7 +238,7 @@ func (z *sizer) judge(size *Size, e extent, k *Class, field bool) {
 		return at, passes(func(e extent) int64 { return e.least })
 	}
 	size.Array, size.MaxItems = g.name, g.maxItems
-	size.SplitsAt, size.SplitsBy = first(int64(z.dialect.MaxBunchBits()))
+	size.SplitsAt, size.SplitsBy = first(int64(z.format.Dialect.MaxBunchBits()))
 	size.BreaksAt, size.BreaksBy = first(limit)
 	breaks := cmp.Or(size.BreaksAt, size.BreaksBy)
 	size.Refused = breaks > 0 && breaks <= g.maxItems || size.Kind == "fast_array" && g.maxItems > int64(z.Limits.FastArrayChanges)

@@ -4,6 +4,7 @@ import (
 	"embed"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 
 	"repprof/internal/engine"
@@ -30,9 +31,16 @@ func parseStock() ([]*file, error) {
 		if files[i], err = parseFile(path, data); err != nil {
 			return nil, err
 		}
+		files[i].yields = strings.HasPrefix(path, "stock/types/") && path != "stock/types/abilities.yaml"
 	}
 	return files, nil
 }
+
+// A schema of version 1 may describe for itself what the first release had no
+// layout for. So those stock declarations yield: a file's own replaces them, where
+// it would otherwise add to them. They are the structs of stock/types, but for
+// those of abilities.yaml, and the parameters of these RPCs.
+var packedMoves = []string{"ServerMovePacked", "ClientMoveResponsePacked"}
 
 // doubts lists the stock classes whose numbering is not certain, and where.
 var doubts = []struct {

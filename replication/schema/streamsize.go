@@ -142,7 +142,7 @@ func (z *sizer) customDelta(s slot, m *Member) extent {
 		lead = lead.plus(between(bitio.PackedLen(0), bitio.PackedLen(uint64(m.Count-1))))
 	}
 	if m.Type.Kind == Delta {
-		return lead.plus(z.leaf(s))
+		return lead.plus(z.serialized(s))
 	}
 	return lead.plus(z.fastArray(s, m))
 }

@@ -8,20 +8,21 @@ import (
 	"strconv"
 	"strings"
 
+	"repprof/internal/codec"
 	"repprof/internal/wire"
 )
 
 var builtins = []Type{
-	{Kind: Bool, Name: "bool", Bits: 1},
+	{Kind: Bool, Name: "bool", Bits: 1}, {Kind: Bool, Name: "bool32", Bits: 32},
 	{Kind: Int, Name: "int8", Bits: 8}, {Kind: Int, Name: "int16", Bits: 16},
 	{Kind: Int, Name: "int32", Bits: 32}, {Kind: Int, Name: "int64", Bits: 64},
 	{Kind: Uint, Name: "uint8", Bits: 8}, {Kind: Uint, Name: "uint16", Bits: 16},
 	{Kind: Uint, Name: "uint32", Bits: 32}, {Kind: Uint, Name: "uint64", Bits: 64},
-	{Kind: Float, Name: "float", Bits: 32}, {Kind: Float, Name: "double", Bits: 64},
+	{Kind: Float, Name: "float", Bits: 32}, {Kind: Float, Name: "double", Bits: 64}, {Kind: Float, Name: "real"},
 	{Kind: String, Name: "string"}, {Kind: Name, Name: "name"}, {Kind: Text, Name: "text"},
 	{Kind: Object, Name: "object"}, {Kind: Packed, Name: "packed"},
-	{Kind: Opaque, Name: "opaque"}, {Kind: Delta, Name: "delta"},
-	{Kind: Vector, Name: "Vector", Bits: 192},
+	{Kind: Opaque, Name: "opaque"}, {Kind: Delta, Name: "delta"}, {Kind: Instanced, Name: "instanced"},
+	{Kind: Vector, Name: "Vector"},
 	{Kind: Quantized, Name: "Vector_NetQuantize", Scale: 1},
 	{Kind: Quantized, Name: "Vector_NetQuantize10", Scale: 10},
 	{Kind: Quantized, Name: "Vector_NetQuantize100", Scale: 100},
@@ -64,6 +65,7 @@ func (c *compiler) resolveType(r ref, property bool, depth int) (*Type, error) {
 		if t, err = c.newType(r, depth); err != nil {
 			return nil, err
 		}
+		t.link()
 		c.types[r.name] = t
 	}
 	if !property && t.custom() {
@@ -86,6 +88,16 @@ func (c *compiler) newType(r ref, depth int) (*Type, error) {
 	if item, ok := argument(r.name, "fastarray", "<", ">"); ok {
 		return c.arrayType(FastArray, "fastarray", ref{item, r.Pos}, depth)
 	}
+	if both, ok := argument(r.name, "list", "<", ">"); ok {
+		return c.listType(r, both, depth)
+	}
+	if elem, ok := argument(r.name, "optional", "<", ">"); ok {
+		t, err := c.listType(r, elem+", bits(1)", depth)
+		if err == nil {
+			t.Name = "optional<" + t.Elem.Name + ">"
+		}
+		return t, err
+	}
 	if text, ok := argument(r.name, "bits", "(", ")"); ok {
 		n, err := strconv.Atoi(text)
 		if err != nil || n < 1 || n > maxBits {
@@ -99,6 +111,9 @@ func (c *compiler) newType(r ref, depth int) (*Type, error) {
 			return nil, r.Errorf("in %q, the bound should be a whole number from 2 to %d", r.name, uint32(math.MaxUint32))
 		}
 		return &Type{Kind: Ranged, Name: fmt.Sprintf("int(%d)", n), Max: n}, nil
+	}
+	if strings.HasPrefix(r.name, "list<") && !strings.HasSuffix(r.name, ">") {
+		return c.listType(r, "", depth) // YAML has cut it at the comma
 	}
 	return c.namedType(r)
 }
@@ -125,8 +140,11 @@ func (c *compiler) namedType(r ref) (*Type, error) {
 		return &Type{Kind: Enum, Name: e.name, Bits: bits.Len64(largest), Max: uint64(e.max)}, nil
 	case builtin >= 0:
 		t := builtins[builtin]
-		if t.Kind == Vector && c.NetVersion < wire.VersionDoubleVector {
-			t.Bits = 96
+		switch dialect := wire.Stock(c.NetVersion); t.Name {
+		case "real":
+			t.Bits = dialect.RealBits()
+		case "Vector":
+			t.Bits = 3 * dialect.RealBits()
 		}
 		return &t, nil
 	}
@@ -140,7 +158,7 @@ func (c *compiler) typeHint(name string) string {
 	}
 	if _, elem, ok := strings.Cut(name, "<"); ok {
 		elem = strings.TrimSuffix(elem, ">")
-		known = append(known, "array<"+elem+">", "fastarray<"+elem+">")
+		known = append(known, "array<"+elem+">", "fastarray<"+elem+">", "list<"+elem+">", "optional<"+elem+">")
 	}
 	if right := map[string]string{"int": "int32", "byte": "uint8", "FString": "string", "FName": "name", "FText": "text"}[name]; right != "" {
 		return fmt.Sprintf("; did you mean %q?", right)
@@ -172,4 +190,40 @@ func (c *compiler) arrayType(kind Kind, word string, elem ref, depth int) (*Type
 	}
 	t.Handles = c.flatten(nil, "", nil, e.Struct.Members)
 	return t, c.checkRoom(elem)
+}
+
+// listType takes the "T, N" of list<T, N>.
+func (c *compiler) listType(r ref, both string, depth int) (*Type, error) {
+	comma := strings.LastIndexByte(both, ',')
+	if comma < 0 || strings.Contains(both[comma:], ">") {
+		return nil, r.Errorf(`%q should give the type of the elements and that of their count, in quotes: "list<object, bits(6)>"`, r.name)
+	}
+	elem, err := c.resolveType(ref{both[:comma], r.Pos}, false, depth+1)
+	if err != nil {
+		return nil, err
+	}
+	count, err := c.countType(ref{both[comma+1:], r.Pos}, depth+1)
+	if err != nil {
+		return nil, err
+	}
+	t := &Type{Kind: List, Name: "list<" + elem.Name + ", " + count.Name + ">", Elem: elem}
+	t.codecLink = codec.LinkTo(&codec.Codec{Kind: codec.List, Count: codec.Of(count), Elem: codec.Of(elem)})
+	c.shapes[t] = shape{depth: c.shapes[elem].depth + 1}
+	if c.shapes[t].depth > maxNesting {
+		return nil, tooDeep(r)
+	}
+	return t, nil
+}
+
+// countType resolves the type of a list's count, or of a struct's length.
+func (c *compiler) countType(r ref, depth int) (*Type, error) {
+	t, err := c.resolveType(r, false, depth)
+	if err == nil && !t.integer() {
+		err = r.Errorf("a count or a length should be an integer, such as uint8, bits(5) or packed, and not %s", t.Name)
+	}
+	return t, err
+}
+
+func (t *Type) integer() bool {
+	return slices.Contains([]Kind{Int, Uint, Enum, Ranged, Packed}, t.Kind) && t.Bits <= 64
 }

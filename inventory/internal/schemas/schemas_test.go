@@ -25,7 +25,8 @@ func layout(s *schema.Schema) string {
 	for _, c := range classes {
 		fmt.Fprintln(w, c.Name, c.Movement.LocationScale, c.Movement.VelocityScale, c.Movement.ShortRotation)
 		for _, h := range c.Handles {
-			fmt.Fprintln(w, h.Name, h.Type.Name)
+			// The game never sends root motion, whose layout the first release lacked.
+			fmt.Fprintln(w, h.Name, strings.Replace(h.Type.Name, "RootMotionSourceGroup", "opaque", 1))
 		}
 		for _, f := range c.Fields {
 			if f.RPC != nil {

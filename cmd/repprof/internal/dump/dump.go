@@ -278,7 +278,13 @@ func (d *Dumper) fields(p *span.Packet, in span.Range) []*field {
 		if skipping || s.Kind == span.Struct {
 			continue
 		}
-		f := &field{Bits: s.Bits, Value: d.values.read(p, s)}
+		path = path[:min(int(s.Depth)+1, len(path))]
+		parent := path[len(path)-1]
+		f := &field{Bits: s.Bits, typ: s.Row.Type}
+		if s.Kind == span.Element && parent.typ != nil {
+			f.typ = parent.typ.Elem
+		}
+		f.Value = d.values.read(p, s, f.typ)
 		switch s.Kind {
 		case span.Top:
 			f.Kind, f.Name, f.Inferred = s.Row.Kind.String(), s.Row.Name, s.Row.Inferred
@@ -293,9 +299,7 @@ func (d *Dumper) fields(p *span.Packet, in span.Range) []*field {
 		case span.Item:
 			f.Kind, f.ID = "item", new(s.Value)
 		}
-		path = path[:min(int(s.Depth)+1, len(path))]
-		parent := path[len(path)-1]
-		if _, untyped := parent.Value.(raw); untyped && p.Conn.Server.Replay {
+		if _, untyped := parent.Value.(raw); untyped {
 			parent.Value = nil // its members tell it
 		}
 		parent.Members, path = append(parent.Members, f), append(path, f)

@@ -1,6 +1,8 @@
 // Package dump shows decoded packets with their values, as text or JSON.
 package dump
 
+import "repprof/replication/schema"
+
 // A packet is one datagram, as far as the filter keeps it.
 type packet struct {
 	Packet     int64   `json:"packet"`
@@ -57,4 +59,6 @@ type field struct {
 	// Value is whatever suits the type; see values.read.
 	Value   any      `json:"value,omitempty"`
 	Members []*field `json:"members,omitempty"`
+
+	typ *schema.Type
 }

@@ -2,12 +2,10 @@ package dump
 
 import (
 	"encoding/hex"
-	"fmt"
-	"math"
-	"strconv"
 
 	"repprof/decode/span"
 	"repprof/internal/bitio"
+	"repprof/internal/codec"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )
@@ -38,11 +36,11 @@ func (v *values) learn(p *span.Packet) {
 	}
 }
 
-// read returns a span's value, or nil if its members tell it.
-func (v *values) read(p *span.Packet, s span.Span) any {
+// read returns a span's value, or nil if its members tell it. It takes the span's type,
+// which for an element is not that of its row.
+func (v *values) read(p *span.Packet, s span.Span, t *schema.Type) any {
 	var r bitio.Reader
 	r.Reset(p.Data, int(s.Start)+int(s.Head), min(int(s.Start+s.Bits), 8*(len(p.Data)-bitio.Slack)))
-	t := s.Row.Type
 	switch {
 	case s.Kind == span.Header:
 		r.Seek(r.End()-wire.FastArrayHeaderBits, r.End())
@@ -55,72 +53,60 @@ func (v *values) read(p *span.Packet, s span.Span) any {
 		return nil
 	case t == nil || p.Conn.Schema == nil:
 		return rawBits(&r)
-	case s.Kind == span.Element && t.Elem != nil:
-		t = t.Elem
 	}
-	return v.typed(p.Conn, &r, t, s)
+	switch c := codec.Of(t); {
+	case c.Kind == codec.List:
+		return arraySize{s.Value}
+	case c.Kind == codec.Struct && c.Count != nil:
+		c.ReadCount(&r)
+		return rawBits(&r)
+	case t.Kind == schema.Composite:
+		return nil
+	case c.Kind == codec.Opaque || c.Kind == codec.Uint && c.Bits > 64:
+		return rawBits(&r)
+	default:
+		value, _ := c.Read(&r, formatOf(p.Conn.Schema, s.Row))
+		return v.shown(p.Conn, c, value)
+	}
 }
 
-func (v *values) typed(c *span.Conn, r *bitio.Reader, t *schema.Type, s span.Span) any {
-	d := &wire.Dialect{NetVersion: c.Schema.NetVersion}
-	switch t.Kind {
-	case schema.Bool:
-		return r.Bool()
-	case schema.Int:
-		return r.Signed(t.Bits)
-	case schema.Uint, schema.Enum:
-		if t.Bits <= 64 {
-			return r.Wide(t.Bits)
-		}
-	case schema.Float:
-		if t.Bits == 32 {
-			return number{float64(math.Float32frombits(uint32(r.Uint(32)))), 32}
-		}
-		return number{math.Float64frombits(r.Wide(64)), 64}
-	case schema.Ranged:
-		return r.Ranged(t.Max)
-	case schema.Packed:
-		return r.Packed()
-	case schema.String:
-		return text(wire.ReadString(r))
-	case schema.Name:
-		return nameOf(wire.ReadName(r))
-	case schema.Text:
-		source, _ := wire.ReadText(r)
-		return text(source)
-	case schema.Object:
-		id := wire.ReadObject(r)
-		return reference{id, v.names[guid{c.Server, id}]}
-	case schema.Vector:
-		return tripleOf(wire.ReadVector(r, d))
-	case schema.Quantized:
-		return tripleOf(wire.ReadQuantized(r, d, t.Scale))
-	case schema.Normal:
-		return rounded(wire.ReadNormal(r))
-	case schema.Rotator:
-		return rounded(wire.ReadRotator(r, wire.ShortRotation))
-	case schema.RepMovement:
-		return readMovement(r, d, wire.MovementFormat(s.Row.Movement))
-	case schema.Tag:
-		return readTag(r, d, &c.Schema.Tags)
-	case schema.TagContainer:
-		tags := []string{}
-		for count := wire.ReadTagCount(r, tagFormat(&c.Schema.Tags)); count > 0; count-- {
-			tags = append(tags, readTag(r, d, &c.Schema.Tags))
-		}
-		return tags
-	case schema.UniqueNetID:
-		var id wire.UniqueNetID
-		if id.Read(r); id.Encoded {
-			return hex.EncodeToString([]byte(id.ID))
-		}
-		return text(id.ID)
-	case schema.Array:
-		return arraySize{s.Value}
-	case schema.Composite:
-		return nil
+func formatOf(in *schema.Schema, row *span.Row) *codec.Format {
+	tags := &in.Tags
+	return &codec.Format{
+		Dialect:  wire.Dialect{NetVersion: in.NetVersion},
+		Tags:     wire.TagFormat{Fast: tags.Fast, Bits: tags.Bits, FirstSegment: tags.FirstSegment, ContainerCountBits: tags.ContainerCountBits},
+		Movement: wire.MovementFormat(row.Movement),
+		TagNames: tags.Names, Describe: true,
 	}
-	return rawBits(r)
+}
+
+// shown gives a value the Go type that prints it best.
+func (v *values) shown(conn *span.Conn, c *codec.Codec, value codec.Value) any {
+	if value.X == nil {
+		value.X = c.Number(value)
+	}
+	switch x := value.X.(type) {
+	case float32:
+		return number{float64(x), 32}
+	case float64:
+		return number{x, 64}
+	case codec.GUID:
+		return reference{uint64(x), v.names[guid{conn.Server, uint64(x)}]}
+	case string:
+		if c.Kind != codec.Name && c.Kind != codec.Tag {
+			return text(x)
+		}
+	case wire.Vector:
+		if c.Kind == codec.Normal {
+			return rounded(x)
+		}
+		return tripleOf(x)
+	case wire.Rotator:
+		return rounded(x)
+	case wire.RepMovement:
+		return movementOf(&x)
+	}
+	return value.X
 }
 
 func rawBits(r *bitio.Reader) raw {
@@ -131,36 +117,7 @@ func rawBits(r *bitio.Reader) raw {
 	return raw{hex.EncodeToString(data), r.Left() > 0}
 }
 
-func nameOf(n wire.Name) string {
-	switch {
-	case n.Builtin && n.Index == 0:
-		return "None"
-	case n.Builtin:
-		return fmt.Sprintf("(built-in name %d)", n.Index)
-	case n.Number > 0:
-		return n.Text + "_" + strconv.Itoa(int(n.Number-1))
-	}
-	return n.Text
-}
-
-func tagFormat(t *schema.Tags) *wire.TagFormat {
-	return &wire.TagFormat{Fast: t.Fast, Bits: t.Bits, FirstSegment: t.FirstSegment, ContainerCountBits: t.ContainerCountBits}
-}
-
-func readTag(r *bitio.Reader, d *wire.Dialect, tags *schema.Tags) string {
-	var t wire.Tag
-	switch t.Read(r, d, tagFormat(tags)); {
-	case t.Fast && t.Index < uint64(len(tags.Names)):
-		return tags.Names[t.Index]
-	case t.Fast || t.Dynamic:
-		return fmt.Sprintf("(tag %d)", t.Index)
-	}
-	return nameOf(t.Name)
-}
-
-func readMovement(r *bitio.Reader, d *wire.Dialect, f wire.MovementFormat) movement {
-	var m wire.RepMovement
-	m.Read(r, d, &f)
+func movementOf(m *wire.RepMovement) movement {
 	out := movement{Location: tripleOf(m.Location), Rotation: rounded(m.Rotation), Velocity: tripleOf(m.Velocity), Asleep: m.Asleep}
 	if m.Physics {
 		out.AngularVelocity = new(tripleOf(m.AngularVelocity))

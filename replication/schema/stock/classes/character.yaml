@@ -40,7 +40,7 @@ structs:
       - {name: MovementBaseBoneName, type: name}
       - {name: bRelativePosition, type: bool, until: 5.4}
       - {name: bRelativeRotation, type: bool, until: 5.4}
-      - {name: AuthoritativeRootMotion, type: opaque, stands_for: RootMotionSourceGroup}
+      - {name: AuthoritativeRootMotion, type: RootMotionSourceGroup}
       - {name: Acceleration, type: Vector_NetQuantize10}
       - {name: LinearVelocity, type: Vector_NetQuantize10}
 
@@ -104,7 +104,7 @@ classes:
         reliable: false
         params:
           - {name: Timestamp, type: float}
-          - {name: ServerRootMotion, type: opaque, stands_for: RootMotionSourceGroup}
+          - {name: ServerRootMotion, type: RootMotionSourceGroup}
           - {name: bHasAnimRootMotion, type: bool}
           - {name: ServerMontageTrackPosition, type: float}
           - {name: ServerLoc, type: Vector}
@@ -122,6 +122,7 @@ classes:
         to: client
         reliable: false
         since: 4.26
+        params: [{name: PackedBits, type: CharacterMoveResponsePackedBits}]
       - name: ClientVeryShortAdjustPosition
         to: client
         reliable: false
@@ -215,3 +216,4 @@ classes:
         to: server
         reliable: false
         since: 4.26
+        params: [{name: PackedBits, type: CharacterServerMovePackedBits}]

@@ -65,7 +65,7 @@ classes:
         since: 5.1
         params:
           - {name: PackageName, type: name}
-          - {name: TransactionId, type: opaque, stands_for: NetLevelVisibilityTransactionId}
+          - {name: TransactionId, type: NetLevelVisibilityTransactionId}
           - {name: bClientAckCanMakeVisible, type: bool}
       - name: ClientAddTextureStreamingLoc
         to: client
@@ -178,8 +178,8 @@ classes:
         reliable: true
         params:
           - {name: bEnableFading, type: bool}
-          - {name: FadeColor, type: opaque, stands_for: Color}
-          - {name: FadeAlpha, type: opaque, stands_for: Vector2D}
+          - {name: FadeColor, type: Color}
+          - {name: FadeAlpha, type: Vector2D}
           - {name: FadeTime, type: float}
           - {name: bFadeAudio, type: bool}
           - {name: bHoldWhenFinished, type: bool, since: 4.26}
@@ -237,12 +237,12 @@ classes:
           - {name: bNewShouldBeVisible, type: bool}
           - {name: bNewShouldBlockOnLoad, type: bool}
           - {name: LODIndex, type: int32}
-          - {name: TransactionId, type: opaque, stands_for: NetLevelVisibilityTransactionId, since: 5.1}
+          - {name: TransactionId, type: NetLevelVisibilityTransactionId, since: 5.1}
           - {name: bNewShouldBlockOnUnload, type: bool, since: 5.2}
       - name: ClientUpdateMultipleLevelsStreamingStatus  # seen
         to: client
         reliable: true
-        params: [{name: LevelStatuses, type: array<opaque>, stands_for: UpdateLevelStreamingLevelStatus}]
+        params: [{name: LevelStatuses, type: array<UpdateLevelStreamingLevelStatus>}]
       - {name: ClientVoiceHandshakeComplete, to: client, reliable: true, params: []}  # seen
       - {name: ClientWasKicked, to: client, reliable: true, params: [{name: KickReason, type: text}]}
       - {name: OnServerStartedVisualLogger, to: client, reliable: true, params: [{name: bIsLogging, type: bool}]}
@@ -281,11 +281,11 @@ classes:
       - name: ServerUpdateLevelVisibility
         to: server
         reliable: true
-        params: [{name: LevelVisibility, type: opaque, stands_for: UpdateLevelVisibilityLevelInfo}]
+        params: [{name: LevelVisibility, type: UpdateLevelVisibilityLevelInfo}]
       - name: ServerUpdateMultipleLevelsVisibility
         to: server
         reliable: true
-        params: [{name: LevelVisibilities, type: array<opaque>, stands_for: UpdateLevelVisibilityLevelInfo}]
+        params: [{name: LevelVisibilities, type: array<UpdateLevelVisibilityLevelInfo>}]
       - {name: ServerVerifyViewTarget, to: server, reliable: true, params: []}
       - {name: ServerViewNextPlayer, to: server, reliable: false, params: []}
       - {name: ServerViewPrevPlayer, to: server, reliable: false, params: []}

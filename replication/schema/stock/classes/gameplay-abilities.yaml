@@ -34,9 +34,9 @@ classes:
       - {name: MinimalReplicationGameplayCues, type: fastarray<ActiveGameplayCue>, since: 5.1}
       - {name: GameplayTagCountContainer, type: delta, since: 5.7}
       - {name: BlockedAbilityBindings, type: array<uint8>}
-      - {name: MinimalReplicationTags, type: opaque, stands_for: MinimalReplicationTagCountMap}
+      - {name: MinimalReplicationTags, type: MinimalReplicationTagCountMap}
       - {name: SpawnedAttributes, type: array<object>, since: 5.1}
-      - {name: ReplicatedLooseTags, type: opaque, stands_for: MinimalReplicationTagCountMap, since: 5.0}
+      - {name: ReplicatedLooseTags, type: MinimalReplicationTagCountMap, since: 5.0}
       - {name: ReplicatedPredictionKeyMap, type: fastarray<ReplicatedPredictionKeyItem>}
     rpcs:
       - name: ClientActivateAbilityFailed
@@ -53,7 +53,7 @@ classes:
         params:
           - {name: AbilityToActivate, type: GameplayAbilitySpecHandle}
           - {name: PredictionKey, type: PredictionKey}
-          - {name: TriggerEventData, type: opaque, stands_for: GameplayEventData}
+          - {name: TriggerEventData, type: GameplayEventData}
       - name: ClientCancelAbility
         to: client
         reliable: true
@@ -88,7 +88,7 @@ classes:
       - name: NetMulticast_InvokeGameplayCueAddedAndWhileActive_FromSpec
         to: multicast
         reliable: false
-        params: [{name: Spec, type: opaque, stands_for: GameplayEffectSpecForRPC}, {name: PredictionKey, type: PredictionKey}]
+        params: [{name: Spec, type: GameplayEffectSpecForRPC}, {name: PredictionKey, type: PredictionKey}]
       - name: NetMulticast_InvokeGameplayCueAddedAndWhileActive_WithParams
         to: multicast
         reliable: false
@@ -106,7 +106,7 @@ classes:
       - name: NetMulticast_InvokeGameplayCueExecuted_FromSpec  # seen
         to: multicast
         reliable: false
-        params: [{name: Spec, type: opaque, stands_for: GameplayEffectSpecForRPC}, {name: PredictionKey, type: PredictionKey}]
+        params: [{name: Spec, type: GameplayEffectSpecForRPC}, {name: PredictionKey, type: PredictionKey}]
       - name: NetMulticast_InvokeGameplayCueExecuted_WithParams  # seen
         to: multicast
         reliable: false
@@ -135,7 +135,7 @@ classes:
           - {name: GameplayCueTags, type: GameplayTagContainer}
           - {name: PredictionKey, type: PredictionKey}
           - {name: GameplayCueParameters, type: GameplayCueParameters}
-      - {name: ServerAbilityRPCBatch, to: server, reliable: true, params: [{name: BatchInfo, type: opaque, stands_for: ServerAbilityRPCBatch}]}
+      - {name: ServerAbilityRPCBatch, to: server, reliable: true, params: [{name: BatchInfo, type: ServerAbilityRPCBatch}]}
       - name: ServerCancelAbility
         to: server
         reliable: true
@@ -190,7 +190,7 @@ classes:
         params:
           - {name: AbilityHandle, type: GameplayAbilitySpecHandle}
           - {name: AbilityOriginalPredictionKey, type: PredictionKey}
-          - {name: ReplicatedTargetDataHandle, type: opaque, stands_for: GameplayAbilityTargetDataHandle}
+          - {name: ReplicatedTargetDataHandle, type: GameplayAbilityTargetDataHandle}
           - {name: ApplicationTag, type: GameplayTag}
           - {name: CurrentPredictionKey, type: PredictionKey}
       - name: ServerSetReplicatedTargetDataCancelled
@@ -214,4 +214,4 @@ classes:
           - {name: AbilityToActivate, type: GameplayAbilitySpecHandle}
           - {name: InputPressed, type: bool}
           - {name: PredictionKey, type: PredictionKey}
-          - {name: TriggerEventData, type: opaque, stands_for: GameplayEventData}
+          - {name: TriggerEventData, type: GameplayEventData}

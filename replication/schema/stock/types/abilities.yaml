@@ -1,4 +1,4 @@
-# The structs of the Gameplay Ability System.
+# The structs that the Gameplay Ability System replicates. What its calls carry besides is in ability-calls.yaml.
 version: 1
 
 enums:
@@ -12,14 +12,16 @@ structs:
   GameplayAttribute:
     members:
       - {name: AttributeName, type: string}
-      - {name: Attribute, type: opaque}  # a field path
+      - {name: Attribute, type: FieldPath}
       - {name: AttributeOwner, type: object}
   PredictionKey:
     net_serialize: true
     members:
       - {name: bValid, type: bool}
+      - {name: bHasBase, type: bool, when: bValid, until: 33}
       - {name: bIsServerInitiated, type: bool}
       - {name: Current, type: int16, when: bValid}
+      - {name: Base, type: int16, when: bHasBase, until: 33}
   ReplicatedPredictionKeyItem:
     members:
       - {name: PredictionKey, type: PredictionKey}
@@ -46,22 +48,24 @@ structs:
   GameplayAbilityRepAnimMontage:
     net_serialize: true
     members:
-      - {name: bIsMontage, type: bool}
+      - {name: bIsMontage, type: bool, since: 33}
       - {name: bRepPosition, type: bool}
-      - {name: Position, type: float, when: bRepPosition}
+      - {name: Position, type: packed, when: bRepPosition, until: 4.25}  # hundredths of a second
+      - {name: Position, type: float, when: bRepPosition, since: 4.26}
       - {name: SectionIdToPlay, type: bits(7), unless: bRepPosition}
       - {name: IsStopped, type: bool}
+      - {name: ForcePlayBit, type: bool, until: 20}
       - {name: SkipPositionCorrection, type: bool}
       - {name: bSkipPlayRate, type: bool}
       - {name: Animation, type: object}
       - {name: PlayRate, type: float}
       - {name: BlendTime, type: float}
       - {name: NextSectionID, type: uint8}
-      - {name: PlayInstanceId, type: uint8}
+      - {name: PlayInstanceId, type: uint8, since: 21}
       - {name: PredictionKey, type: PredictionKey}
-      - {name: BlendOutTime, type: float, unless: bIsMontage}
-      - {name: SlotName, type: name, unless: bIsMontage}
-      - {name: PlayCount, type: float}
+      - {name: BlendOutTime, type: float, unless: bIsMontage, since: 33}
+      - {name: SlotName, type: name, unless: bIsMontage, since: 33}
+      - {name: PlayCount, type: float, since: 37}
   # Many games extend this one; they then declare it again.
   GameplayEffectContext:
     net_serialize: true
@@ -77,14 +81,14 @@ structs:
       - {name: EffectCauser, type: object, when: bHasEffectCauser}
       - {name: AbilityCDO, type: object, when: bHasAbilityCDO}
       - {name: SourceObject, type: object, when: bHasSourceObject}
-      - {name: Actors, type: opaque, when: bHasActors}
-      - {name: HitResult, type: opaque, when: bHasHitResult}
+      - {name: Actors, type: "list<object, bits(6)>", max_items: 31, when: bHasActors}
+      - {name: HitResult, type: HitResult, when: bHasHitResult}
       - {name: WorldOrigin, type: Vector, when: bHasWorldOrigin}
   GameplayEffectContextHandle:
     net_serialize: true
     members:
       - {name: bValid, type: bool}
-      - {name: StructIndex, type: uint8, when: bValid}  # which kind of context
+      - {name: StructIndex, type: uint8, when: bValid, since: 5.3}  # which kind of context
       - {name: Data, type: GameplayEffectContext, when: bValid}
   GameplayCueParameters:
     net_serialize: true
