@@ -173,6 +173,14 @@ func parseShare(text string) (float64, error) {
 	return percent, err
 }
 
+func parseClients(text string) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 {
+		return 0, fmt.Errorf("%s should be a whole number of clients, as in 8", yamlfile.Quote(text))
+	}
+	return n, nil
+}
+
 var secondWords = strings.NewReplacer(" ", "", "seconds", "s", "second", "s", "secs", "s", "sec", "s")
 
 func parseDuration(text string) (time.Duration, error) {

@@ -1,8 +1,8 @@
 // Package budget judges a profile: against the engine's limits, with Findings,
 // and against a team's own, with a Budget.
 //
-// A Budget never passes what it could not look at. A rule that matches nothing,
-// a figure that cannot be measured and a stale schema all make a Verdict Unsure.
+// A Budget passes only on proof. Bits that were seen and not read count against every
+// limit that they could belong to, and a limit that does not hold even so is Unsure.
 package budget
 
 import (
@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"repprof/decode/span"
 	"repprof/internal/names"
 	"repprof/internal/yamlfile"
 )
@@ -30,6 +31,8 @@ type Budget struct {
 	warmup                      setting[time.Duration]
 	maxUnattributed, maxMissing setting[float64]
 	maxGrowth                   setting[float64]
+	minClients                  setting[int]
+	minDuration                 setting[time.Duration]
 	allowIncomplete             bool
 	failOn                      []setting[string]
 	rules                       []*rule
@@ -49,10 +52,20 @@ const (
 	propertyRule   = "property"
 	rpcRule        = "rpc"
 	classRule      = "class"
+	actorRule      = "actor"
+	categoryRule   = "category"
 	connectionRule = "connection"
 )
 
-var selectors = []string{structRule, propertyRule, rpcRule, classRule, connectionRule}
+var selectors = []string{structRule, propertyRule, rpcRule, classRule, actorRule, categoryRule, connectionRule}
+
+// categories are what a category rule may name.
+var categories = func() (keys []string) {
+	for category := range span.Categories {
+		keys = append(keys, category.String())
+	}
+	return keys
+}()
 
 type rule struct {
 	selector, pattern string
@@ -132,12 +145,14 @@ func read[T any](v value, parse func(string) (T, error), absent T) setting[T] {
 
 func readBudget(v value) *Budget {
 	v.Version(fileVersion)
-	r := v.Record("version", "warmup", "max_unattributed", "max_missing", "max_growth", "allow_incomplete", "fail_on", "rules")
+	r := v.Record("version", "warmup", "max_unattributed", "max_missing", "max_growth", "min_clients", "min_duration", "allow_incomplete", "fail_on", "rules")
 	b := &Budget{
 		warmup:          read(r.Get("warmup"), parseDuration, 0),
 		maxUnattributed: read(r.Get("max_unattributed"), parseShare, defaultMaxUnattributed),
 		maxMissing:      read(r.Get("max_missing"), parseShare, defaultMaxMissing),
 		maxGrowth:       read(r.Get("max_growth"), parsePercent, 0),
+		minClients:      read(r.Get("min_clients"), parseClients, 0),
+		minDuration:     read(r.Get("min_duration"), parseDuration, 0),
 		allowIncomplete: r.Get("allow_incomplete").IsSet(),
 	}
 	for _, item := range r.Get("fail_on").OneOrMore() {
@@ -176,6 +191,9 @@ func readRule(v value, maxGrowth setting[float64]) *rule {
 	}
 	if r.selector == "" {
 		v.Failf("this rule does not say what it limits; it needs one of: %s", strings.Join(selectors, ", "))
+	}
+	if r.selector == categoryRule && !slices.ContainsFunc(categories, r.matches) {
+		record.Get(categoryRule).OneOf("category", categories...)
 	}
 	if d := record.Get("direction"); d.Given() {
 		r.direction = d.OneOf("direction", "down", "up")

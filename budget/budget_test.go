@@ -46,6 +46,8 @@ func TestErrorsNameTheLineAndTheCure(t *testing.T) {
 		{`rpc: "*.ServerAdd"`, "severity: error", "b.yaml:13: this rule does not say what it limits"},
 		{`"*Hero*"`, "*Hero*", "b.yaml:15: not valid YAML"},
 		{wholeBudget, "version: 1\nrules: []", "b.yaml:1: the budget has no rules and no fail_on"},
+		{`class: "*Hero*"`, "category: exports", `did you mean "export"`},
+		{"warmup: 2s", "min_clients: 1.5", "b.yaml:2: min_clients: \"1.5\" should be a whole number"},
 		{"rules:\n", "rules:\n" + strings.Repeat("  - {rpc: a, max_size: 1 B}\n", maxRules), "more rules than the limit"},
 	} {
 		if _, err := Parse("b.yaml", []byte(strings.Replace(wholeBudget, c.old, c.new, 1))); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -3,6 +3,7 @@ package budget
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"repprof/decode/profile"
@@ -38,13 +39,14 @@ type checker struct {
 // Check holds the input against every limit. It changes none of it.
 func (b *Budget) Check(in Input) *Verdict {
 	if in.DeclaredOnly && in.Profile != nil {
-		in.Profile = &profile.Profile{Limits: in.Profile.Limits, Declared: in.Profile.Declared, Parents: in.Profile.Parents}
+		in.Profile = &profile.Profile{Limits: in.Profile.Limits, Declared: in.Profile.Declared, Parents: in.Profile.Parents, Incomplete: in.Profile.Incomplete}
 	}
 	c := &checker{Budget: b, Input: in, now: newCatalog(in.merged())}
 	if c.hasTraffic() {
 		c.checkCapture()
 	}
 	c.chooseBaseline()
+	c.checkSize()
 	c.checkFindings()
 	for _, r := range b.rules {
 		c.checkRule(r)
@@ -69,7 +71,8 @@ func (in Input) merged() *profile.Profile {
 	if in.Profile == nil {
 		p.Limits = profile.Limits(in.Schema.Limits)
 	}
-	p.Declared, p.Parents = in.Schema.Sizes(), map[string]string{}
+	p.Declared, p.Parents, p.Incomplete = in.Schema.Sizes(), map[string]string{}, slices.Concat(p.Incomplete, incompleteIn(in.Schema))
+	p.Incomplete = slices.Compact(p.Incomplete)
 	for _, k := range in.Schema.Classes {
 		if k.Parent != nil {
 			p.Parents[k.Name] = k.Parent.Name
@@ -92,7 +95,7 @@ func (c *checker) withoutTraffic(result Result) {
 }
 
 func (c *checker) checkRule(r *rule) {
-	if c.hasTraffic() && c.doubtSchema(r) {
+	if c.doubtSchema(r) {
 		// What could be read is still judged, since a broken limit comes first.
 		defer c.dropPasses(len(c.results))
 	}
@@ -100,17 +103,16 @@ func (c *checker) checkRule(r *rule) {
 	for _, l := range r.limits {
 		declared := l.measure == maxDeclaredSize
 		result := Result{Rule: r.String(), Line: l.line, Check: l.key, Subject: r.pattern}
-		subjects := c.now.match(r, l.measure)
 		switch {
 		case !declared && !c.hasTraffic():
 			c.withoutTraffic(result)
+		case !c.now.measures(r.selector):
+			result.Status, result.Message = Unsure, "The profile does not have this figure. Make it again from its capture."
+			c.results = append(c.results, result)
 		case l.timed && c.otherWarmup:
 			result.Status, result.Message = Unsure, "The profile was made with another warm-up."
 			c.results = append(c.results, result)
-		case len(subjects) > 0:
-			c.checkLimit(r, l, subjects)
-		case !reported[declared]:
-			c.doubtHidden(r, l, nil, nil)
+		case !c.checkLimit(r, l) && !reported[declared]:
 			reported[declared] = true
 			result.Status, result.Line, result.Message = Unsure, r.line, c.now.unmatched(r, l.measure)
 			if r.allowMissing {
@@ -127,25 +129,30 @@ func (c *checker) dropPasses(start int) {
 	c.results = c.results[:start+len(kept)]
 }
 
-func (c *checker) checkLimit(r *rule, l limit, subjects []*subject) {
+// checkLimit judges what a rule matches, and what it may match unseen. It reports
+// whether it matched anything.
+func (c *checker) checkLimit(r *rule, l limit) bool {
 	most := l.number
 	if l.percent {
 		most = l.number * float64(c.now.Limits.ReliableBuffer) / 100
 	}
-	figures := make([]figure, len(subjects))
+	subjects, figures := c.now.figures(r, l.measure)
 	for i, s := range subjects {
-		f := l.of(c.now.Profile, r, s)
-		if s.declared != nil && f.doubt == "" && f.value <= most {
+		if f := &figures[i]; s.declared != nil && f.doubt == "" && f.value <= most {
 			f.doubt, f.place = c.now.disproof(r, s)
 		}
-		figures[i] = f
 	}
-	c.doubtHidden(r, l, subjects, figures)
+	hidden, bounds := c.now.hidden(r, l.measure, subjects)
+	for i, s := range hidden {
+		if bounds[i].most > most {
+			c.results = append(c.results, unproven(newResult(r, l, s, bounds[i], most), r, l, bounds[i]))
+		}
+	}
 	anyMeasured := slices.ContainsFunc(figures, func(f figure) bool { return f.doubt == "" })
 	worst, excuses := -1, 0
 	for i, s := range subjects {
 		f := figures[i]
-		if f.doubt != "" && f.excused && f.value <= most {
+		if f.doubt != "" && f.excused && f.most <= most {
 			// One result says why nothing was measured, however many subjects there are.
 			if excuses++; anyMeasured || excuses > 1 {
 				continue
@@ -163,6 +170,33 @@ func (c *checker) checkLimit(r *rule, l limit, subjects []*subject) {
 	if worst >= 0 {
 		c.checkGrowth(r, l, subjects[worst], figures[worst])
 	}
+	return len(subjects) > 0
+}
+
+// unproven turns the result of a figure into that of one which may be over result.Limit.
+func unproven(result Result, r *rule, l limit, f figure) Result {
+	most, allowed := describeBoth(f.most, result.Limit, l.unit)
+	cause, cure := f.cause, f.cure
+	switch {
+	case f.least < f.value && f.value > result.Limit:
+		result.Message = fmt.Sprintf("The %s is %s, against a limit of %s, but not all of that is sure to be its own. See repprof schema check.", l.noun, result.ValueText, allowed)
+	case math.IsInf(f.most, 1):
+		result.Message = fmt.Sprintf("The %s cannot be known: %s. %s", l.noun, cause, cure)
+	case f.value == 0:
+		result.Message = fmt.Sprintf("The %s may be up to %s, against a limit of %s: %s. %s", l.noun, most, allowed, cause, cure)
+	default:
+		result.Message = fmt.Sprintf("The %s is %s as read, and may be up to %s, against a limit of %s: %s. %s", l.noun, result.ValueText, most, allowed, cause, cure)
+	}
+	if u := f.unread; u != nil {
+		result.Direction, result.Place, result.Source = u.direction, u.usage.Largest, cmp.Or(u.source, result.Source)
+	}
+	// At its worst, a limit of severity warning would still not fail.
+	result.Status = Unsure
+	if r.broken == Warned {
+		result.Status = Warned
+	}
+	result.Value, result.Limit, result.Unit, result.ValueText, result.LimitText = 0, 0, "", "", ""
+	return result
 }
 
 func newResult(r *rule, l limit, s *subject, f figure, most float64) Result {
@@ -181,17 +215,22 @@ func (c *checker) judge(r *rule, l limit, s *subject, f figure, most float64) Re
 		result.Baseline = &before.value
 	}
 	switch {
-	case f.value > most:
+	case f.least > most:
 		is := "is"
 		if f.doubt != "" {
 			is = "is at least"
 		}
 		result.Status = r.broken
 		result.Message = fmt.Sprintf("The %s %s %s, over the limit of %s.", l.noun, is, result.ValueText, l.quote(result.LimitText))
+		if s.class != nil && !r.matches(s.name) {
+			result.Message += fmt.Sprintf(" The rule covers it since %s is inferred to be a %s, or a child of one.", s.class.name, s.class.parent.name)
+		}
 		if f.doubt != "" && r.broken == Warned && !f.excused {
 			result.Status, result.Message = Unsure, result.Message+" "+f.doubt
 		}
 		c.explain(&result, l.measure, s, old)
+	case f.most > most && (f.doubt == "" || f.excused):
+		return unproven(result, r, l, f)
 	case f.doubt != "":
 		result.Status, result.Message = Unsure, f.doubt
 		if f.excused && r.allowMissing && s.usage[f.direction] == nil {

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"repprof/decode/profile"
-	"repprof/decode/span"
 )
 
 func oneRule(rule string) string { return "rules: [{" + rule + "}]" }
@@ -103,7 +102,6 @@ func TestTheGateNeverPassesByNotLooking(t *testing.T) {
 		{oneRule("property: '*.Items', max_size: 1 kB"), stale, "schema mismatch"},
 		{oneRule("property: Bag.Items, max_size: 1 kB"), stale, "schema mismatch"},
 		{oneRule("class: '*Bag', max_size: 1 kB"), stale, "schema mismatch"},
-		{oneRule(roomy), func(p *profile.Profile) { p.Classes[0].Known, p.Classes[0].UnattributedBits = false, 30000 }, "may hide Item"},
 		{oneRule(roomy), func(p *profile.Profile) {
 			p.Declared = compile(t, "structs: {Item: {members: [{name: Extra, type: opaque}]}}").Sizes()
 		}, "It holds Extra, which is opaque"},
@@ -123,35 +121,6 @@ func TestTheGateNeverPassesByNotLooking(t *testing.T) {
 		}
 		expect(t, check(t, c.budget, Input{Profile: p}), 2, c.want)
 	}
-}
-
-func TestAnOpaquePropertyHidesWhatFollowsIt(t *testing.T) {
-	p := sample(t)
-	p.Declared = compile(t, `classes:
-  Bag: {properties: [{name: Seal, type: opaque, source: "Bag.h:7"}]}
-  Hero: {properties: [{name: Seal, type: opaque}, {name: Score, type: int32}]}`).Sizes()
-	for _, class := range []string{"Bag", "Hero"} {
-		key := profile.Key{Kind: profile.KindUnattributed, Class: class, Name: span.ReasonOpaque, Direction: profile.Down}
-		p.Costs = append(p.Costs, profile.Cost{Key: key, Usage: usage(500)})
-	}
-	for rule, code := range map[string]int{
-		"property: Bag.Items, max_size: 399 bits":                      1,
-		"property: Bag.Items, max_size: 499 bits":                      2,
-		"property: Bag.Items, max_size: 500 bits":                      0,
-		"property: Bag.Items, max_mean_rate: 4499 bit/s":               2,
-		"property: Bag.Items, max_mean_rate: 4500 bit/s":               0,
-		"struct: Item, max_size: 99 bits":                              2,
-		"property: Hero.*, max_size: 80 bits":                          2,
-		"property: Hero.Score, max_size: 40 bits, allow_missing: true": 2,
-		// These come before it, go the other way, or count it already.
-		"property: Hero.Aim, max_size: 80 bits":     0,
-		"property: Hero.Aim.Yaw, max_size: 40 bits": 0,
-		"rpc: Bag.ServerAdd, max_size: 44 bits":     0,
-		"class: Hero, max_size: 90 bits":            0,
-	} {
-		expect(t, check(t, oneRule(rule), Input{Profile: p}), code)
-	}
-	expect(t, check(t, oneRule("struct: Item, max_size: 99 bits"), Input{Profile: p}), 2, "as in Bag.Seal", "may be up to 500 bits", "Bag.h:7")
 }
 
 func TestWhatTheGateMayPassOver(t *testing.T) {

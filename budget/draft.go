@@ -104,6 +104,7 @@ func (d drafter) head() string {
 	if len(incomplete(d.Profile)) > 0 {
 		b.WriteString("allow_incomplete: true  # this recording is incomplete\n")
 	}
+	b.WriteString(draftSize(d.Profile))
 	b.WriteString("# max_growth: 5%  # needs repprof check --baseline\n")
 	var failOn []string
 	for _, id := range []string{"oversize", "reliable-pressure", "reliable-overflow"} {
@@ -165,10 +166,12 @@ func (d drafter) connections() []draftLine {
 // limit returns the line for the worst figure that a rule finds, or none.
 func (d drafter) limit(r *rule, m *measure) []draftLine {
 	worst, measured := 0.0, false
-	for _, s := range d.match(r, m) {
-		f := m.of(d.Profile, r, s)
-		worst, measured = max(worst, f.value), measured || f.doubt == ""
+	subjects, figures := d.figures(r, m)
+	_, hidden := d.hidden(r, m, subjects)
+	for _, f := range slices.Concat(figures, hidden) {
+		worst = max(worst, f.most)
 	}
+	measured = !math.IsInf(worst, 1) && slices.ContainsFunc(figures, func(f figure) bool { return f.doubt == "" })
 	// A trickle differs by more than any headroom from one run to the next.
 	trickle := m.unit == unitRate && worst < m.floor && r.selector != connectionRule
 	if !measured || trickle || worst == 0 && m != maxReliableBuffer {

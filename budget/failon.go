@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"repprof/budget/internal/findings"
 	"repprof/decode/profile"
 )
 
@@ -18,7 +19,8 @@ var (
 )
 
 // blindTo says why the traffic cannot show a finding, or is empty if it can.
-func blindTo(p *profile.Profile, id string) string {
+func (c *catalog) blindTo(id string) string {
+	p := c.Profile
 	replay := p.Source.Kind == profile.SourceReplay
 	whole := func(c profile.Connection) bool {
 		return !c.Late && c.Down.MissedPackets == 0 && c.Down.Packets > 0 && c.Up.Packets > 0
@@ -36,19 +38,45 @@ func blindTo(p *profile.Profile, id string) string {
 		return fmt.Sprintf("There is a schema mismatch in %s, so it could not be looked for there. Bring the schema up to date.", p.Mismatches[0].Class)
 	case id == "unmapped-reference" && !slices.ContainsFunc(p.Connections, whole):
 		return "No connection was captured whole, from its handshake on, so it cannot show this."
+	case p.Iris.Connections > 0 && id != "saturation" && (slices.Contains(needRows, id) || slices.Contains(needAcks, id)):
+		return "The game replicates with Iris, so it cannot show this."
+	}
+	for _, u := range c.unreadFor(propertyRule) {
+		if c.couldRaise(u, id) {
+			return fmt.Sprintf("It may lie unseen: %s. %s", u.cause, u.cure)
+		}
 	}
 	return ""
+}
+
+// couldRaise reports whether u is enough to raise a finding that needs it read.
+func (c *catalog) couldRaise(u *unread, id string) bool {
+	switch {
+	case u.unbounded || u.part >= guessedRow || u.state:
+		return false
+	case id == "oversize":
+		return u.loose && findings.Nears(u.size, 8*int64(c.Limits.MaxBunchBytes))
+	case id == "reliable-pressure":
+		deepest := 0
+		for i := range c.Connections {
+			deepest = max(deepest, c.Connections[i].Flow(u.direction).ReliablePeak)
+		}
+		return u.inPackets() && findings.Nears(int64(deepest)+u.size/leastBunchBits, int64(c.Limits.ReliableBuffer))
+	case id == "reliable-spam":
+		return findings.MaySpam(u.usage)
+	}
+	return slices.Contains(needRows, id) && findings.MayBeWorthIt(u.usage, c.Traffic(u.direction))
 }
 
 func (c *checker) checkFindings() {
 	if len(c.failOn) == 0 {
 		return
 	}
-	findings := Findings(c.now.Profile)
+	found := Findings(c.now.Profile)
 	for _, id := range c.failOn {
 		result := Result{Status: Passed, Check: "fail_on", Line: id.line, Subject: id.value, Message: "It was not raised."}
 		before := len(c.results)
-		for _, f := range findings {
+		for _, f := range found {
 			if f.ID == id.value {
 				c.results = append(c.results, raised(f, id.line))
 			}
@@ -62,7 +90,7 @@ func (c *checker) checkFindings() {
 			c.withoutTraffic(result)
 			continue
 		default:
-			if why := blindTo(c.now.Profile, id.value); why != "" {
+			if why := c.now.blindTo(id.value); why != "" {
 				result.Status, result.Message = Unsure, why
 			}
 		}

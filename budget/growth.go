@@ -23,7 +23,9 @@ func (c *checker) chooseBaseline() {
 	switch {
 	case c.BaselineError != nil:
 		c.doubt("baseline", "baseline", line, "It cannot be used: %v.", c.BaselineError)
-	case old == nil && line > 0 && !c.DeclaredOnly:
+	case old == nil && line > 0 && c.DeclaredOnly:
+		c.results = append(c.results, Result{Status: Skipped, Check: "max_growth", Subject: "baseline", Line: line, Message: "No baseline was given, so growth is not checked."})
+	case old == nil && line > 0:
 		c.doubt("baseline", "baseline", line, "The budget has max_growth, and no baseline was given. Pass --baseline with a profile from repprof analyze --json.")
 	case old == nil:
 	case c.hasTraffic() && old.Source.Kind != c.now.Source.Kind:
@@ -56,7 +58,7 @@ func (c *checker) inBaseline(r *rule, m *measure, s *subject) (old *subject, bef
 		if candidate == nil {
 			continue
 		}
-		f := m.of(c.baseline.Profile, r, candidate)
+		f := c.baseline.figure(r, m, candidate)
 		switch {
 		case f.doubt == "" && (old == nil || f.value > before.value):
 			old, before = candidate, f
@@ -88,9 +90,13 @@ func (c *checker) checkGrowth(r *rule, l limit, s *subject, f figure) {
 	result := newResult(r, l, s, f, before.value+max(before.value*r.maxGrowth.value/100, l.floor))
 	result.Check, result.Line, result.Baseline = check, r.maxGrowth.line, &before.value
 	now, then := describeBoth(f.value, before.value, l.unit)
-	if f.value <= result.Limit {
+	switch {
+	// What was unread in the baseline too has not grown.
+	case f.least <= result.Limit && f.most-(before.most-before.value) > result.Limit:
+		result = unproven(result, r, l, f)
+	case f.least <= result.Limit:
 		result.Message = fmt.Sprintf("The %s is %s, and was %s.", l.noun, now, then)
-	} else {
+	default:
 		by := ""
 		if before.value > 0 {
 			by = " by " + units.Percent(f.value/before.value-1) + ","

@@ -27,10 +27,15 @@ type measure struct {
 
 // A figure is a measure taken of one subject.
 type figure struct {
-	value     float64
+	// value is what was measured. The true figure lies between least and most.
+	value, least, most float64
+	// cause says what most allows for above all, and cure how to be rid of that.
+	cause, cure string
+	unread      *unread // if that is the cause
+
 	place     profile.Place
 	direction profile.Direction
-	// doubt says why the true figure may be higher. With excused set, a wildcard
+	// doubt says why the figure could not be taken. With excused set, a wildcard
 	// may pass over this subject, so long as it measures another.
 	doubt   string
 	excused bool
@@ -46,7 +51,7 @@ var (
 	}
 	maxP99Size = &measure{
 		key: "max_p99_size", noun: "99th percentile of its size", unit: unitBits, parse: parseSize,
-		selectors: []string{structRule, propertyRule, rpcRule, classRule},
+		selectors: []string{structRule, propertyRule, rpcRule, classRule, actorRule},
 		floor:     8, eitherWay: true, weigh: largestBits,
 		take: func(_ *profile.Profile, s *subject, d profile.Direction) figure {
 			return figure{value: float64(s.usage[d].P99Bits), place: s.usage[d].Largest}
@@ -142,18 +147,25 @@ func reliablePeak(p *profile.Profile, s *subject, d profile.Direction) figure {
 	return f
 }
 
+var bothWays = []profile.Direction{profile.Down, profile.Up}
+
+// directions lists those that a rule asks for.
+func (m *measure) directions(r *rule) []profile.Direction {
+	switch {
+	case r.direction != "":
+		return []profile.Direction{profile.Direction(r.direction)}
+	case m.eitherWay || r.selector == rpcRule:
+		return bothWays
+	}
+	return bothWays[:1]
+}
+
 // of takes the measure in the direction that the rule asks for.
 func (m *measure) of(p *profile.Profile, r *rule, s *subject) figure {
 	if m == maxDeclaredSize {
 		return declaredSize(s)
 	}
-	directions := []profile.Direction{profile.Down}
-	switch {
-	case r.direction != "":
-		directions[0] = profile.Direction(r.direction)
-	case m.eitherWay || r.selector == rpcRule:
-		directions = append(directions, profile.Up)
-	}
+	directions := m.directions(r)
 	var worst *figure
 	for _, d := range directions {
 		if s.usage[d] == nil {

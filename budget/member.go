@@ -30,6 +30,11 @@ func (c *catalog) parts(s *subject, d profile.Direction) []part {
 		return c.flowParts(s.connection, d)
 	}
 	var parts []part
+	for _, a := range s.actors {
+		if a.Direction == d {
+			return c.actorParts(a)
+		}
+	}
 	for _, row := range s.rows {
 		if row.Direction == d {
 			parts = append(parts, c.part(row.Name, row.Source, row.MaxBits, row.Bits, row.JoinBits))
@@ -71,6 +76,18 @@ func (c *catalog) memberParts(parts []part, prefix string, members []profile.Mem
 		} else {
 			parts = append(parts, c.part(prefix+m.Name, m.Source, m.MaxBits, m.Bits, m.JoinBits))
 		}
+	}
+	return parts
+}
+
+func (c *catalog) actorParts(a *profile.Actor) (parts []part) {
+	for _, row := range a.Rows {
+		cost := &c.Costs[row.Cost]
+		parts = append(parts, c.part(cost.Subject(), cost.Source, cost.MaxBits, row.Bits, row.JoinBits))
+	}
+	join := a.JoinCategories.Overhead()
+	for i, share := range a.Categories.Overhead() {
+		parts = append(parts, c.part("("+share.Name+")", "", 0, share.Bits, join[i].Bits))
 	}
 	return parts
 }

@@ -1,11 +1,11 @@
 package budget
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"repprof/decode/profile"
-	"repprof/decode/span"
 	"repprof/internal/names"
 	"repprof/replication/schema"
 )
@@ -15,11 +15,16 @@ type subject struct {
 	name, source string
 	usage        map[profile.Direction]*profile.Usage // nil where nothing was sent
 	classes      []string                             // whose blocks carry it
-	whole        string                               // the flattened property that it is a member of
+	class        *class                               // of a row, a class or an actor
+	field        string                               // a row's property or RPC
+	// estimatedBits is the part of a row that may be another's.
+	estimatedBits int64
+	whole         string // the flattened property that it is a member of
 
 	// Its parts come from one of these.
 	members    []profile.Member
 	rows       []*profile.Cost
+	actors     []*profile.Actor
 	connection *profile.Connection
 	declared   *schema.Size
 
@@ -31,7 +36,12 @@ type catalog struct {
 	*profile.Profile
 	measured, declared map[string][]*subject // by selector
 	byName             map[subjectKey]*subject
-	opaque             []*profile.Cost // the rows of what opaque properties left unread
+	classes            map[string]*class // by their names in lower case
+	classOrder         []*class
+
+	// These are filled on demand.
+	unread  map[string][]*unread // by selector
+	sitesOf map[subjectKey][]site
 }
 
 type subjectKey struct {
@@ -40,10 +50,14 @@ type subjectKey struct {
 }
 
 func newCatalog(p *profile.Profile) *catalog {
-	c := &catalog{Profile: p, measured: map[string][]*subject{}, declared: map[string][]*subject{}, byName: map[subjectKey]*subject{}}
+	c := &catalog{
+		Profile: p, measured: map[string][]*subject{}, declared: map[string][]*subject{}, byName: map[subjectKey]*subject{},
+		classes: map[string]*class{}, unread: map[string][]*unread{}, sitesOf: map[subjectKey][]site{},
+	}
+	c.addClasses()
 	for i := range p.Structs {
 		st := &p.Structs[i]
-		for _, d := range []profile.Direction{profile.Down, profile.Up} {
+		for _, d := range bothWays {
 			s := c.sent(structRule, st.Name, d, st.Usage(d))
 			s.source, s.members, s.classes = st.Source, st.Members, st.Classes
 		}
@@ -51,8 +65,15 @@ func newCatalog(p *profile.Profile) *catalog {
 	for i := range p.Classes {
 		k := &p.Classes[i]
 		s := c.sent(classRule, k.Name, k.Direction, &k.Usage)
-		s.source, s.classes = k.Source, []string{k.Name}
+		s.source, s.class = k.Source, c.class(k.Name)
 	}
+	for i := range p.Actors {
+		a := &p.Actors[i]
+		s := c.sent(actorRule, a.Class, a.Direction, &a.Usage)
+		s.class, s.actors = c.class(a.Class), append(s.actors, a)
+		s.source = s.class.source
+	}
+	c.addCategories()
 	for i := range p.Properties {
 		c.addRow(&p.Properties[i])
 	}
@@ -74,8 +95,36 @@ func newCatalog(p *profile.Profile) *catalog {
 		selector := selectorOf(size.Kind)
 		c.declared[selector] = append(c.declared[selector], s)
 		c.byName[subjectKey{true, selector, strings.ToLower(name)}] = s
+		if size.Class != "" {
+			k := c.class(size.Class)
+			k.declared, k.own = true, append(k.own, s)
+		}
 	}
 	return c
+}
+
+// addCategories gives every category a subject, since one that was never sent is measured as 0.
+func (c *catalog) addCategories() {
+	if !c.measures(categoryRule) {
+		return
+	}
+	for _, name := range categories {
+		for _, d := range bothWays {
+			usage := c.Traffic(d).ByCategory[name]
+			c.sent(categoryRule, name, d, &usage).usage[d] = &usage
+		}
+	}
+}
+
+// measures reports whether the profile has the figures for a selector, which an old one may not.
+func (c *catalog) measures(selector string) bool {
+	switch selector {
+	case categoryRule:
+		return len(c.Totals.Down.ByCategory)+len(c.Totals.Up.ByCategory) > 0
+	case actorRule:
+		return len(c.Actors) > 0 || c.Totals.BlockPayloadBits == 0
+	}
+	return true
 }
 
 func selectorOf(kind string) string {
@@ -101,14 +150,12 @@ func (c *catalog) sent(selector, name string, d profile.Direction, u *profile.Us
 }
 
 func (c *catalog) addRow(row *profile.Cost) {
-	if row.Kind == profile.KindUnattributed {
-		if row.Name == span.ReasonOpaque {
-			c.opaque = append(c.opaque, row)
-		}
+	if row.Kind == profile.KindUnattributed || row.Name == profile.StateRow {
 		return
 	}
 	s := c.sent(selectorOf(string(row.Kind)), row.Subject(), row.Direction, &row.Usage)
 	s.source, s.members, s.classes = row.Source, row.Members, []string{row.Class}
+	s.class, s.field, s.estimatedBits = c.class(row.Class), cmp.Or(row.Property, row.Name), row.EstimatedBits
 	if row.Kind == profile.KindFastArray {
 		s.fastArray = row
 	}
@@ -117,6 +164,7 @@ func (c *catalog) addRow(row *profile.Cost) {
 	}
 	if whole := c.find(false, propertyRule, row.Class+"."+row.Property); whole != nil && whole != s {
 		s.whole, whole.rows = whole.name, append(whole.rows, row)
+		whole.estimatedBits += row.EstimatedBits
 	}
 }
 
@@ -131,11 +179,18 @@ func (c *catalog) match(r *rule, m *measure) []*subject {
 	}
 	var found []*subject
 	for _, s := range c.measured[r.selector] {
-		if r.matches(s.name) && (s.whole == "" || !r.matches(s.whole)) {
+		if c.selects(r, s, s.name) && (s.whole == "" || !c.selects(r, s, s.whole)) {
 			found = append(found, s)
 		}
 	}
 	return found
+}
+
+// selects reports whether a rule matches a name of s, under its own class or one that it is inferred to be.
+func (c *catalog) selects(r *rule, s *subject, name string) bool {
+	return r.matches(name) || s.class != nil && slices.ContainsFunc(c.inferredAs(s.class), func(k *class) bool {
+		return r.matches(k.name + name[min(len(s.class.name), len(name)):])
+	})
 }
 
 // matchDeclared leaves the engine's own declarations out of a wildcard that also
@@ -159,50 +214,17 @@ func (c *catalog) matchDeclared(r *rule) []*subject {
 	}
 	// A class may have inherited it.
 	class, field, _ := strings.Cut(r.pattern, ".")
-	for _, heir := range c.heirs() {
-		if !names.Match(class, heir) {
+	for _, heir := range c.classOrder {
+		if !names.Match(class, heir.name) {
 			continue
 		}
-		for _, s := range c.inherited(r.selector, heir) {
-			if names.Match(field, s.declared.Name) && !slices.Contains(own, s) {
+		for _, s := range heir.inherited() {
+			if selectorOf(s.declared.Kind) == r.selector && names.Match(field, s.declared.Name) && !slices.Contains(own, s) {
 				own = append(own, s)
 			}
 		}
 	}
 	return own
-}
-
-// heirs lists the classes that have a parent, declared or inferred.
-func (c *catalog) heirs() (list []string) {
-	for name := range c.Parents {
-		list = append(list, name)
-	}
-	for _, k := range c.Classes {
-		if k.Parent != "" {
-			list = append(list, k.Name)
-		}
-	}
-	slices.Sort(list)
-	return slices.Compact(list)
-}
-
-// inherited lists what a class's ancestors declare, and then what it does.
-func (c *catalog) inherited(selector, class string) (list []*subject) {
-	family := map[string]int{class: 1} // generations back, from 1
-	if i := slices.IndexFunc(c.Classes, func(k profile.Class) bool { return k.Name == class && k.Parent != "" }); i >= 0 {
-		class = c.Classes[i].Parent
-		family[class] = 2
-	}
-	for class = c.Parents[class]; class != "" && family[class] == 0; class = c.Parents[class] {
-		family[class] = len(family) + 1
-	}
-	for _, s := range c.declared[selector] {
-		if family[s.declared.Class] > 0 {
-			list = append(list, s)
-		}
-	}
-	slices.SortStableFunc(list, func(a, b *subject) int { return family[b.declared.Class] - family[a.declared.Class] })
-	return list
 }
 
 // unmatched explains why a rule selects nothing.

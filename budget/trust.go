@@ -7,9 +7,7 @@ import (
 
 	"repprof/budget/internal/findings"
 	"repprof/decode/profile"
-	"repprof/internal/names"
 	"repprof/internal/units"
-	"repprof/replication/schema"
 )
 
 // checkCapture asks whether the input as a whole can be trusted.
@@ -82,93 +80,4 @@ func incomplete(p *profile.Profile) (gaps []string) {
 		gaps = append(gaps, strings.TrimSuffix(warning, "."))
 	}
 	return gaps
-}
-
-// doubtSchema reports each way in which the schema hides some of what a rule
-// should see, and whether there was any.
-func (c *checker) doubtSchema(r *rule) bool {
-	before := len(c.results)
-	add := func(subject, source string, place profile.Place, format string, args ...any) {
-		c.results = append(c.results, Result{
-			Status: Unsure, Rule: r.String(), Line: r.line, Check: "schema", Subject: subject,
-			Message: fmt.Sprintf(format, args...), Place: place, Source: source,
-		})
-	}
-	for _, m := range c.now.mismatches(r) {
-		add(m.Class, m.Source, m.First, "There is a schema mismatch in %s, which the rule cannot see into: %s. Bring the schema up to date.",
-			units.Plural(m.Blocks, "block"), strings.TrimSuffix(m.Detail, "."))
-	}
-	if !slices.ContainsFunc(r.limits, func(l limit) bool { return l.measure != maxDeclaredSize }) {
-		return len(c.results) > before
-	}
-	for _, s := range c.now.match(r, maxSize) {
-		if r.selector == structRule {
-			if m := c.now.opaqueMember(s.name, map[string]bool{}); m != nil {
-				add(s.name, m.Source, profile.Place{}, "It holds %s, which is opaque, so an update with that cannot be measured. Describe it in the schema, or limit the property.", m.Name)
-			}
-		}
-		if r.wildcard() || r.selector == classRule {
-			continue
-		}
-		for _, k := range c.now.Classes {
-			share := 100 * float64(k.UnattributedBits) / float64(max(k.Bits, 1))
-			if !k.Known && slices.Contains(s.classes, k.Name) && share > max(c.maxUnattributed.value, mostlyUnread) {
-				add(k.Name, k.Source, k.Largest, "The schema does not have this class, and %s of it could not be read, which may hide %s. Add the class to the schema.",
-					units.Percent(share/100), s.name)
-			}
-		}
-	}
-	return len(c.results) > before
-}
-
-// mostlyUnread is the percentage of an inferred class that may have no name. Such
-// a class never has a mismatch: a stale schema only makes it fit less well.
-const mostlyUnread = 50
-
-// mismatches lists those of the classes that a rule touches.
-func (c *catalog) mismatches(r *rule) (list []profile.Mismatch) {
-	for _, m := range c.Mismatches {
-		if c.touches(r, &m) {
-			list = append(list, m)
-		}
-	}
-	return list
-}
-
-func (c *catalog) touches(r *rule, m *profile.Mismatch) bool {
-	switch r.selector {
-	case connectionRule:
-		return false
-	case structRule:
-		return slices.ContainsFunc(m.Structs, r.matches)
-	case classRule:
-		return r.matches(m.Class)
-	}
-	// Nothing of the class may have been read, so what it declares counts too.
-	class, _, _ := strings.Cut(r.pattern, ".")
-	declares := func(s *subject) bool {
-		return r.matches(m.Class+"."+s.declared.Name) || r.matches(s.name) && !s.declared.Stock
-	}
-	sent := func(s *subject) bool { return slices.Contains(s.classes, m.Class) && r.matches(s.name) }
-	return names.Match(class, m.Class) && (class != "*" || r.matches(m.Class+".")) ||
-		slices.ContainsFunc(c.inherited(r.selector, m.Class), declares) || slices.ContainsFunc(c.measured[r.selector], sent)
-}
-
-// opaqueMember looks through the game's own structs. In the engine's, the opaque
-// members are ones that are seldom sent.
-func (c *catalog) opaqueMember(name string, seen map[string]bool) *schema.Size {
-	s := c.find(true, structRule, name)
-	if s == nil || s.declared.Stock || seen[name] {
-		return nil
-	}
-	seen[name] = true
-	for i, m := range s.declared.Members {
-		if isOpaque(&m) {
-			return &s.declared.Members[i]
-		}
-		if inner := c.opaqueMember(m.Struct, seen); inner != nil {
-			return inner
-		}
-	}
-	return nil
 }
