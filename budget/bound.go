@@ -115,8 +115,7 @@ func (c *catalog) raise(f *figure, r *rule, m *measure, s *subject, list []*unre
 
 // share is the most that u can add to a figure of s, or be as one update of it.
 func (c *catalog) share(u *unread, r *rule, m *measure, s *subject) float64 {
-	wholeObjects := r.selector == classRule || r.selector == actorRule
-	counted := wholeObjects && u.class == s.class
+	counted := u.usage == s.usage[u.direction] || (r.selector == classRule || r.selector == actorRule) && u.class == s.class
 	switch {
 	case u.unbounded:
 		return math.Inf(1)

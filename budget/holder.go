@@ -168,7 +168,7 @@ func (c *catalog) couldBelong(u *unread, selector string, s *subject) bool {
 		return c.mayBe(u, s.class)
 	}
 	switch {
-	case u.usage == s.usage[u.direction] || u.part == insideField || u.part == guessedRow && u.class == s.class:
+	case u.part == insideField || u.part == guessedRow && u.class == s.class:
 		return false
 	case s.usage[u.direction] == nil:
 		return false // a property or an RPC goes one way

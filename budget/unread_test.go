@@ -110,7 +110,7 @@ func TestAnUnknownClassCountsUnlessItIsRuledOut(t *testing.T) {
 		"unrelated":                   {profile.Class{RuledOut: []string{"Bag"}}, [4]int{0, 0, 0, 0}},
 		"an unrelated actor":          {profile.Class{Actor: true, RuledOut: []string{"Pawn"}}, [4]int{0, 0, 0, 0}},
 		"with a fast array":           {profile.Class{RuledOut: []string{"Bag"}, FastArrayLike: true}, [4]int{0, 2, 0, 2}},
-		"read as what it contradicts": {profile.Class{RuledOut: []string{"Bag"}, Parent: "Bag"}, [4]int{2, 2, 2, 2}},
+		"read as what it contradicts": {profile.Class{RuledOut: []string{"Bag"}, Parent: "Bag"}, [4]int{2, 2, 1, 2}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := sample(t)
