@@ -144,6 +144,9 @@ func sourceText(s *screen.Screen, p *profile.Profile) {
 	if part := view.Part(p.Source); part != "" {
 		s.Say(screen.Plain, "Only "+part+".")
 	}
+	for _, note := range view.RunNotes(p) {
+		s.Say(screen.Plain, note)
+	}
 	s.Say(screen.Plain, namedSentence(p))
 	if view.IsReplay(p) {
 		s.Say(screen.Note, view.ReplayNote)

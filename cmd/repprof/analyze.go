@@ -25,6 +25,7 @@ func (a *app) analyzeCommand() *cobra.Command {
 
 FILE is a capture (pcap or pcapng, plain or compressed), an Unreal replay or a
 saved profile; - is standard input. Several captures are merged by time.
+Several profiles or replays are added up, with the spread between them.
 
 --by and --class choose the terminal's table; files always hold everything.
   row     each property, fast array and RPC
@@ -34,7 +35,9 @@ saved profile; - is standard input. Several captures are merged by time.
 		Example: `  repprof analyze repprof-demo/capture.pcapng
   repprof analyze repprof-demo/capture.pcapng --html report.html --json profile.json
   repprof analyze repprof-demo/capture.pcapng --by actor --class InventoryCharacter
-  repprof analyze repprof-demo/capture.pcapng --connection c2 --from 3s --top 0`,
+  repprof analyze repprof-demo/capture.pcapng --connection c2 --from 3s --top 0
+  repprof analyze match.pcapng --label build=4711 --json nightly/match.json
+  repprof analyze "nightly/*.json" --html nightly.html`,
 		Args: needFiles,
 		RunE: func(cmd *cobra.Command, files []string) error {
 			view, err := a.view(jsonPath, htmlPath, csvPath)
@@ -60,6 +63,7 @@ saved profile; - is standard input. Several captures are merged by time.
 		},
 	}
 	in.add(cmd)
+	in.labels.add(cmd)
 	cmd.Flags().StringVar(&jsonPath, "json", "", "save the profile to this `file`")
 	cmd.Flags().StringVar(&htmlPath, "html", "", "write the report, one offline page, to this `file`")
 	cmd.Flags().StringVar(&csvPath, "csv", "", "write every row to this `file`")

@@ -31,6 +31,7 @@ const (
 func (a *app) demoCommand() *cobra.Command {
 	var flags gameFlags
 	var dir string
+	var runLabels labels
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Play the reference game over loopback UDP, capture it and report on it",
@@ -46,18 +47,19 @@ func (a *app) demoCommand() *cobra.Command {
 			if g.Duration = flags.duration; g.Duration <= 0 {
 				return errors.New("--duration must be above 0")
 			}
-			return a.demo(cmd, g, dir)
+			return a.demo(cmd, g, dir, runLabels)
 		},
 	}
 	flags.add(cmd, "match")
 	flags.addClients(cmd)
+	runLabels.add(cmd)
 	cmd.Flags().DurationVar(&flags.duration, "duration", demoDuration, "how long the bots play")
 	cmd.Flags().StringVar(&dir, "out", "repprof-demo", "the folder for the three files")
 	_ = cmd.MarkFlagDirname("out") // it fails only for an unknown flag
 	return cmd
 }
 
-func (a *app) demo(cmd *cobra.Command, g inventory.Game, dir string) error {
+func (a *app) demo(cmd *cobra.Command, g inventory.Game, dir string, runLabels labels) error {
 	ctx := cmd.Context()
 	if dir == "" || dir == standardStream {
 		return errors.New("--out must name a folder")
@@ -81,7 +83,7 @@ func (a *app) demo(cmd *cobra.Command, g inventory.Game, dir string) error {
 	}
 
 	// Ctrl-C only cuts the game short: what was played is still reported.
-	p, err := a.loadProfile(context.WithoutCancel(ctx), &inputFlags{cmd: cmd, warmup: profile.DefaultWarmup}, []string{captured})
+	p, err := a.loadProfile(context.WithoutCancel(ctx), &inputFlags{cmd: cmd, warmup: profile.DefaultWarmup, labels: runLabels}, []string{captured})
 	if err != nil {
 		return err
 	}

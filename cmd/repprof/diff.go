@@ -24,7 +24,8 @@ func (a *app) diffCommand() *cobra.Command {
 
 Figures are per client and per second, so the two need not be equally long or
 have as many clients. Each change is split into size, frequency and number of
-instances. Quote a wildcard to give a rotated capture as one side.
+instances. Quote a wildcard to give a rotated capture as one side, or several saved
+profiles: the diff then says which changes are beyond the noise between runs.
 
 Both sides are decoded with the same --schema. If the schema changed between
 them, save the old side first: repprof analyze OLD --schema F --json old.json`,
@@ -71,7 +72,7 @@ them, save the old side first: repprof analyze OLD --schema F --json old.json`,
 func needTwoSides(cmd *cobra.Command, files []string) error {
 	switch {
 	case len(files) > 2:
-		return fmt.Errorf("diff takes two files, OLD and NEW, and got %d: quote a wildcard to give a rotated capture as one side", len(files))
+		return fmt.Errorf("diff takes two files, OLD and NEW, and got %d: quote a wildcard to give several files as one side", len(files))
 	case len(files) < 2:
 		return fmt.Errorf("diff takes two files, OLD and NEW\nRun '%s --help' for usage", cmd.CommandPath())
 	case files[0] == standardStream && files[1] == standardStream:

@@ -18,6 +18,9 @@ import (
 	"repprof/decode/span"
 )
 
+// sniffBytes is fewer than the header of any capture, so a live stream has them.
+const sniffBytes = 16
+
 // An inputKind is what a FILE argument turned out to be, by its content.
 type inputKind int
 
@@ -75,6 +78,7 @@ func checkReplayOptions(opts decode.Options) error {
 
 // expand expands wildcards, which the shells of Windows leave to the program.
 func expand(args []string) (paths []string, err error) {
+	listed := map[string]bool{}
 	for _, arg := range args {
 		matches := []string{arg}
 		if _, err := os.Lstat(arg); err != nil && strings.ContainsAny(arg, "*?[") {
@@ -83,8 +87,8 @@ func expand(args []string) (paths []string, err error) {
 			}
 		}
 		for _, path := range matches {
-			if !slices.Contains(paths, path) {
-				paths = append(paths, path)
+			if !listed[path] {
+				listed[path], paths = true, append(paths, path)
 			}
 		}
 	}
@@ -116,7 +120,6 @@ func (a *app) open(args []string) (*input, error) {
 }
 
 func (a *app) openOne(in *input) (err error) {
-	const sniffBytes = 16 // fewer than the header of any capture, so a live stream has them
 	raw, regular := a.stdin, false
 	if in.name == standardStream {
 		in.name = "standard input"

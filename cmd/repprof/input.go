@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"repprof/budget"
 	"repprof/decode"
 	"repprof/decode/profile"
 	"repprof/inventory"
@@ -21,6 +21,8 @@ type inputFlags struct {
 	connection          string
 	from, until, warmup time.Duration
 	identify            bool
+	// labels is a flag only of the commands that write a profile.
+	labels labels
 
 	cmd *cobra.Command
 	// saved is set once a saved profile has been loaded.
@@ -45,8 +47,9 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 
 // options checks the flags, and loads the schema files.
 func (f *inputFlags) options() (profile.Options, error) {
+	connection, _, _ := strings.Cut(f.connection, "@") // a sum of profiles adds the run
 	opts := profile.Options{
-		Decode: decode.Options{Maps: inventory.Schema, Port: f.port, Connection: f.connection},
+		Decode: decode.Options{Maps: inventory.Schema, Port: f.port, Connection: connection},
 		From:   f.from, Until: f.until, Warmup: f.warmup, Identify: f.identify,
 	}
 	switch {
@@ -71,18 +74,13 @@ func (f *inputFlags) again() (args []string) {
 	return args
 }
 
-// loadProfile profiles a capture or a replay, or reads a saved profile, and works out its findings.
-func (a *app) loadProfile(ctx context.Context, f *inputFlags, files []string) (*profile.Profile, error) {
-	opts, err := f.options()
-	if err != nil {
-		return nil, err
-	}
+// loadRun profiles a capture or a replay, or reads a saved profile.
+func (a *app) loadRun(ctx context.Context, f *inputFlags, opts profile.Options, files []string) (p *profile.Profile, saved bool, err error) {
 	in, err := a.open(files)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	defer in.close()
-	var p *profile.Profile
 	switch in.kind {
 	case savedProfile:
 		if p, err = profile.Read(in.name, in.stream); err == nil {
@@ -95,11 +93,7 @@ func (a *app) loadProfile(ctx context.Context, f *inputFlags, files []string) (*
 	default:
 		p, err = a.profileCapture(ctx, f, in, opts)
 	}
-	if err != nil {
-		return nil, err
-	}
-	p.Findings = budget.Findings(p)
-	return p, nil
+	return p, in.kind == savedProfile, err
 }
 
 // profileCapture reads a capture once, or twice if it turns out to hold appended ones.
@@ -117,7 +111,6 @@ func (a *app) profileCapture(ctx context.Context, f *inputFlags, in *input, opts
 
 // applyToSaved refuses a flag that would need the packets again.
 func (f *inputFlags) applyToSaved(name string, p *profile.Profile) error {
-	f.saved = true
 	for _, flag := range []struct {
 		name string
 		same bool

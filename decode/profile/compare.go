@@ -37,6 +37,7 @@ func Compare(before, after *Profile) *Diff {
 			}
 		}
 	}
+	d.addNoise()
 	d.Raised = missingFrom(before.Findings, after.Findings, true)
 	d.Cured = missingFrom(after.Findings, before.Findings, false)
 	if after.Gaps.UnreadableConnections > 0 {

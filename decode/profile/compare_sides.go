@@ -56,6 +56,9 @@ func (s scale) rate(u *Usage, instances float64) Rate {
 	}
 	r := Rate{MeanBits: s.perSend(u.Bits, u.JoinBits, u), MaxBits: u.MaxBits, Instances: instances,
 		JoinBits: ratio(float64(u.JoinBits), float64(s.Totals.Connections))}
+	if s.steady && u.Spreads != nil {
+		r.Spread = new(u.Spreads.Rate)
+	}
 	if count > 0 && bits > 0 {
 		r.Bits, r.Sends = ratio(float64(bits), seconds), ratio(float64(count), seconds)
 	}

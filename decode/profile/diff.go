@@ -67,6 +67,8 @@ type Change struct {
 	BySize      float64 `json:"by_size"`
 	ByFrequency float64 `json:"by_frequency"`
 	ByInstances float64 `json:"by_instances"`
+	// Noise is set if the sides are sums of three runs or more in all, and have this rate's spread.
+	Noise *Noise `json:"noise,omitempty"`
 	// Inferred and Estimated are set if either side is.
 	Inferred  bool `json:"inferred,omitempty"`
 	Estimated bool `json:"estimated,omitempty"`
@@ -86,6 +88,8 @@ type Rate struct {
 	MaxBits   int64   `json:"max_bits"`
 	Instances float64 `json:"instances"`
 	JoinBits  float64 `json:"join_bits"` // sent during one client's warm-up
+	// Spread is that of Bits between the runs of a sum.
+	Spread *Spread `json:"spread,omitempty"`
 }
 
 // A MemberChange is a member's mean cost in one send of what holds it, in bits.

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -47,34 +48,40 @@ func read(r io.Reader) (*Profile, error) {
 	if err := checkShape(data); err != nil {
 		return nil, err
 	}
-	var head struct {
-		Format  string
-		Version int
-	}
-	if err := json.Unmarshal(data, &head); err != nil {
-		return nil, explain(data, err)
-	}
-	switch {
-	case head.Format == "":
-		return nil, errors.New(`not a profile: it has no "format". Make one with repprof analyze --json`)
-	case head.Format != Format:
-		return nil, fmt.Errorf("not a profile: its format is %q. Make one with repprof analyze --json", head.Format)
-	case head.Version > Version:
-		return nil, fmt.Errorf("the profile is of version %d, and this repprof reads up to %d: install a newer one", head.Version, Version)
-	case head.Version < 1:
-		return nil, errors.New(`the profile has no valid "version"`)
-	}
 	var file struct {
 		Profile
 		Findings json.RawMessage `json:"findings"`
 	}
-	if err := json.Unmarshal(data, &file); err != nil {
-		return nil, explain(data, err)
+	err = json.Unmarshal(data, &file)
+	if err != nil || file.Format != Format || file.Version < 1 || file.Version > Version {
+		// What the file is comes before what is wrong inside it.
+		return nil, cmp.Or(checkFormat(data), explain(data, err))
 	}
 	if err := file.Profile.validate(); err != nil {
 		return nil, fmt.Errorf("the profile is damaged: %w", err)
 	}
 	return &file.Profile, nil
+}
+
+func checkFormat(data []byte) error {
+	var head struct {
+		Format  string
+		Version int
+	}
+	if err := json.Unmarshal(data, &head); err != nil {
+		return explain(data, err)
+	}
+	switch {
+	case head.Format == "":
+		return errors.New(`not a profile: it has no "format". Make one with repprof analyze --json`)
+	case head.Format != Format:
+		return fmt.Errorf("not a profile: its format is %q. Make one with repprof analyze --json", head.Format)
+	case head.Version > Version:
+		return fmt.Errorf("the profile is of version %d, and this repprof reads up to %d: install a newer one", head.Version, Version)
+	case head.Version < 1:
+		return errors.New(`the profile has no valid "version"`)
+	}
+	return nil
 }
 
 // toUTF8 undoes what Windows shells and editors do to a text file.

@@ -5,9 +5,8 @@ import "time"
 // A Run is one of the profiles that a sum was made from.
 type Run struct {
 	// ID comes from the profile's content. It is the run of an export to Parquet too.
-	ID string `json:"id"`
-	// File is the first file of its source.
-	File            string            `json:"file,omitempty"`
+	ID              string            `json:"id"`
+	Files           []string          `json:"files,omitempty"`
 	StartedAt       time.Time         `json:"started_at,omitzero"`
 	Labels          map[string]string `json:"labels,omitempty"`
 	DurationSeconds float64           `json:"duration_seconds"`

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"repprof/decode/profile"
@@ -42,11 +43,8 @@ func asSum(p *profile.Profile) *profile.Profile {
 		return next
 	}
 	run := profile.Run{
-		ID: ID(p), StartedAt: p.StartedAt, Labels: maps.Clone(p.Labels),
+		ID: ID(p), Files: slices.Clone(p.Source.Files), StartedAt: p.StartedAt, Labels: maps.Clone(p.Labels),
 		DurationSeconds: p.DurationSeconds, ClientSeconds: p.ClientSeconds, Connections: p.Totals.Connections,
-	}
-	if len(p.Source.Files) > 0 {
-		run.File = p.Source.Files[0]
 	}
 	next.Source.Runs, next.Runs = 1, []profile.Run{run}
 	nameRun(next, run)
@@ -64,8 +62,8 @@ func nameRun(p *profile.Profile, run profile.Run) {
 			if v.Connection != "" {
 				v.Connection += suffix
 			}
-			if v.Packet != 0 {
-				v.File = cmp.Or(v.File, run.File)
+			if v.Packet != 0 && len(run.Files) == 1 {
+				v.File = run.Files[0]
 			}
 			if *v != (profile.Place{}) {
 				v.Run = run.ID

@@ -109,9 +109,9 @@ func (s *Sum) refuse(p *profile.Profile) error {
 	case total == nil:
 		return nil
 	case p.Source.Kind != total.Source.Kind:
-		return fmt.Errorf("it is of a %s, and cannot be added to a %s: a replay has its own update rate and framing", p.Source.Kind, total.Source.Kind)
+		return fmt.Errorf("it is of a %s and not of a %s, and a replay has its own update rate and framing", p.Source.Kind, total.Source.Kind)
 	case p.WarmupSeconds != total.WarmupSeconds:
-		return fmt.Errorf("its warm-up is %s, and cannot be added to one of %s: their rates and joins mean different things. Make both with the same --warmup",
+		return fmt.Errorf("its warm-up is %s and not %s, so their rates and joins mean different things. Make both with the same --warmup",
 			seconds(p.WarmupSeconds), seconds(total.WarmupSeconds))
 	case p.Totals.Bits > maxNumber-total.Totals.Bits:
 		return fmt.Errorf("with it the sum would pass %s, the most that a profile can count", units.Size(maxNumber))

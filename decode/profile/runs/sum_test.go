@@ -218,10 +218,10 @@ func checkTimeline(t *testing.T, p *profile.Profile) {
 
 func TestWhatCannotBeAddedIsRefused(t *testing.T) {
 	for want, change := range map[string]func(*profile.Profile){
-		"of a replay, and cannot be added to a capture": func(p *profile.Profile) { p.Source.Kind = profile.SourceReplay },
-		"same --warmup":       func(p *profile.Profile) { p.WarmupSeconds++ },
-		"buckets of 0.1 s":    func(p *profile.Profile) { p.Timeline.BucketSeconds = 0.1 },
-		"a profile can count": func(p *profile.Profile) { p.Totals.Bits = maxNumber },
+		"of a replay and not of a capture": func(p *profile.Profile) { p.Source.Kind = profile.SourceReplay },
+		"same --warmup":                    func(p *profile.Profile) { p.WarmupSeconds++ },
+		"buckets of 0.1 s":                 func(p *profile.Profile) { p.Timeline.BucketSeconds = 0.1 },
+		"a profile can count":              func(p *profile.Profile) { p.Totals.Bits = maxNumber },
 	} {
 		var s Sum
 		p := released(t)
@@ -286,7 +286,7 @@ func TestASumIsBounded(t *testing.T) {
 		t.Errorf("%d connections, %d merged, %d bits", len(sum.Connections), other.Merged, bits)
 	}
 	i := slices.IndexFunc(sum.Runs, func(r profile.Run) bool { return r.ID == sum.Totals.Up.Worst.PeakRate.Run })
-	if i < 0 || sum.Runs[i].File != "2500.pcap" || sum.Source.Runs != count || len(sum.Runs) >= count || s.Repeats() != 0 {
+	if i < 0 || sum.Runs[i].Files[0] != "2500.pcap" || sum.Source.Runs != count || len(sum.Runs) >= count || s.Repeats() != 0 {
 		t.Errorf("%d of %d runs are listed, the peak's at %d", len(sum.Runs), sum.Source.Runs, i)
 	}
 }

@@ -223,7 +223,7 @@ func DiffBasis(d *profile.Diff) []string {
 	}) {
 		notes = append(notes, "A ~ marks what is inferred or estimated on either side.")
 	}
-	return append(notes, d.Notes...)
+	return slices.Concat(notes, noiseNotes(d), d.Notes)
 }
 
 // SumChanges adds up the rates of changes.

@@ -70,7 +70,9 @@ func Saving(p *profile.Profile, f *profile.Finding) string {
 // files it names those that the profile does, and so too for a saved profile,
 // which has no packets.
 func Command(p *profile.Profile, files []string, verb string, args ...string) string {
-	if len(files) == 0 || strings.EqualFold(filepath.Ext(files[0]), ".json") {
+	if len(p.Runs) > 0 {
+		files = filesOfRun(p, args)
+	} else if len(files) == 0 || strings.EqualFold(filepath.Ext(files[0]), ".json") {
 		files = pattern(p.Source.Files)
 	}
 	if len(files) == 0 || slices.Contains(files, "-") || slices.Contains(files, "standard input") {

@@ -23,6 +23,8 @@ func IsReplay(p *profile.Profile) bool { return p.Source.Kind == profile.SourceR
 // Files names a source in a few words: "match.pcap +13 files".
 func Files(s profile.Source) string {
 	switch {
+	case s.Runs > 1:
+		return "the sum of " + units.Plural(s.Runs, "run")
 	case len(s.Files) == 0:
 		return "live traffic"
 	case s.Files[0] == "-":
@@ -74,9 +76,13 @@ func Clock(seconds float64) string { return units.Clock(units.Seconds(seconds)) 
 // Part says which part of the source was profiled, or is empty for all of it.
 func Part(s profile.Source) string {
 	var parts []string
-	if s.Connection == "one" {
+	switch s.Connection {
+	case "":
+	case "one":
 		parts = append(parts, "one connection")
-	} else if s.Connection != "" {
+	case "some":
+		parts = append(parts, "some connections")
+	default:
 		parts = append(parts, "connection "+s.Connection)
 	}
 	if s.FromSeconds > 0 {
