@@ -92,6 +92,7 @@ func (s scale) rows() []entry {
 		for i, share := range t.Categories.Overhead() {
 			if share.Bits > 0 {
 				u := perPacket(t, share.Bits, joins[i].Bits)
+				u.Spreads = t.ByCategory[share.Name].Spreads
 				if (share.Name == "bunch_header" || share.Name == "block_header") && s.rate(&blocks, 1).Sends > 0 {
 					u.Count, u.JoinCount = blocks.Count, blocks.JoinCount
 				}
@@ -166,7 +167,9 @@ func (s scale) categories() (list []entry) {
 		for i, share := range everyShare(t.Categories) {
 			if share.Bits > 0 {
 				key := Key{Kind: KindCategory, Name: share.Name, Direction: dir}
-				list = append(list, entry{key: key, rate: s.rate(perPacket(t, share.Bits, joins[i].Bits), 1)})
+				u := perPacket(t, share.Bits, joins[i].Bits)
+				u.Spreads = t.ByCategory[share.Name].Spreads
+				list = append(list, entry{key: key, rate: s.rate(u, 1)})
 			}
 		}
 	}

@@ -94,6 +94,9 @@ func (t table) applyToField(op op, a, b reflect.Value) {
 		}
 	case opSame:
 		keepSet(a, b)
+	case opCommon:
+		names, others := a.Addr().Interface().(*[]string), b.Interface().([]string)
+		*names = unionOf(slices.DeleteFunc(*names, func(name string) bool { return !slices.Contains(others, name) }), nil)
 	case opJoined:
 		a.Set(reflect.AppendSlice(a, b))
 	case opUnion:

@@ -27,6 +27,7 @@ const (
 	opLeast
 	opSame
 	opUnion
+	opCommon
 	opJoined
 	opEach
 	opHighest
@@ -64,6 +65,9 @@ func same(names ...string) rule { return rule{op: opSame, names: names} }
 // union joins sets of names, and maps whose values are like those of same.
 func union(names ...string) rule { return rule{op: opUnion, names: names} }
 
+// common keeps the names that both have.
+func common(names ...string) rule { return rule{op: opCommon, names: names} }
+
 // joined keeps the entries of both lists.
 func joined(names ...string) rule { return rule{op: opJoined, names: names} }
 
@@ -80,7 +84,7 @@ func first(place string, with ...string) rule {
 	return rule{op: opFirst, names: append([]string{place}, with...)}
 }
 
-// whole keeps all of the struct in which these fields are higher.
+// whole keeps all of the struct in which these fields are higher, or with none either one.
 func whole(figures ...string) rule { return rule{op: opWhole, names: figures} }
 
 // ifBoth leaves a field empty unless both have it.

@@ -19,7 +19,7 @@ var model = newTable(
 		add("ClientSeconds", "SteadySeconds", "JoinSeconds"),
 		custom(sharedLabels, "Labels"), joined("Runs", "Samples"), union("Parents"), custom(largestBunches, "Bunches"),
 		each("Spreads", "Source", "Engine", "Limits", "Totals", "Gaps", "Iris", "Handlers", "Timeline", "Evidence"),
-		each("Costs", "Properties", "Classes", "Structs", "Actors", "Exports", "Declared", "Mismatches", "Buffers"),
+		each("Costs", "Properties", "Classes", "Structs", "Actors", "Exports", "Declared", "Mismatches", "Incomplete", "Buffers"),
 		elsewhere("DurationSeconds", "Connections"),
 		// Findings are worked out anew. The others hold only for the packets of one run.
 		leftOut("Findings", "Suggestions", "Breakdowns"),
@@ -35,11 +35,12 @@ var model = newTable(
 		add("Packets", "Bunches", "Bits", "TransportBits", "BlockPayloadBits", "Connections"), most("MostConnections"),
 		each("Categories", "Down", "Up"),
 	),
-	of[profile.Traffic](each("Usage", "Categories", "JoinCategories", "Unowned")),
+	of[profile.Traffic](each("Usage", "Categories", "JoinCategories", "Unowned", "ByCategory")),
 	of[profile.Categories](add("Handshake", "PacketHeader", "BunchHeader", "Resent", "Control", "Export", "Spawn",
 		"BlockHeader", "Property", "FastArray", "RPC", "Unattributed")),
 	of[profile.Gaps](
 		add("LateConnections", "OneWayConnections", "MissedPackets", "DroppedPackets", "CutPackets", "BrokenPackets", "OversizedPackets"),
+		add("RepeatedPackets", "ClockSteps", "ClockBackSeconds", "ClockForwardSeconds"),
 		union("CutFiles"), first("First"), add("UnreadableConnections"), first("FirstUnreadable", "UnreadableCause"),
 	),
 	of[profile.Iris](add("Connections", "StateBits", "CombinedBits", "UnknownClassBits", "DebugBits"), same("Layout")),
@@ -61,7 +62,7 @@ var model = newTable(
 	of[profile.Cost](
 		key("Class", "Name", "Kind", "Direction"), ranked("Bits"), each("Usage", "Members", "FastArray"),
 		add("ValueBits", "EstimatedBits", "ReliableCount"), most("Inferred"), ifBoth(add("Series")), elsewhere("Instances"),
-		same("Property", "Type", "Condition", "Source", "To"),
+		ifBoth(most("MaxWholeBits")), same("Property", "Type", "Condition", "Source", "To"),
 	),
 	of[profile.Member](key("Name"), ranked("Bits"), add("Count", "Bits", "JoinBits"), most("MaxBits"), same("Type", "Source"), each("Members")),
 	of[profile.FastArray](
@@ -70,7 +71,7 @@ var model = newTable(
 	),
 	of[profile.Class](
 		key("Name", "Direction"), ranked("Bits"), each("Usage"), add("UnattributedBits"), elsewhere("Instances"),
-		ifBoth(most("Known")), most("Actor", "ObjectName"), same("Parent", "Source"),
+		ifBoth(most("Known")), most("Actor", "ObjectName", "FastArrayLike"), common("RuledOut"), same("Parent", "Source"),
 	),
 	of[profile.Struct](
 		key("Name"), ranked("Bits"), each("Down", "Up", "Members"), add("Count", "Bits"), most("MaxBits"),
@@ -89,6 +90,7 @@ var model = newTable(
 	// Where builds differ, the gate must see the larger declaration.
 	of[schema.Size](key("Kind", "Class", "Name"), whole("Unbounded", "MaxBits")),
 	of[profile.Mismatch](key("Class"), ranked("Bits"), add("Blocks", "Bits"), first("First", "Handle", "Detail"), same("Source"), union("Structs")),
+	of[profile.Incomplete](key("Kind", "Name"), whole()),
 
 	// Connections are summed only past their bound, into the one named Other.
 	of[profile.Connection](

@@ -16,7 +16,7 @@ const advice = `Name it in its struct's entry in decode/profile/runs/rules.go:
 	most      a peak, or a flag that any run may set; ifBoth(most) for a flag that all must set
 	highest   a peak with its Place, and first for the earliest Place
 	same      a name or a description
-	union     a set of names
+	union     a set of names; common for the names that every run must have
 	each      a struct or a list that has rules of its own; a list's entries need a key
 	ifBoth    around any of these, for what an older profile has not measured
 	leftOut   what a sum cannot have
@@ -95,6 +95,8 @@ func suits(op op, field reflect.StructField) bool {
 		return number || field.Type == reflect.TypeFor[time.Time]()
 	case opUnion:
 		return field.Type == reflect.TypeFor[[]string]() || zero.Kind() == reflect.Map
+	case opCommon:
+		return field.Type == reflect.TypeFor[[]string]()
 	case opKey:
 		return zero.CanInt() || zero.Kind() == reflect.String || zero.Kind() == reflect.Bool
 	}

@@ -122,13 +122,20 @@ func (s *Sum) refuse(p *profile.Profile) error {
 // dropUnmeasured takes out of both what only one has measured, since a part must
 // not pass for the whole.
 func dropUnmeasured(a, b *profile.Profile) {
-	owners := hasOwners(a) && hasOwners(b)
+	owners, categories := hasOwners(a) && hasOwners(b), hasCategories(a) && hasCategories(b)
 	for _, p := range []*profile.Profile{a, b} {
+		down, up := &p.Totals.Down, &p.Totals.Up
 		if !owners {
-			p.Actors, p.Exports = nil, nil
-			p.Totals.Down.Unowned, p.Totals.Up.Unowned = profile.Categories{}, profile.Categories{}
+			p.Actors, p.Exports, down.Unowned, up.Unowned = nil, nil, profile.Categories{}, profile.Categories{}
+		}
+		if !categories {
+			down.ByCategory, up.ByCategory = nil, nil
 		}
 	}
+}
+
+func hasCategories(p *profile.Profile) bool {
+	return len(p.Totals.Down.ByCategory)+len(p.Totals.Up.ByCategory) > 0
 }
 
 func hasOwners(p *profile.Profile) bool {

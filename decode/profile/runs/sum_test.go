@@ -185,8 +185,10 @@ func TestWhatOneRunLacksIsNotMeasuredInTheSum(t *testing.T) {
 	old, recent := released(t), released(t)
 	recent.Actors = []profile.Actor{{Class: "Hero", Direction: profile.Down, Usage: profile.Usage{Count: 1, Bits: 8}}}
 	recent.Exports = []profile.Export{{Path: "/Game/Hero", Count: 1, Bits: 8}}
-	if sum := sumOf(t, recent, recent); sum.Actors[0].Bits != 16 || sum.Exports[0].Bits != 16 {
-		t.Errorf("actors %+v, exports %+v", sum.Actors, sum.Exports)
+	recent.Totals.Down.ByCategory = map[string]profile.Usage{"export": {Count: 1, Bits: 8}}
+	recent.Classes[0].RuledOut, old.Classes[0].RuledOut = []string{"Bag", "Pawn"}, []string{"Pawn", "Door"}
+	if sum := sumOf(t, recent, recent); sum.Actors[0].Bits != 16 || sum.Exports[0].Bits != 16 || sum.Totals.Down.ByCategory["export"].Bits != 16 {
+		t.Errorf("actors %+v, exports %+v, categories %+v", sum.Actors, sum.Exports, sum.Totals.Down.ByCategory)
 	}
 	// The row's series moves to the rest, so that the timeline still adds up.
 	toRest(old, &old.Costs[0])
@@ -194,6 +196,9 @@ func TestWhatOneRunLacksIsNotMeasuredInTheSum(t *testing.T) {
 	for _, sum := range []*profile.Profile{sumOf(t, recent, old, recent), sumOf(t, old, recent, recent)} {
 		if sum.Actors != nil || sum.Exports != nil || sum.Costs[0].Series.Values != nil || sum.Evidence.Values != nil {
 			t.Errorf("a part passes for the whole: %+v, %+v, %+v, %+v", sum.Actors, sum.Exports, sum.Costs[0].Series, sum.Evidence.Values)
+		}
+		if sum.Totals.Down.ByCategory != nil || !slices.Equal(sum.Classes[0].RuledOut, []string{"Pawn"}) {
+			t.Errorf("a part passes for the whole: %+v, %q", sum.Totals.Down.ByCategory, sum.Classes[0].RuledOut)
 		}
 		checkTimeline(t, sum)
 	}
