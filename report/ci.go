@@ -5,10 +5,12 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"repprof/budget"
 	"repprof/internal/safetext"
+	"repprof/internal/units"
 	"repprof/report/internal/view"
 )
 
@@ -95,15 +97,28 @@ var (
 	commandProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 )
 
+// maxAnnotations is how many of each level GitHub shows for one step.
+const maxAnnotations = 10
+
 // WriteAnnotations writes a GitHub Actions workflow command for each fault, on
 // the line of the game's code that is to blame, or else on the budget's rule.
+// GitHub shows only so many, so the worst come first, and a notice counts the rest.
 func WriteAnnotations(w io.Writer, v *budget.Verdict) error {
 	var text strings.Builder
 	faults, _ := view.Results(v)
+	order := []budget.Status{budget.Failed, budget.Unsure, budget.Warned}
+	slices.SortStableFunc(faults, func(a, b budget.Result) int {
+		return cmp.Or(slices.Index(order, a.Status)-slices.Index(order, b.Status), cmp.Compare(excess(b), excess(a)))
+	})
+	counts := map[string]int{}
 	for _, r := range faults {
 		level := "error"
 		if r.Status == budget.Warned {
 			level = "warning"
+		}
+		counts[level]++
+		if counts[level] > maxAnnotations {
+			continue
 		}
 		text.WriteString("::" + level + " ")
 		if file, line := blamed(v, r); file != "" {
@@ -116,8 +131,21 @@ func WriteAnnotations(w io.Writer, v *budget.Verdict) error {
 		message := safetext.Line(view.Judged(r)) + ": " + explain(v, r)
 		text.WriteString("title=" + commandProperty.Replace(title) + "::" + commandData.Replace(message) + "\n")
 	}
+	for _, level := range []string{"error", "warning"} {
+		if more := counts[level] - maxAnnotations; more > 0 {
+			fmt.Fprintf(&text, "::notice title=repprof::%s, past the %d that GitHub shows. The step's log lists them all.\n", units.Plural(more, "more "+level), maxAnnotations)
+		}
+	}
 	_, err := io.WriteString(w, text.String())
 	return err
+}
+
+// excess is how many times its limit a figure is, or 0 if there is no figure.
+func excess(r budget.Result) float64 {
+	if r.Value == 0 {
+		return 0
+	}
+	return r.Value / r.Limit // infinite for a limit of 0
 }
 
 // blamed is the line to look at for a result.
