@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"repprof/capture"
+	"repprof/decode/internal/route"
 	"repprof/decode/span"
 	"repprof/internal/wire"
 )
@@ -174,7 +175,7 @@ func TestOtherTrafficIsLeftAside(t *testing.T) {
 	s.strangers(100, 50)
 	s.join(5000).play()
 	game := len(s.datagrams) - 5000
-	s.strangers(maxFlows+1000, 1)
+	s.strangers(route.MaxFlows+1000, 1)
 	got := s.decode(withSchema(t))
 	if got.packets != game || got.summary.OtherDatagrams != int64(len(s.datagrams)-game) || !got.summary.Start.Equal(s.datagrams[5000].Time) {
 		t.Errorf("%d of %d packets, %+v", got.packets, game, got.summary)

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"repprof/decode/internal/route"
 	"repprof/decode/span"
 	"repprof/internal/wire"
 )
@@ -49,7 +50,7 @@ func FuzzDatagrams(f *testing.F) {
 			f.Add(data, uint8(2))
 		}
 	}
-	compiled := []schemas{newSchemas(Options{}), newSchemas(withSchema(f)), newSchemas(withSchema(f, "version: 1\nengine: '5.7'"))}
+	compiled := []*route.Schemas{route.NewSchemas(route.Options{}), route.NewSchemas(route.Options(withSchema(f))), route.NewSchemas(route.Options(withSchema(f, "version: 1\nengine: '5.7'")))}
 	f.Fuzz(func(t *testing.T, data []byte, which uint8) {
 		s := newScript(t)
 		clients := [2]*session{s.session(5000, 0, 0), s.session(5001, 0, 0)}
@@ -74,7 +75,7 @@ func FuzzDatagrams(f *testing.F) {
 
 func TestBitFlipsAreAccountedFor(t *testing.T) {
 	s, opts := seedGame(t, wire.Latest()), withSchema(t)
-	compiled := newSchemas(opts)
+	compiled := route.NewSchemas(route.Options(opts))
 	for _, g := range s.datagrams[7:] {
 		for i := 0; i < 8*len(g.Payload); i += 1 + len(g.Payload)/16 {
 			g.Payload[i/8] ^= 1 << (i % 8)

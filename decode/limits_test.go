@@ -5,13 +5,14 @@ import (
 	"testing"
 
 	"repprof/decode/internal/link"
+	"repprof/decode/internal/route"
 	"repprof/decode/span"
 	"repprof/internal/wire"
 )
 
 func TestTooManyConnections(t *testing.T) {
 	s := newScript(t)
-	for port := range uint16(maxConnections + 1) {
+	for port := range uint16(route.MaxConnections + 1) {
 		s.session(port+1, 0, 0).step(wire.HandshakeInitial)
 		s.datagrams[port].Time = s.datagrams[0].Time
 	}

@@ -258,13 +258,14 @@ func TestClosedConnectionsAreLetGo(t *testing.T) {
 		c.send(up, bye)
 		s.now += time.Second
 	}
-	d, _ := New(withSchema(t), newSums(t))
+	got := newSums(t)
+	d, _ := New(withSchema(t), got)
 	for i := range s.datagrams {
 		if err := d.Datagram(&s.datagrams[i]); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if d.started != 50 || len(d.conns) > 8 || len(d.flows.byEnds) > 8 {
-		t.Errorf("of %d connections, %d and %d flows are still held", d.started, len(d.conns), len(d.flows.byEnds))
+	if ended := len(got.eventsOf(span.Ended)); len(got.conns) != 50 || ended < 42 {
+		t.Errorf("of %d connections, only %d have been let go", len(got.conns), ended)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"repprof/capture"
+	"repprof/decode/internal/route"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/internal/wire"
@@ -252,10 +253,10 @@ func (s *script) tryDecode(opts Options) (*sums, error) {
 }
 
 // decodeWith spares a test of many runs the compiling of their schemas.
-func (s *script) decodeWith(compiled schemas) (*sums, error) {
+func (s *script) decodeWith(compiled *route.Schemas) (*sums, error) {
 	got := newSums(s.t)
 	d, _ := New(Options{}, got)
-	d.schemas = compiled
+	d.router.Schemas = compiled
 	return s.feed(d, got)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"repprof/internal/bitio"
+	"repprof/internal/queue"
 	"repprof/internal/wire"
 	"repprof/replication/internal/transport"
 )
@@ -32,7 +33,7 @@ type Conn struct {
 	views    []view // by actor slot
 	indices  channelIndices
 	exported map[*path]bool
-	receipts transport.Queue[receipt]
+	receipts queue.Queue[receipt]
 }
 
 // Index counts a server's connections from 0, in the order of their handshakes.
@@ -78,7 +79,7 @@ func (c *Conn) Close(reason string) { c.close(reason) }
 func (c *Conn) playing() bool { return c.joined && !c.closed }
 
 func (c *Conn) leave() {
-	c.views, c.indices, c.receipts = nil, channelIndices{}, transport.Queue[receipt]{}
+	c.views, c.indices, c.receipts = nil, channelIndices{}, queue.Queue[receipt]{}
 	if !c.joined {
 		return
 	}

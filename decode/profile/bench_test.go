@@ -1,11 +1,11 @@
 package profile_test
 
 import (
-	"slices"
 	"testing"
 	"time"
 
 	"repprof/decode"
+	"repprof/decode/internal/emit"
 	"repprof/decode/profile"
 	"repprof/decode/span"
 	"repprof/inventory"
@@ -15,10 +15,7 @@ import (
 type recording []span.Packet
 
 func (r *recording) Packet(p *span.Packet) {
-	c := *p
-	c.Bunches, c.Blocks, c.Spans = slices.Clone(p.Bunches), slices.Clone(p.Blocks), slices.Clone(p.Spans)
-	c.Events, c.Data, c.Updates = slices.Clone(p.Events), slices.Clone(p.Data), nil
-	*r = append(*r, c)
+	*r = append(*r, *emit.Clone(p))
 }
 
 func record(t testing.TB, clients int, length time.Duration) recording {
@@ -37,21 +34,6 @@ func record(t testing.TB, clients int, length time.Duration) recording {
 		t.Fatal(err)
 	}
 	return r
-}
-
-// forget clears what a builder left with the objects.
-func (r recording) forget() {
-	for _, p := range r {
-		p.Conn.State = nil
-		for _, u := range p.Bunches {
-			if u.Actor != nil {
-				u.Actor.State = nil
-			}
-		}
-		for _, k := range p.Blocks {
-			k.Object.State = nil
-		}
-	}
 }
 
 func (r recording) play(b *profile.Builder) *profile.Builder {
@@ -90,9 +72,6 @@ func BenchmarkBuilder(b *testing.B) {
 	b.SetBytes(bits / 8)
 	b.ReportAllocs()
 	for b.Loop() {
-		b.StopTimer()
-		r.forget()
-		b.StartTimer()
 		r.play(profile.NewBuilder(profile.Options{Warmup: profile.DefaultWarmup}))
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(r)), "ns/packet")

@@ -1,301 +1,194 @@
 package profile
 
 import (
-	"slices"
+	"math/bits"
 	"time"
 
+	"repprof/decode/internal/shard"
 	"repprof/decode/profile/internal/shadow"
-	"repprof/decode/profile/internal/tally"
+	"repprof/decode/profile/internal/sum"
 	"repprof/decode/span"
+	"repprof/internal/wire"
+	"repprof/replication/schema"
 )
 
-// The limits on a builder's tables. Rows, classes, structs and connections past
-// theirs are summed under Other; past the rest, evidence is not gathered.
-const (
-	maxLines       = 4096
-	maxFields      = 16384 // members and parameters, over all rows
-	maxClasses     = 2048
-	maxStructs     = 2048
-	maxConnections = 1024 // that have ended, and are listed
-	maxMarks       = 2048
-	maxNameBytes   = 256
-	maxChannels    = 1 << 15 // of one connection
-	maxObjects     = 1 << 16 // of one connection
-	maxShadowWords = 8 << 20 // what all clients' arrays hold
-)
+// maxShadowWords bounds what is remembered of all clients' arrays.
+const maxShadowWords = 8 << 20
 
-// A builder is the span.Sink that makes a Profile.
+// A builder is the span.Sink of one shard. Each packet goes to its sums, and then
+// to its evidence, which is given the builder to see the packet by.
 type builder struct {
-	opts    Options
-	counted bool // whether opts.From has been reached
-	catalog
-	sums
-	live    []*conn // in no order
-	files   []string
+	*sum.Sum
+	until time.Duration
+	// evidence has one of each kind, and the other lists those with each method.
+	evidence []any
+	sends    []sendObserver
+	values   []valueObserver
+	bunches  []bunchObserver
+	packets  []packetObserver
+	events   []eventObserver
+	ends     []endObserver
+
+	owners  sum.ByConn[ownership]
 	shadows shadow.Budget
-	sizes   declaredSizes
-
-	// These describe the packet in hand.
-	packet  *span.Packet
-	conn    *conn
-	dir     span.Direction
-	here    spot
-	joining bool
-	sample  *Sample // made on demand
-
-	touched  []*meter
-	weighed  []*line
-	elements []int32
+	sample  *Sample // of the packet in hand, made on demand
 }
 
-// sums is all that is counted but not kept with a row or a connection.
-type sums struct {
-	clock     tally.Clock
-	last      time.Duration // the time of the latest packet
-	traffic   [2]traffic
-	bunches   int64
-	blockBits int64
-	open      int // connections
-	mostOpen  int
-
-	marks      []mark
-	largest    []proof // packets, largest first
-	mismatches map[*class]*mismatch
-	stalls     map[stallKey]stall
-	ledger     ledger
+// builders are all the shards of one profile.
+type builders struct {
+	opts  Options
+	files sum.Files
+	each  []*builder
+	sizes declaredSizes
 }
 
-// traffic is one direction of all connections.
-type traffic struct {
-	meter
-	overhead, joinOverhead [span.Property]int64
-	overheadSeries, depth  tally.Series
+func newBuilders(opts Options, shards int) *builders {
+	all := &builders{opts: opts}
+	for range shards {
+		b := &builder{until: opts.Until, shadows: shadow.Budget(maxShadowWords / shards)}
+		b.Sum = sum.New(sum.Options{From: opts.From, Warmup: opts.Warmup, Files: &all.files, Watch: b.watch})
+		for _, kind := range evidenceKinds {
+			b.evidence = append(b.evidence, kind.create())
+		}
+		b.sends = append([]sendObserver{ownershipObserver{}}, having[sendObserver](b.evidence)...)
+		b.values, b.bunches, b.packets = having[valueObserver](b.evidence), having[bunchObserver](b.evidence), having[packetObserver](b.evidence)
+		b.events, b.ends = having[eventObserver](b.evidence), having[endObserver](b.evidence)
+		all.each = append(all.each, b)
+	}
+	return all
 }
 
-// A spot is a Place in the form that is cheap to copy.
-type spot struct {
-	at         time.Duration
-	frame      int64
-	conn, file int32
-}
-
-func newBuilder(opts Options) *builder {
-	return &builder{opts: opts, counted: opts.From <= 0, shadows: maxShadowWords}
+func (all *builders) sinks() (sinks shard.Sinks) {
+	for _, b := range all.each {
+		sinks.Each = append(sinks.Each, b)
+	}
+	return sinks
 }
 
 // Packet implements span.Sink.
 func (b *builder) Packet(p *span.Packet) {
-	if b.opts.Until > 0 && p.Time > b.opts.Until {
+	if b.until > 0 && p.Time > b.until {
 		return
 	}
-	if !b.counted && p.Time >= b.opts.From {
-		b.restart()
+	b.Add(p)
+	b.sample = nil
+	if len(p.Created) > 0 || p.Dir == span.Up {
+		b.ownership().observe(p)
 	}
-	b.begin(p)
-	c := b.conn
-	f := &c.flows[p.Dir]
-	if c.references.Len() > 0 {
-		b.expireReferences()
+	for i := range b.Watched {
+		b.observe(&b.Watched[i])
 	}
-	b.countPacket(f)
-	// A stall ends with an ack, and this packet's bunches may then take the lost one's place.
+	if len(b.Notable) > 0 || len(p.Events) > 0 || b.HasReliable {
+		for _, o := range b.bunches {
+			o.ObserveBunches(b)
+		}
+	}
+	for _, o := range b.packets {
+		o.Observe(b)
+	}
+	ended := false
 	for i := range p.Events {
-		if e := &p.Events[i]; e.Kind == span.Stall && e.Wait >= leastStall {
-			b.stall(e)
+		e := &p.Events[i]
+		ended = ended || e.Kind == span.Ended
+		if e.Kind == span.Message || e.Kind == span.Closed {
+			b.noteFact(e)
+		}
+		for _, o := range b.events {
+			o.ObserveEvent(b, e)
 		}
 	}
-	for i := range p.Bunches {
-		b.bunch(f, &p.Bunches[i])
+	for _, o := range p.Destroyed {
+		b.destroy(o)
 	}
-	for i := p.Loose.From; i < p.Loose.To; i++ {
-		b.loose(f, &p.Spans[i])
-	}
-	b.flush(f)
-	if p.Bits > 0 && !b.joining && !p.Conn.Server.Replay {
-		b.watchRate(f)
-	}
-	for i := range p.Events {
-		b.event(&p.Events[i])
-	}
-	if c.ended {
-		b.end(c)
+	if ended {
+		b.end()
 	}
 }
 
-func (b *builder) begin(p *span.Packet) {
-	file := int(b.here.file)
-	if file >= len(b.files) || b.files[file] != p.File {
-		if file = slices.Index(b.files, p.File); file < 0 {
-			file, b.files = len(b.files), append(b.files, p.File)
+// watch gives each observer that wants a row's spans, or its elements', a bit:
+// first those of sends, then those of values.
+func (b *builder) watch(row *span.Row, game bool) (own, elements uint32) {
+	for i, o := range b.sends {
+		if row.Parent == nil && o.Wants(row, game) {
+			own |= 1 << i
 		}
 	}
-	b.packet, b.dir, b.sample = p, p.Dir, nil
-	b.here.at, b.here.frame, b.here.conn, b.here.file = max(p.Time, b.here.at), p.Frame, int32(p.Conn.Index), int32(file)
-	b.clock.Advance(max(b.here.at-b.opts.From, 0))
-	c, known := p.Conn.State.(*conn)
-	if !known {
-		c = b.join(p.Conn)
+	// What the engine declares, a game cannot change.
+	if !game || row.Type == nil {
+		return own, 0
 	}
-	b.conn, b.joining = c, b.here.at < c.steadyFrom
-}
-
-// restart forgets all that was counted before opts.From, but not what each client has.
-func (b *builder) restart() {
-	b.counted, b.sums = true, sums{open: b.open}
-	b.catalog.restart()
-	for _, c := range b.live {
-		c.restart(b.opts.From)
-	}
-}
-
-func (b *builder) countPacket(f *flow) {
-	p, t := b.packet, &b.traffic[b.dir]
-	var overhead int64
-	for category, bits := range p.Overhead {
-		overhead += int64(bits)
-		t.overhead[category] += int64(bits)
-	}
-	if b.joining {
-		for category, bits := range p.Overhead {
-			t.joinOverhead[category] += int64(bits)
+	for i, o := range b.values {
+		if o.WantsValue(row, row.Type) {
+			own |= 1 << (len(b.sends) + i)
+		}
+		if row.Type.Kind == schema.Array && o.WantsValue(row, row.Type.Elem) {
+			elements |= 1 << (len(b.sends) + i)
 		}
 	}
-	t.overheadSeries.Add(&b.clock, overhead)
-	f.toldBits += overhead
-	if p.Bits == 0 {
-		return
+	return own, elements
+}
+
+func (b *builder) observe(send *sum.Send) {
+	s := &b.Now.Packet.Spans[send.Index]
+	watch, t := &send.Watch, s.Row.Type
+	if s.Kind == span.Element {
+		watch, t = &send.ElementWatch, t.Elem
 	}
-	b.last = b.here.at
-	b.add(&t.meter, int64(p.Bits))
-	b.countOnConnection(f)
-	if n := len(b.largest); n < largestSamples || int64(p.Bits) > b.largest[n-1].sample.Bits {
-		b.keepLargest()
+	for left := *watch; left != 0; left &= left - 1 {
+		switch i := bits.TrailingZeros32(left); {
+		case i < len(b.sends):
+			b.sends[i].ObserveSend(b, send, b.Now.Packet.Spans[send.Index:send.Block.Spans.To])
+		case s.Bits == int32(s.Head): // a parameter that was not sent
+		case !b.values[i-len(b.sends)].ObserveValue(b, send, s, t):
+			*watch &^= 1 << i
+		}
 	}
 }
 
-func (b *builder) bunch(f *flow, u *span.Bunch) {
+// noteFact follows what a connection says of itself.
+func (b *builder) noteFact(e *span.Event) {
+	c := b.Now.Conn
 	switch {
-	case !u.Flags.Has(span.OnWire):
-	case u.Flags.Has(span.Repeated):
-		b.bunches++
-		f.resent++
-	default:
-		b.bunches++
-		if u.Flags.Has(span.Reliable) {
-			b.buffer(f, u)
+	case e.Kind == span.Closed:
+		b.close([...]string{span.Down: ClosedByServer, span.Up: ClosedByClient}[b.Dir])
+	case e.ID == wire.Netspeed && b.Dir == span.Up:
+		c.Netspeed = int(int32(e.Value))
+	case e.ID == wire.Failure || e.ID == wire.CloseReason:
+		if c.CloseText == "" {
+			c.CloseText = sum.Tidy(e.Text)
 		}
-	}
-	if !u.Flags.Has(span.Delivered) {
-		return
-	}
-	if u.Flags.Has(span.Open) && u.Actor != nil {
-		b.openChannel(u)
-	}
-	var heaviest heaviest
-	for i := u.Blocks.From; i < u.Blocks.To; i++ {
-		b.block(f, u, &b.packet.Blocks[i], &heaviest)
-	}
-	if l := heaviest.line; u.Flags.Has(span.Reliable) || u.Slices > 1 || l != nil && u.Bits > l.sides[b.dir].weighedBunch {
-		b.weighBunch(u, l)
-	}
-	// A client's close only answers the server's.
-	if u.Flags.Has(span.Close) && b.dir == span.Down && u.Actor != nil {
-		b.release(b.object(u.Actor))
+		if e.ID == wire.Failure {
+			b.close(ClosedFailure)
+		}
 	}
 }
 
-// heaviest is the largest single send of a bunch.
-type heaviest struct {
-	line *line
-	bits int32
-}
-
-func (b *builder) block(f *flow, u *span.Bunch, k *span.Block, heaviest *heaviest) {
-	// An actor was met when its channel opened, and looking at it again would miss the cache.
-	if k.Object != u.Actor || b.dir == span.Up && k.Object != b.conn.caller {
-		b.meet(k)
-	}
-	b.blockBits += int64(k.Bits)
-	spans, dir := b.packet.Spans[k.Spans.From:k.Spans.To], b.dir&1
-	mayRace := b.conn.mayRace(u.Channel)
-	var top *line
-	var total, groupBits int64
-	var group *line
-	for i := range spans {
-		s := &spans[i]
-		if s.Kind == span.Item || s.Kind == span.Header || s.Kind == span.Delete {
-			continue // watchTop has read them
-		}
-		r := b.known(s.Row)
-		if r == nil {
-			r = b.bind(s.Row)
-		}
-		switch s.Kind {
-		case span.Top:
-			top = r.line
-			total += int64(s.Bits)
-			side := &top.sides[dir]
-			if side.headBits += int64(s.Head); r.inferred {
-				side.inferred = true
-			}
-			if !side.tryAdd(int64(s.Bits)) {
-				b.add(&side.meter, int64(s.Bits))
-			}
-			if s.Bits > heaviest.bits {
-				heaviest.line, heaviest.bits = top, s.Bits
-			}
-			if r.group != group {
-				b.countGroup(group, groupBits)
-				group, groupBits = r.group, 0
-			}
-			groupBits += int64(s.Bits)
-			if r.watch != watchNothing {
-				b.watchTop(r, u, k, spans[i:])
-				mayRace = b.conn.mayRace(u.Channel)
-			}
-			if top.kind != span.RPC {
-				f.replicated = true
-				if mayRace {
-					b.watchChange(top, k)
-				}
-			}
-		case span.Member:
-			r.field.sums[dir].add(int64(s.Bits), b.joining)
-			if r.watch != watchNothing {
-				b.watchValue(r, r.watch, s.Row.Type, s)
-			}
-		case span.Element:
-			if r.element != watchNothing {
-				b.watchValue(r, r.element, s.Row.Type.Elem, s)
-			}
-		case span.Struct:
-			b.addMany(&r.structure.sides[dir], int64(s.Bits), 1+int64(s.Value))
-			if st := r.structure; top != nil && st.latest != top.class {
-				if st.latest = top.class; !slices.Contains(st.classes, top.class) {
-					st.classes = append(st.classes, top.class)
-				}
-			}
-		}
-	}
-	b.countGroup(group, groupBits)
-	if top != nil {
-		if m := &top.class.sides[dir]; !m.tryAdd(total) {
-			b.add(m, total)
-		}
-		f.toldBits += total
+// close notes the first sign of the connection's end. Its cause may come later.
+func (b *builder) close(how string) {
+	if c := b.Now.Conn; c.Close == "" {
+		c.Close, c.ClosedAt = how, b.Position
 	}
 }
 
-func (b *builder) countGroup(group *line, bits int64) {
-	if group != nil {
-		b.add(&group.sides[b.dir].meter, bits)
+func (b *builder) destroy(o *span.Object) {
+	for _, observer := range b.ends {
+		observer.Destroy(b, o)
 	}
+	b.ownership().destroy(o)
 }
 
-// loose counts a span that lies in no block.
-func (b *builder) loose(f *flow, s *span.Span) {
-	r := b.bound(s.Row)
-	b.add(&r.line.sides[b.dir].meter, int64(s.Bits))
-	b.add(&r.line.class.sides[b.dir], int64(s.Bits))
-	f.toldBits += int64(s.Bits)
+func (b *builder) end() {
+	for _, o := range b.ends {
+		o.End(b)
+	}
+	b.owners.Remove(b.Now.Conn)
+	b.EndConn()
+}
+
+// limits are those of the connection in hand.
+func (b *builder) limits() *schema.Limits { return limitsOf(b.Now.Conn.Src.Schema) }
+
+// digest stands for the value of a span of the packet in hand.
+func (b *builder) digest(s *span.Span) uint32 {
+	return shadow.Digest(b.Now.Packet.Data, int(s.Start)+int(s.Head), int(s.Bits)-int(s.Head))
 }

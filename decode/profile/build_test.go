@@ -164,11 +164,11 @@ func TestNamesFromTheWireSurviveSaving(t *testing.T) {
 func TestRowsPastTheLimitSpill(t *testing.T) {
 	s := newStream(t, profile.Options{})
 	c := s.join()
-	s.every(0, profile.MaxLines+10, func(i int) { c.update(blob(fmt.Sprint("P", i), 16)) })
+	s.every(0, profile.MaxRows+10, func(i int) { c.update(blob(fmt.Sprint("P", i), 16)) })
 	p := s.builder.Profile()
-	equal(t, "rows", len(p.Costs), profile.MaxLines+1)
+	equal(t, "rows", len(p.Costs), profile.MaxRows+1)
 	equal(t, "spilt", []any{p.Costs[0].Subject(), p.Costs[0].Bits}, []any{"other.other", int64(160)})
-	equal(t, "property bits", p.Totals.Categories.Property, 16*(profile.MaxLines+10))
+	equal(t, "property bits", p.Totals.Categories.Property, 16*(profile.MaxRows+10))
 }
 
 func TestMemoryIsLevelAsClientsComeAndGo(t *testing.T) {
@@ -193,7 +193,7 @@ func TestMemoryIsLevelAsClientsComeAndGo(t *testing.T) {
 	p := s.builder.Profile()
 	other := p.Connections[len(p.Connections)-1]
 	equal(t, "connections", []any{p.Connections[0].ID, other.ID, other.Merged, p.Totals.Connections, p.Totals.MostConnections},
-		[]any{"c1", profile.Other, 2*visits - profile.MaxConnections, 2*visits + 1, 2})
+		[]any{"c1", profile.Other, 2*visits + 1 - profile.MaxConnections, 2*visits + 1, 2})
 	equal(t, "the worst connection, though it spilt", costOf(t, p, "Blob").Worst.PeakRate.Connection, "c4001")
 	var bits int64
 	for _, c := range p.Connections {

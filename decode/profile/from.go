@@ -9,6 +9,9 @@ import (
 
 	"repprof/capture"
 	"repprof/decode"
+	"repprof/decode/internal/route"
+	"repprof/decode/internal/shard"
+	"repprof/decode/profile/internal/sum"
 	"repprof/internal/units"
 )
 
@@ -41,59 +44,70 @@ func (o *Options) check() error {
 	return nil
 }
 
-// FromCapture profiles all of src, which it does not close.
+// FromCapture profiles all of src, which it does not close. It uses all cores.
 func FromCapture(ctx context.Context, src capture.Source, opts Options) (*Profile, error) {
-	if err := opts.check(); err != nil {
-		return nil, err
-	}
-	b := newBuilder(opts)
-	summary, err := decode.Run(ctx, src, opts.Decode, b)
+	f, err := NewFeed(opts)
 	if err != nil {
 		return nil, err
 	}
-	return b.nonEmpty(b.captureProfile(src.Stats(), summary.OtherDatagrams))
+	return f.run(ctx, src)
 }
 
 // A Feed profiles datagrams as they come. It is not safe for concurrent use.
 type Feed struct {
-	builder *builder
-	decoder *decode.Decoder
+	builders *builders
+	router   *route.Router
 }
 
 // NewFeed returns an empty Feed.
-func NewFeed(opts Options) (*Feed, error) {
+func NewFeed(opts Options) (*Feed, error) { return newFeed(opts, shard.Count, nil) }
+
+func newFeed(opts Options, shards int, deal func(index int) int) (*Feed, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	b := newBuilder(opts)
-	d, err := decode.New(opts.Decode, b)
+	all := newBuilders(opts, shards)
+	sinks := all.sinks()
+	sinks.Deal = deal
+	router, err := route.New(route.Options(opts.Decode), sinks)
 	if err != nil {
 		return nil, err
 	}
-	return &Feed{b, d}, nil
+	return &Feed{all, router}, nil
+}
+
+func (f *Feed) run(ctx context.Context, src capture.Source) (*Profile, error) {
+	summary, err := f.router.Run(ctx, src, f.builders.opts.Until)
+	if err != nil {
+		return nil, err
+	}
+	return f.builders.nonEmpty(f.profile(src.Stats(), summary.OtherDatagrams))
 }
 
 // Datagram takes in d, and keeps nothing of it. After an error the Feed takes no more.
-func (f *Feed) Datagram(d *capture.Datagram) error { return f.decoder.Datagram(d) }
+func (f *Feed) Datagram(d *capture.Datagram) error { return f.router.Datagram(d) }
 
 // Snapshot returns the profile so far, which the Feed will not change. The stats
 // are those of the datagrams' source.
-func (f *Feed) Snapshot(stats capture.Stats) *Profile { return f.builder.captureProfile(stats, 0) }
+func (f *Feed) Snapshot(stats capture.Stats) *Profile {
+	f.router.Drain() // its error comes again from the next Datagram, or from Close
+	return f.profile(stats, 0)
+}
 
 // Close returns what FromCapture would, given the same datagrams.
 func (f *Feed) Close(stats capture.Stats) (*Profile, error) {
-	summary, err := f.decoder.Close()
+	summary, err := f.router.Close(nil)
 	if err != nil {
 		return nil, err
 	}
-	return f.builder.nonEmpty(f.builder.captureProfile(stats, summary.OtherDatagrams))
+	return f.builders.nonEmpty(f.profile(stats, summary.OtherDatagrams))
 }
 
-func (b *builder) captureProfile(stats capture.Stats, otherDatagrams int64) *Profile {
+func (f *Feed) profile(stats capture.Stats, otherDatagrams int64) *Profile {
 	source := Source{Kind: SourceCapture, Files: baseNames(stats.Files)}
 	ignore := func(what string, frames int64) {
 		if frames > 0 {
-			put(&source.Ignored, what, source.Ignored[what]+frames)
+			sum.Put(&source.Ignored, what, source.Ignored[what]+frames)
 		}
 	}
 	for what, frames := range stats.Other {
@@ -101,7 +115,8 @@ func (b *builder) captureProfile(stats capture.Stats, otherDatagrams int64) *Pro
 	}
 	ignore("other UDP", otherDatagrams)
 	ignore("seen twice", stats.Duplicates)
-	p := b.profile(source)
+	p := f.builders.profile(source)
+	p.StartedAt = f.router.Start().UTC()
 	p.Gaps.DroppedPackets, p.Gaps.OversizedPackets, p.Gaps.CutFiles = stats.Dropped, stats.Oversized, baseNames(stats.Cut)
 	return p
 }
@@ -109,19 +124,23 @@ func (b *builder) captureProfile(stats capture.Stats, otherDatagrams int64) *Pro
 func baseNames(paths []string) []string {
 	var names []string
 	for _, path := range paths {
-		names = append(names, tidy(filepath.Base(path)))
+		names = append(names, sum.Tidy(filepath.Base(path)))
 	}
 	return names
 }
 
-func (b *builder) nonEmpty(p *Profile) (*Profile, error) {
+func (all *builders) nonEmpty(p *Profile) (*Profile, error) {
+	var last time.Duration
+	for _, b := range all.each {
+		last = max(last, b.Last)
+	}
 	switch {
 	case p.Totals.Packets > 0:
 		return p, nil
-	case !b.counted:
-		return nil, fmt.Errorf("there is no game traffic from %v on: it ends at %s", b.opts.From, units.Duration(b.last))
-	case b.opts.Until > 0:
-		return nil, fmt.Errorf("there is no game traffic from %v until %v", b.opts.From, b.opts.Until)
+	case last < all.opts.From:
+		return nil, fmt.Errorf("there is no game traffic from %v on: it ends at %s", all.opts.From, units.Duration(last))
+	case all.opts.Until > 0:
+		return nil, fmt.Errorf("there is no game traffic from %v until %v", all.opts.From, all.opts.Until)
 	}
 	return nil, errors.New("there is no game traffic to profile")
 }

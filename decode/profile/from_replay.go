@@ -14,8 +14,8 @@ func FromReplay(ctx context.Context, name string, in io.Reader, opts Options) (*
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	b := newBuilder(opts)
-	warnings, err := decode.Replay(ctx, name, in, b)
+	all := newBuilders(opts, 1)
+	warnings, err := decode.Replay(ctx, name, in, all.each[0])
 	if err != nil {
 		return nil, err
 	}
@@ -23,5 +23,5 @@ func FromReplay(ctx context.Context, name string, in io.Reader, opts Options) (*
 	if full, err := filepath.Abs(name); err == nil {
 		name = full
 	}
-	return b.nonEmpty(b.profile(Source{Kind: SourceReplay, Files: baseNames([]string{name}), Warnings: warnings}))
+	return all.nonEmpty(all.profile(Source{Kind: SourceReplay, Files: baseNames([]string{name}), Warnings: warnings}))
 }

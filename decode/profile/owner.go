@@ -2,8 +2,8 @@ package profile
 
 // An Actor is everything in the bunches of the channels of one actor class, in
 // one direction: bunch headers, exports, spawns, block headers, resends, and the
-// rows of the actor and of its sub-objects. One count is one packet's worth for
-// one channel. With Traffic.Unowned, the actors add up to their direction.
+// rows of the actor and of its sub-objects. One count is one bunch, with all
+// its pieces. With Traffic.Unowned, the actors add up to their direction.
 type Actor struct {
 	Class     string    `json:"class"`
 	Direction Direction `json:"direction"`
@@ -12,7 +12,7 @@ type Actor struct {
 	// JoinCategories is the part of Categories that was sent during warm-ups.
 	JoinCategories Categories `json:"join_categories"`
 	// Instances is the mean number of them that a client has, and Opens how many
-	// channels were opened for them.
+	// channels were opened for them, which only the server does.
 	Instances float64 `json:"instances"`
 	Opens     int64   `json:"opens"`
 	// Inferred is set if the class itself is a guess, as for a channel that opened before the capture.

@@ -63,7 +63,7 @@ type Profile struct {
 	Iris     Iris     `json:"iris,omitzero"`
 	Handlers Handlers `json:"handlers,omitzero"`
 
-	// Connections are in order of appearance. Past a cap, those that have ended
+	// Connections are in order of appearance. Past the first 1,024, those that have ended
 	// are summed in a last one named Other.
 	Connections []Connection `json:"connections"`
 	// Costs, Properties, Classes and Structs each have the most bits first.

@@ -207,10 +207,16 @@ func (c *client) send(dir span.Direction, u span.Bunch, nodes ...node) {
 	if u.Flags.Has(span.Reliable) {
 		c.seqs[dir]++
 	}
-	u.Flags, u.Seq, u.Channel, u.Actor = u.Flags|span.OnWire|span.Delivered, c.seqs[dir], c.hero.Channel, c.hero
+	u.Flags, u.Seq, u.Channel, u.Actor, u.Class = u.Flags|span.OnWire|span.Delivered, c.seqs[dir], c.hero.Channel, c.hero, c.hero.Class
+	if u.Flags.Has(span.Open) {
+		p.Created = []*span.Object{c.hero}
+	}
+	if u.Flags.Has(span.Close) {
+		p.Destroyed = []*span.Object{c.hero}
+	}
 	u.Pieces, u.Slices = max(u.Pieces, 1), max(u.Slices, 1)
 	u.HeaderBits, u.Bits, u.Blocks = bunchHeaderBits, int32(w.Len()), span.Range{To: 1}
-	p.Bunches, p.Blocks = []span.Bunch{u}, []span.Block{{Object: c.hero, Bits: u.Bits, Spans: span.Range{To: int32(len(p.Spans))}}}
+	p.Bunches, p.Blocks = []span.Bunch{u}, []span.Block{{Object: c.hero, Class: c.hero.Class, Bits: u.Bits, Spans: span.Range{To: int32(len(p.Spans))}}}
 	p.Bits, p.Data, p.Overhead[span.BunchHeader] = w.Len()+bunchHeaderBits, w.Padded(), bunchHeaderBits
 	c.emit(p)
 }

@@ -2,10 +2,11 @@ package profile
 
 import (
 	"cmp"
-	"maps"
+	"math"
 	"slices"
 	"strings"
 
+	"repprof/decode/profile/internal/sum"
 	"repprof/decode/profile/internal/tally"
 	"repprof/decode/span"
 	"repprof/replication/schema"
@@ -14,114 +15,57 @@ import (
 // maxSeries is how many of the largest rows have a Series.
 const maxSeries = 200
 
-// used lists the sides that were sent, most bits first.
-func used(lines []*line) []sideRef {
-	var list []sideRef
-	for _, l := range lines {
-		for dir := range l.sides {
-			if l.sides[dir].count > 0 {
-				list = append(list, sideRef{l, span.Direction(dir)})
-			}
-		}
-	}
-	slices.SortFunc(list, func(x, y sideRef) int {
-		a, b := x.line, y.line
-		return cmp.Or(cmp.Compare(b.sides[y.dir].bits, a.sides[x.dir].bits), cmp.Compare(a.class.name, b.class.name),
-			cmp.Compare(a.name, b.name), cmp.Compare(a.kind, b.kind), cmp.Compare(x.dir, y.dir))
-	})
-	return list
-}
-
 func (s *summary) writeCosts() {
-	s.lineOrder, s.costs = used(s.lines.list), map[*side]int{}
-	type whole struct {
+	type sums struct {
 		valueBits int64
 		inferred  bool
 	}
-	wholes := map[sideRef]whole{}
-	for i, ref := range s.lineOrder {
-		l, side := ref.line, &ref.line.sides[ref.dir]
-		s.costs[side] = i
-		c := s.cost(ref)
-		c.ValueBits, c.Inferred, c.ReliableCount = side.bits-side.headBits, side.inferred, side.reliableCalls
-		c.Members = members(l.own.children, ref.dir)
-		if l.row != nil {
-			c.Type, c.Source = describeRow(l.row)
-		}
-		if l.group != nil {
-			w := wholes[sideRef{l.group, ref.dir}]
-			c.Property, wholes[sideRef{l.group, ref.dir}] = l.group.name, whole{w.valueBits + c.ValueBits, w.inferred || c.Inferred}
-		}
-		if l.kind == span.FastArray && side.clues != nil {
-			c.FastArray = s.fastArray(&side.clues.fastArray, c.Bits)
+	wholes := map[*sum.Row]sums{}
+	for _, row := range s.Rows.List {
+		c, declared := s.cost(row), sum.Describe(row.Own.Src)
+		c.ValueBits, c.Inferred, c.ReliableCount = row.Bits-row.HeadBits, row.Inferred, row.ReliableCalls
+		c.Type, c.Source, c.Members = declared.Type, declared.Source, members(&row.Own)
+		if whole := row.Whole; whole != nil {
+			c.Property, wholes[whole] = whole.Own.Key.Name, sums{wholes[whole].valueBits + c.ValueBits, wholes[whole].inferred || c.Inferred}
 		}
 		s.p.Costs = append(s.p.Costs, c)
 	}
-	for _, ref := range used(s.groups.list) {
-		c, property := s.cost(ref), ref.line.row.Property
-		c.ValueBits, c.Inferred, c.Type, c.Source = wholes[ref].valueBits, wholes[ref].inferred, property.Type.Name, property.Source
+	for _, whole := range s.Wholes.List {
+		c, property := s.cost(whole), whole.Own.Src.Property
+		c.ValueBits, c.Inferred, c.Type, c.Source = wholes[whole].valueBits, wholes[whole].inferred, property.Type.Name, property.Source
 		s.p.Properties = append(s.p.Properties, c)
 	}
 }
 
-func (s *summary) cost(ref sideRef) Cost {
-	l := ref.line
+func (s *summary) cost(row *sum.Row) Cost {
+	key, src := row.Own.Key, row.Own.Src
 	c := Cost{
-		Key:   Key{Kind(l.kind.String()), l.class.name, l.name, directions[ref.dir]},
-		Usage: s.usage(&l.sides[ref.dir].meter, ref.dir), Instances: s.instances(l.class),
+		Key:   Key{Kind(key.Kind.String()), key.Class, key.Name, directions[key.Dir]},
+		Usage: s.usage(&row.Meter), Instances: s.instances(row.Class), Condition: sum.Describe(src).Condition,
 	}
-	if l.row != nil && l.row.Property != nil {
-		c.Condition = l.row.Property.Condition
-	}
-	if l.row != nil && l.row.RPC != nil {
-		c.To = [...]string{schema.ToServer: "server", schema.ToClient: "client", schema.ToMulticast: "multicast"}[l.row.RPC.To]
+	if src != nil && src.RPC != nil {
+		c.To = [...]string{schema.ToServer: "server", schema.ToClient: "client", schema.ToMulticast: "multicast"}[src.RPC.To]
 	}
 	return c
 }
 
 // instances is rounded, since no more of it means anything.
-func (s *summary) instances(k *class) float64 {
+func (s *summary) instances(k *sum.Class) float64 {
 	const steps = 1e4
-	if k.id >= len(s.ledger.objectTime) {
-		return 0
-	}
-	return float64(int64(steps*ratio(s.ledger.objectTime[k.id].Seconds(), s.ledger.connected.Seconds())+0.5)) / steps
+	return math.Round(steps*ratio(float64(k.ObjectMicros)/1e6, s.p.ClientSeconds)) / steps
 }
 
-func describeRow(row *span.Row) (typeName, source string) {
-	if row.Type != nil {
-		typeName = row.Type.Name
-	}
-	if row.RPC != nil {
-		source = row.RPC.Source
-	}
-	for _, m := range []*schema.Member{row.Property, row.Member} {
-		if m != nil {
-			source = cmp.Or(source, m.Source)
-		}
-	}
-	return typeName, source
+func memberOf(f *sum.Field) Member {
+	declared := sum.Describe(f.Src)
+	return Member{Name: f.Name, Type: declared.Type, Source: declared.Source, Count: f.Count, Bits: f.Bits, JoinBits: f.JoinBits, MaxBits: f.MaxBits}
 }
 
-// fastArray describes a row of that many bits.
-func (s *summary) fastArray(a *fastArray, bits int64) *FastArray {
-	whole := a.wholeBits
-	if a.headerBits+a.deleteBits+a.itemBits < bits {
-		whole = 0
-	}
-	return &FastArray{
-		Adds: a.adds, Changes: a.changes - a.adds, Deletes: a.deletes,
-		HeaderBits: a.headerBits, DeleteBits: a.deleteBits, ItemBits: a.itemBits, WholeBits: whole,
-		MaxItems: a.maxItems, MaxChanges: s.figure(a.maxChanges), MaxDeletes: s.figure(a.maxDeletes),
-	}
-}
-
-func members(fields []*field, dir span.Direction) []Member {
+func members(holder *sum.Field) []Member {
 	var list []Member
-	for _, f := range fields {
-		if sums := &f.sums[dir]; sums.count > 0 {
-			m := Member{Name: f.name, Count: sums.count, Bits: sums.bits, JoinBits: sums.joinBits, MaxBits: sums.maxBits, Members: members(f.children, dir)}
-			m.Type, m.Source = describeRow(f.row)
+	for _, f := range holder.Members {
+		if f.Count > 0 {
+			m := memberOf(f)
+			m.Members = members(f)
 			list = append(list, m)
 		}
 	}
@@ -134,41 +78,28 @@ func sortMembers(list []Member) {
 }
 
 func (s *summary) writeClasses() {
-	unattributed, mismatched := map[*meter]int64{}, map[*class]int64{}
-	for _, ref := range s.lineOrder {
-		if l := ref.line; l.kind == span.Unattributed {
-			unattributed[&l.class.sides[ref.dir]] += l.sides[ref.dir].bits
-			if l.name == span.ReasonMismatch {
-				mismatched[l.class] += l.sides[ref.dir].bits
-			}
+	unattributed := map[*sum.Meter]int64{}
+	for _, row := range s.Rows.List {
+		if key := row.Own.Key; key.Kind == span.Unattributed {
+			unattributed[&row.Class.Blocks[key.Dir]] += row.Bits
 		}
 	}
-	for _, k := range s.classes.list {
-		c := Class{Name: k.name, Instances: s.instances(k)}
-		var declared *schema.Class
-		if src := k.src; src != nil {
-			declared, c.Actor, c.ObjectName = src.Schema, src.Actor, src.Instance
-			if c.Known = declared != nil; c.Known {
-				c.Source = declared.Source
-			} else {
-				c.Parent = src.Parent
-			}
+	for _, k := range s.Classes.List {
+		c := Class{Name: k.Name, Instances: s.instances(k)}
+		if src := k.Src; src != nil {
+			c.Known, c.Actor, c.ObjectName, c.Parent = src.Schema != nil, src.Actor, src.Instance, src.Parent
 		}
-		for dir := range k.sides {
-			if m := &k.sides[dir]; m.count > 0 {
-				c.Direction, c.Usage, c.UnattributedBits = directions[dir], s.usage(m, span.Direction(dir)), unattributed[m]
+		if c.Known {
+			c.Source, c.Parent = k.Src.Schema.Source, ""
+		}
+		for dir := range k.Blocks {
+			if m := &k.Blocks[dir]; m.Count > 0 {
+				c.Direction, c.Usage, c.UnattributedBits = directions[dir], s.usage(m), unattributed[m]
 				s.p.Classes = append(s.p.Classes, c)
 			}
 		}
-		if m := s.mismatches[k]; m != nil {
-			s.p.Mismatches = append(s.p.Mismatches, Mismatch{
-				Class: k.name, Blocks: m.blocks, Bits: mismatched[k], First: s.place(m.first.spot),
-				Handle: m.handle, Detail: m.detail, Source: c.Source, Structs: structsOf(declared),
-			})
-		}
 	}
 	slices.SortStableFunc(s.p.Classes, func(a, b Class) int { return cmp.Or(cmp.Compare(b.Bits, a.Bits), cmp.Compare(a.Name, b.Name)) })
-	slices.SortStableFunc(s.p.Mismatches, func(a, b Mismatch) int { return cmp.Compare(b.Bits, a.Bits) })
 }
 
 // heldStruct returns the struct that a type is, or is an array of.
@@ -182,26 +113,6 @@ func heldStruct(t *schema.Type) *schema.Struct {
 	return t.Struct
 }
 
-func structsOf(c *schema.Class) []string {
-	seen := map[string]bool{}
-	var visit func([]*schema.Member)
-	visit = func(list []*schema.Member) {
-		for _, m := range list {
-			if st := heldStruct(m.Type); st != nil && !seen[st.Name] {
-				seen[st.Name] = true
-				visit(st.Members)
-			}
-		}
-	}
-	for ; c != nil; c = c.Parent {
-		visit(c.Properties)
-		for _, rpc := range c.RPCs {
-			visit(rpc.Params)
-		}
-	}
-	return slices.Sorted(maps.Keys(seen))
-}
-
 // structMembers sums, by struct, the rows and fields that are its members.
 type structMembers map[string][]Member
 
@@ -213,8 +124,8 @@ func (all structMembers) add(st *schema.Struct, m Member) {
 		if i < 0 {
 			i, list = len(list), append(list, Member{Name: m.Name, Type: m.Type, Source: m.Source})
 		}
-		sum := &list[i]
-		sum.Count, sum.Bits, sum.JoinBits, sum.MaxBits = sum.Count+m.Count, sum.Bits+m.Bits, sum.JoinBits+m.JoinBits, max(sum.MaxBits, m.MaxBits)
+		have := &list[i]
+		have.Count, have.Bits, have.JoinBits, have.MaxBits = have.Count+m.Count, have.Bits+m.Bits, have.JoinBits+m.JoinBits, max(have.MaxBits, m.MaxBits)
 		all[st.Name] = list
 
 		outer, rest, nested := strings.Cut(m.Name, ".")
@@ -227,44 +138,40 @@ func (all structMembers) add(st *schema.Struct, m Member) {
 	}
 }
 
-func (all structMembers) addBelow(f *field, dir span.Direction) {
-	for _, child := range f.children {
-		if sums := &child.sums[dir]; sums.count > 0 {
-			m := Member{Name: child.name, Count: sums.count, Bits: sums.bits, JoinBits: sums.joinBits, MaxBits: sums.maxBits}
-			m.Type, m.Source = describeRow(child.row)
-			all.add(heldStruct(f.row.Type), m)
-			all.addBelow(child, dir)
+func (all structMembers) addBelow(holder *sum.Field) {
+	for _, f := range holder.Members {
+		if f.Count > 0 {
+			all.add(heldStruct(holder.Src.Type), memberOf(f))
+			all.addBelow(f)
 		}
 	}
 }
 
 func (s *summary) writeStructs() {
 	all := structMembers{}
-	for i, ref := range s.lineOrder {
-		l, c := ref.line, &s.p.Costs[i]
-		if _, name, flattened := strings.Cut(l.name, "."); flattened && l.group != nil && l.row.Member != nil {
-			all.add(l.row.Property.Type.Struct, Member{
-				Name: name, Type: c.Type, Source: l.row.Member.Source, Count: c.Count, Bits: c.Bits, JoinBits: c.JoinBits, MaxBits: c.MaxBits,
+	for i, row := range s.Rows.List {
+		c, src := &s.p.Costs[i], row.Own.Src
+		if _, name, flattened := strings.Cut(c.Name, "."); flattened && row.Whole != nil && src.Member != nil {
+			all.add(src.Property.Type.Struct, Member{
+				Name: name, Type: c.Type, Source: src.Member.Source, Count: c.Count, Bits: c.Bits, JoinBits: c.JoinBits, MaxBits: c.MaxBits,
 			})
 		}
-		all.addBelow(&l.own, ref.dir)
+		all.addBelow(&row.Own)
 	}
-	for _, st := range s.structures.list {
-		out := Struct{Name: st.name, Source: st.source, Members: all[st.name]}
+	for _, st := range s.Structs.List {
+		out := Struct{Name: st.Name, Source: st.Source, Members: all[st.Name], Classes: st.Classes}
 		var sizes tally.Sizes
 		for dir, direction := range directions {
-			if m := &st.sides[dir]; m.count > 0 {
-				*out.Usage(direction) = s.usage(m, span.Direction(dir))
-				out.Count, out.Bits, out.MaxBits = out.Count+m.count, out.Bits+m.bits, max(out.MaxBits, m.maxBits)
-				sizes.Merge(&m.sizes)
+			if m := &st.Instances[dir]; m.Count > 0 {
+				*out.Usage(direction) = s.usage(m)
+				out.Count, out.Bits, out.MaxBits = out.Count+m.Count, out.Bits+m.Bits, max(out.MaxBits, m.Largest.Value)
+				sizes.Merge(&m.Sizes)
 			}
-		}
-		for _, k := range st.classes {
-			out.Classes = append(out.Classes, k.name)
 		}
 		slices.Sort(out.Classes)
 		sortMembers(out.Members)
-		if out.P99Bits = sizes.P99(out.MaxBits); out.Count > 0 {
+		out.P99Bits = sizes.P99(out.MaxBits)
+		if out.Count > 0 {
 			s.p.Structs = append(s.p.Structs, out)
 		}
 	}
@@ -277,7 +184,11 @@ type declaredSizes struct {
 	list []schema.Size
 }
 
-func (s *summary) writeDeclared(declared *schema.Schema) {
+func (s *summary) writeDeclared() {
+	declared := s.setup.Schema
+	if declared == nil {
+		return
+	}
 	if s.sizes.of != declared {
 		s.sizes = declaredSizes{declared, declared.Sizes()}
 	}
@@ -295,7 +206,7 @@ func (s *summary) writeDeclared(declared *schema.Schema) {
 	}
 	addLineage := func(c *schema.Class) {
 		for ; c != nil && c.Parent != nil; c = c.Parent {
-			put(&s.p.Parents, c.Name, c.Parent.Name)
+			sum.Put(&s.p.Parents, c.Name, c.Parent.Name)
 		}
 	}
 	for _, c := range declared.Classes {

@@ -1,10 +1,3 @@
-// Package span is what the decoder hands on: packets, cut into labelled spans
-// of bits. Captures and Unreal replays both arrive in this shape.
-//
-// Over a whole connection every bit is told exactly once, either in
-// Packet.Overhead or in a span of kind Top. Within one packet the two need not
-// add up to its size: a bunch that is joined from pieces, or that waited for a
-// lost one, is told in the packet that completes it.
 package span
 
 import (
@@ -14,13 +7,6 @@ import (
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )
-
-// A Sink receives packets, in the order of the capture. Times never fall.
-type Sink interface {
-	// Packet may keep the Conn, Object, Class and Row pointers that it meets,
-	// but not p or any of its slices.
-	Packet(p *Packet)
-}
 
 // A Direction is the way that a packet travels.
 type Direction uint8
@@ -83,7 +69,6 @@ type Conn struct {
 	Late   bool // the capture starts after its handshake
 	// Schema is what it is decoded with; Welcome may replace it. Nil in a replay.
 	Schema *schema.Schema
-	State  any // the sink's own
 }
 
 // A Packet is one datagram, or one packet of a replay.
@@ -116,37 +101,17 @@ type Packet struct {
 	Blocks   []Block
 	Spans    []Span
 	Events   []Event
+	Exports  []ExportedName
+	// Created and Destroyed are the objects that come and go with this packet. A
+	// block's object is always between the two: one that is used after its channel
+	// has closed is in both once more. A connection's end destroys nothing.
+	Created, Destroyed []*Object
 	// Loose is the range of Spans that lie in no block. All are unattributed.
 	Loose Range
 
 	// Data holds the datagram, then the payloads of bunches that were joined or
 	// held. Every Start is a bit offset into it. It suits bitio.Reader.Reset.
 	Data []byte
-
-	// Updates are the decoder's changes to a Server, Conn or Class that a sink
-	// may already hold. They are run just before the sink sees this packet, on
-	// its goroutine, so a sink needs no lock and can ignore them.
-	Updates []func()
-}
-
-// Reset empties p, and keeps its storage.
-func (p *Packet) Reset() {
-	clear(p.Updates)
-	bunches, blocks, spans, events, data, updates := p.Bunches, p.Blocks, p.Spans, p.Events, p.Data, p.Updates
-	*p = Packet{}
-	p.Bunches, p.Blocks, p.Spans, p.Events, p.Data, p.Updates = bunches[:0], blocks[:0], spans[:0], events[:0], data[:0], updates[:0]
-}
-
-// Extend adds an element that holds anything, for the caller to overwrite. That is
-// much faster than appending a literal, which Go builds on the stack and then
-// copies with wide loads that must wait for its narrow stores.
-func Extend[T any](list *[]T) *T {
-	n := len(*list)
-	if n == cap(*list) {
-		*list = append(*list, *new(T))
-	}
-	*list = (*list)[:n+1]
-	return &(*list)[n]
 }
 
 // A Range is the part [From:To] of one of a packet's slices.
@@ -163,11 +128,16 @@ type Bunch struct {
 	// Seq is a reliable bunch's channel sequence, unwrapped. For a joined bunch
 	// it is that of the last piece.
 	Seq        int32
-	Start      int32   // of the payload; the header lies just before, if OnWire
-	HeaderBits int32   // if OnWire
-	Bits       int32   // of the payload; the joined size for a joined bunch
-	Blocks     Range   // if Delivered
-	Actor      *Object // if Delivered on an actor channel
+	Start      int32 // of the payload; the header lies just before, if OnWire
+	HeaderBits int32 // if OnWire
+	Bits       int32 // of the payload; the joined size for a joined bunch
+	// ExportBits and SpawnBits are its parts of the packet's Overhead.
+	ExportBits, SpawnBits int32
+	Blocks                Range // if Delivered
+	// Actor is set if it is Delivered on an actor channel, and if it is Repeated
+	// on one whose actor is known. Class is that actor's.
+	Actor *Object
+	Class *Class
 }
 
 // BunchFlags describe a Bunch.
@@ -186,38 +156,35 @@ const (
 	NoActor // its channel is not an actor channel
 )
 
-// FlagsOf returns the flags that a header gives.
-func FlagsOf(h *wire.BunchHeader) (f BunchFlags) {
-	if h.Reliable {
-		f |= Reliable
-	}
-	if h.Open {
-		f |= Open
-	}
-	if h.Close {
-		f |= Close
-	}
-	if h.Partial {
-		f |= Partial
-	}
-	if h.HasExports {
-		f |= Exports
-	}
-	return f
-}
-
 // Has reports whether all of want are set.
 func (f BunchFlags) Has(want BunchFlags) bool { return f&want == want }
 
 // A Block is one content block.
 type Block struct {
 	Object        *Object
-	Start, Bits   int32 // of the payload
-	Class         int32 // the ID of its object's class, which spares the decoder a cache miss
-	HeaderBits    int32 // just before Start
+	Class         *Class // what its rows are grouped under
+	Start, Bits   int32  // of the payload
+	HeaderBits    int32  // just before Start
 	HasProperties bool
 	Deleted       bool // it deletes the sub-object, and has no payload
 	Spans         Range
+}
+
+// An ExportedName is one name that a bunch carried. It is reported when that bunch is
+// delivered, since only then is it known whose it was.
+type ExportedName struct {
+	// Path has the name's outers, joined by "."; a dynamic outer is written as its class.
+	Path string
+	// Actor is the class of the channel's actor; nil on any other channel.
+	Actor   *Class
+	Channel uint32
+	// Bits leaves out any outer that has a GUID of its own.
+	Bits int32
+	// Repeat is set if the connection had been sent this name before.
+	Repeat bool
+	// Time and Frame are those of the packet that carried it.
+	Time  time.Duration
+	Frame int64
 }
 
 // An EventKind says what an Event reports.
@@ -230,6 +197,7 @@ const (
 	Stall                     // bunch Value on Channel, of direction Dir, held up later ones for Wait
 	Mismatch                  // Object's block contradicts the schema at the handle or field in Value; Text says how
 	Closed                    // this packet closes the control channel
+	Drained                   // the reliable buffer of Channel, in direction Dir, is acked up to its last bunch, Value
 	Ended                     // nothing more will come of this connection
 )
 

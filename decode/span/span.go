@@ -28,7 +28,6 @@ type Object struct {
 	Controller bool
 	// Location is where a dynamic actor spawned.
 	Location [3]float64
-	State    any // the sink's own
 }
 
 // A Row is a line of the cost table, or a member or parameter below one. It
@@ -94,11 +93,6 @@ type Span struct {
 	Head  uint16
 	Kind  Kind
 	Depth uint8 // 0 for Top
-}
-
-// Set overwrites s, field by field. See Extend.
-func (s *Span) Set(row *Row, start, head, bits int, kind Kind, depth uint8) {
-	s.Row, s.Start, s.Bits, s.Value, s.Head, s.Kind, s.Depth = row, int32(start), int32(bits), 0, uint16(head), kind, depth
 }
 
 // The reasons that name unattributed rows.

@@ -40,13 +40,17 @@ type PathFunc func(guid, outer uint64, name []byte)
 // An ExportReader reads exports without allocating.
 type ExportReader struct {
 	Path PathFunc // may be nil
+	// Bits is the size of the reference that Path is being told of, less any outer that has a GUID.
+	Bits int
 	name []byte
 }
 
 // Read reads one reference in its long form, and returns its GUID.
-func (x *ExportReader) Read(r *bitio.Reader) uint64 { return x.read(r, r.Packed(), true, 0) }
+func (x *ExportReader) Read(r *bitio.Reader) uint64 { return x.read(r, true, 0) }
 
-func (x *ExportReader) read(r *bitio.Reader, guid uint64, exporting bool, depth int) uint64 {
+func (x *ExportReader) read(r *bitio.Reader, exporting bool, depth int) uint64 {
+	start := r.Pos()
+	guid := r.Packed()
 	if guid == NullGUID || guid != DefaultGUID && !exporting {
 		return guid
 	}
@@ -58,7 +62,11 @@ func (x *ExportReader) read(r *bitio.Reader, guid uint64, exporting bool, depth 
 		r.Fail()
 		return guid
 	}
-	outer := x.read(r, r.Packed(), exporting, depth+1)
+	outerStart := r.Pos()
+	outer := x.read(r, exporting, depth+1)
+	if outer != NullGUID {
+		start += r.Pos() - outerStart
+	}
 	if x.Path == nil {
 		SkipString(r)
 	} else {
@@ -68,6 +76,7 @@ func (x *ExportReader) read(r *bitio.Reader, guid uint64, exporting bool, depth 
 		r.Advance(32)
 	}
 	if x.Path != nil && r.OK() {
+		x.Bits = r.Pos() - start
 		x.Path(guid, outer, x.name)
 	}
 	return guid
@@ -120,10 +129,12 @@ func WriteExports(w *bitio.Writer, exports []*Export) {
 // ReadObject reads a reference outside an export bunch. That is a packed GUID,
 // which is also how one is written; only DefaultGUID has a path after it.
 func ReadObject(r *bitio.Reader) uint64 {
+	start := r.Pos()
 	guid := r.Packed()
-	if guid == DefaultGUID {
+	if guid == DefaultGUID && r.OK() {
 		var x ExportReader
-		x.read(r, guid, false, 0)
+		r.Seek(start, r.End())
+		x.read(r, false, 0)
 	}
 	return guid
 }

@@ -4,6 +4,8 @@
 package content
 
 import (
+	"cmp"
+
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/internal/wire"
@@ -41,6 +43,10 @@ type reader struct {
 
 	// unattributed gives the row for what a block leaves unnamed.
 	unattributed func(class *span.Class, reason string) *span.Row
+	// fieldTotal is how many fields the block's class is taken to have. fieldTotals
+	// is its connection's memory of those, and nil in a trial.
+	fieldTotal  int
+	fieldTotals *map[*layout]int
 	// overhead is the block's checksum bit and final 0.
 	overhead int
 	// unproven is the bits of fields that were named without a check of their inside.
@@ -111,6 +117,7 @@ func (d *reader) contradict(at uint64, text string) outcome {
 // fields reads the RPCs and custom deltas that fill the rest of a block.
 func (d *reader) fields() outcome {
 	r, l := &d.r, d.l
+	d.fieldTotal = len(l.fields)
 	if (l.extensible || l.class.FieldsAssumed) && !d.findFieldTotal() {
 		if l.class.FieldsAssumed || !l.inferred {
 			return d.leave(r.Pos(), span.ReasonUnknownField)
@@ -119,7 +126,7 @@ func (d *reader) fields() outcome {
 	}
 	for end := r.End(); !r.Done(); {
 		start := r.Pos()
-		index, bits := wire.ReadField(r, l.fieldTotal)
+		index, bits := wire.ReadField(r, d.fieldTotal)
 		if !r.OK() {
 			return d.contradict(uint64(index), "this field is longer than its block, so the class has another number of fields or properties")
 		}
@@ -136,22 +143,35 @@ func (d *reader) fields() outcome {
 // findFieldTotal looks for a number of fields under which the rest of the block
 // is whole fields. A subclass that adds some widens the index of all.
 func (d *reader) findFieldTotal() bool {
-	l := d.l
-	least := len(l.fields)
-	if fieldsFit(d.r, l.fieldTotal) {
+	l, least := d.l, len(d.l.fields)
+	if d.fieldTotals != nil {
+		d.fieldTotal = cmp.Or((*d.fieldTotals)[l], least)
+	}
+	if fieldsFit(d.r, d.fieldTotal) {
 		return true
 	}
 	for more := range maxUnknownFields {
 		if fieldsFit(d.r, least+more) {
-			l.fieldTotal = least + more
+			d.rememberFieldTotal(least + more)
 			return true
 		}
 		if fewer := least - more; l.class.FieldsAssumed && 2*fewer > least && fieldsFit(d.r, fewer) {
-			l.fieldTotal = fewer
+			d.rememberFieldTotal(fewer)
 			return true
 		}
 	}
 	return false
+}
+
+func (d *reader) rememberFieldTotal(total int) {
+	d.fieldTotal = total
+	if d.fieldTotals == nil {
+		return
+	}
+	if *d.fieldTotals == nil {
+		*d.fieldTotals = map[*layout]int{}
+	}
+	(*d.fieldTotals)[d.l] = total
 }
 
 func fieldsFit(r bitio.Reader, total int) bool {

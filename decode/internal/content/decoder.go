@@ -1,40 +1,27 @@
 package content
 
 import (
-	"time"
-
 	"repprof/decode/internal/catalog"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/replication/schema"
 )
 
-// A packet with a new unknown class waits for more of that class's blocks, for
-// this long, or until this many packets or bytes wait behind it.
-const (
-	maxWait        = 2 * time.Second
-	maxWaiting     = 4096
-	maxWaitingData = 8 << 20
-)
-
-// A Decoder adds spans to packets whose blocks have been found.
+// A Decoder adds spans to the packets of one shard, whose blocks have been found.
 type Decoder struct {
 	catalog *catalog.Catalog
-	out     func(*span.Packet)
+	learner *Learner
 
 	classes    []*class // by ID
 	structRows map[*schema.Struct]*span.Row
-	candidates map[candidateKey][]candidate
 	read       reader
-	trial      reader
-
-	waiting     []*span.Packet
-	waitingData int
 }
 
-type candidateKey struct {
-	in    *schema.Schema
-	actor bool
+// A Conn is what a Decoder remembers of one connection. The zero value is ready to use.
+type Conn struct {
+	// fieldTotals has the total under which a class's fields last parsed, where that is not the declared one.
+	fieldTotals map[*layout]int
+	sampler
 }
 
 // A class is how the blocks of one span.Class are read.
@@ -44,22 +31,14 @@ type class struct {
 	unread *span.Row // the row of its blocks while there is no layout
 
 	// These are for a class that the schema lacks.
-	inference *inference
-	layouts   map[parent]*layout
-	decided   bool // its first packet has been let go
-	weighed   bool // there is evidence that layout does not reflect yet
+	lesson  *lesson
+	layouts map[parent]*layout
 }
 
-type parent struct {
-	class         *schema.Class
-	shortRotation bool
-}
-
-// New returns a Decoder that hands each packet to out, in order.
-func New(c *catalog.Catalog, out func(*span.Packet)) *Decoder {
-	d := &Decoder{catalog: c, out: out, structRows: map[*schema.Struct]*span.Row{}, candidates: map[candidateKey][]candidate{}}
+// New returns a Decoder that reads unknown classes as the learner says.
+func New(c *catalog.Catalog, l *Learner) *Decoder {
+	d := &Decoder{catalog: c, learner: l, structRows: map[*schema.Struct]*span.Row{}}
 	d.read.unattributed = c.Unattributed
-	d.trial.unattributed = func(*span.Class, string) *span.Row { return &trialRow }
 	return d
 }
 
@@ -72,162 +51,113 @@ func (d *Decoder) structRow(s *schema.Struct) *span.Row {
 	return d.structRows[s]
 }
 
-// Packet takes over p. It may be held back, and then so is every later one.
-func (d *Decoder) Packet(p *span.Packet) {
-	undecided := false
-	for i := range p.Blocks {
-		b := &p.Blocks[i]
-		c := d.class(b)
-		if c.inference == nil || b.Bits == 0 {
-			continue
-		}
-		if c.inference.due() {
-			c.inference.weigh(&d.trial, p, b)
-			c.weighed = true
-		}
-		undecided = undecided || !c.decided
-	}
-	if !undecided && len(d.waiting) == 0 {
-		d.finish(p)
-		return
-	}
-	d.waiting, d.waitingData = append(d.waiting, p), d.waitingData+len(p.Data)
-	for len(d.waiting) > 0 {
-		head := d.waiting[0]
-		if p.Time-head.Time < maxWait && len(d.waiting) < maxWaiting && d.waitingData < maxWaitingData && d.needsEvidence(head) {
-			return
-		}
-		d.release()
-	}
-}
+// Read adds the spans of a new packet's blocks, and samples those of unknown
+// classes. It reports false if the packet is worth reading again once the
+// Learner has weighed them.
+func (d *Decoder) Read(c *Conn, p *span.Packet) (final bool) { return d.blocks(c, p, true) }
 
-// Flush lets go of every packet that is held back.
-func (d *Decoder) Flush() {
-	for len(d.waiting) > 0 {
-		d.release()
-	}
-}
+// Reread is Read for a copy that was taken before Read added to it. It samples nothing.
+func (d *Decoder) Reread(c *Conn, p *span.Packet) (final bool) { return d.blocks(c, p, false) }
 
-func (d *Decoder) release() {
-	head := d.waiting[0]
-	d.waiting[0], d.waiting, d.waitingData = nil, d.waiting[1:], d.waitingData-len(head.Data)
-	d.finish(head)
-}
-
-func (d *Decoder) needsEvidence(p *span.Packet) bool {
-	for i := range p.Blocks {
-		c := d.classes[p.Blocks[i].Class]
-		if c.inference != nil && p.Blocks[i].Bits > 0 && !c.decided && c.inference.blocks < weighAll {
-			return true
-		}
-	}
-	return false
-}
-
-func (d *Decoder) class(of *span.Block) *class {
-	if int(of.Class) < len(d.classes) && d.classes[of.Class] != nil {
-		return d.classes[of.Class]
-	}
-	return d.newClass(of.Object.Class)
-}
-
-func (d *Decoder) newClass(of *span.Class) *class {
-	c := &class{entry: d.catalog.Entry(of)}
-	switch in := c.entry.In; {
-	case in == nil:
-	case of.Schema != nil:
-		c.layout = newLayout(in, of.Schema, of, d)
-		c.layout.extensible = c.entry.MayBeSubclass
-	default:
-		key := candidateKey{in, of.Actor}
-		if d.candidates[key] == nil {
-			d.candidates[key] = candidatesIn(in, of.Actor)
-		}
-		c.inference, c.layouts = newInference(of.Name, d.candidates[key]), map[parent]*layout{}
-	}
-	for int(of.ID) >= len(d.classes) {
-		d.classes = append(d.classes, nil)
-	}
-	d.classes[of.ID] = c
-	return c
-}
-
-func (d *Decoder) finish(p *span.Packet) {
-	d.read.spans, d.read.dir = p.Spans, p.Dir
+func (d *Decoder) blocks(c *Conn, p *span.Packet, fresh bool) (final bool) {
+	d.read.spans, d.read.dir, d.read.fieldTotals = p.Spans, p.Dir, &c.fieldTotals
 	var whole bitio.Reader
 	whole.Reset(p.Data, 0, 8*(len(p.Data)-bitio.Slack))
+	final = true
 	for i := range p.Blocks {
 		b := &p.Blocks[i]
 		b.Spans.From = int32(len(d.read.spans))
-		switch c := d.classes[b.Class]; {
-		case b.Bits == 0:
-		case !c.weighed && c.layout != nil && c.layout.plainBlock(&whole, b, &d.read.spans):
-			p.Overhead[span.BlockHeader] += streamOverhead
-		default:
-			d.block(c, p, b)
+		if b.Bits > 0 {
+			k, o := d.class(b.Class), complete
+			if k.layout != nil && k.layout.plainBlock(&whole, b, &d.read.spans) {
+				p.Overhead[span.BlockHeader] += streamOverhead
+			} else {
+				o = d.block(k, p, b)
+			}
+			if k.lesson != nil {
+				awaited := fresh && c.offer(k.lesson, p, b, o)
+				final = final && k.lesson.decided && !awaited
+			}
 		}
 		b.Spans.To = int32(len(d.read.spans))
 	}
 	p.Spans, d.read.spans = d.read.spans, nil
-	d.out(p)
+	return final
 }
 
-func (d *Decoder) block(c *class, p *span.Packet, b *span.Block) {
-	if c.weighed {
-		d.adopt(c, p)
+func (d *Decoder) class(of *span.Class) *class {
+	if int(of.ID) < len(d.classes) && d.classes[of.ID] != nil {
+		return d.classes[of.ID]
 	}
-	o := d.tryBlock(c, p, b)
-	// A rare property may be the only sign of a deeper parent.
-	if f := c.inference; f != nil && o != complete && f.blocks > weighAll && f.retries > 0 {
-		f.retries--
-		f.weigh(&d.trial, p, b)
-		d.adopt(c, p)
-		d.read.spans = d.read.spans[:b.Spans.From]
-		o = d.tryBlock(c, p, b)
+	return d.newClass(of)
+}
+
+func (d *Decoder) newClass(of *span.Class) *class {
+	k := &class{entry: d.catalog.Entry(of)}
+	switch in := k.entry.In; {
+	case in == nil:
+	case of.Schema != nil:
+		k.layout = newLayout(in, of.Schema, of, d)
+		k.layout.extensible = k.entry.MayBeSubclass
+	default:
+		k.lesson, k.layouts = d.learner.lesson(k.entry), map[parent]*layout{}
+		d.adopt(k)
+	}
+	for int(of.ID) >= len(d.classes) {
+		d.classes = append(d.classes, nil)
+	}
+	d.classes[of.ID] = k
+	return k
+}
+
+// block is the general path through a block.
+func (d *Decoder) block(k *class, p *span.Packet, b *span.Block) outcome {
+	o := contradicted
+	if k.layout != nil {
+		o = d.read.block(k.layout, p.Data, b)
 	}
 	if o != contradicted {
 		p.Overhead[span.BlockHeader] += int32(d.read.overhead)
-		return
+		return o
 	}
-	var row *span.Row
-	if b.Object.Class.Schema != nil {
-		row = d.catalog.Unattributed(b.Object.Class, span.ReasonMismatch)
+	row := k.unread
+	if b.Class.Schema != nil {
+		row = d.catalog.Unattributed(b.Class, span.ReasonMismatch)
 		p.Events = append(p.Events, span.Event{
 			Kind: span.Mismatch, Dir: p.Dir, Channel: b.Object.Channel, Object: b.Object, Value: d.read.fault.at, Text: d.read.fault.text,
 		})
-	} else if row = c.unread; row == nil {
-		reason := c.entry.Blind
+	} else if row == nil {
+		reason := k.entry.Blind
 		if reason == "" {
 			reason = span.ReasonUnknownClass
 		}
-		row = d.catalog.Unattributed(b.Object.Class, reason)
-		c.unread = row
+		row = d.catalog.Unattributed(b.Class, reason)
+		k.unread = row
 	}
 	d.read.spans = append(d.read.spans[:b.Spans.From], span.Span{Row: row, Start: b.Start, Bits: b.Bits})
+	return o
 }
 
-func (d *Decoder) tryBlock(c *class, p *span.Packet, b *span.Block) outcome {
-	if c.layout == nil {
-		return contradicted
+// Refresh takes up what the Learner has concluded since the last call.
+func (d *Decoder) Refresh() {
+	for _, k := range d.classes {
+		if k != nil && k.lesson != nil {
+			d.adopt(k)
+		}
 	}
-	return d.read.block(c.layout, p.Data, b)
 }
 
 // adopt reads an unknown class as the parent that now explains it best.
-func (d *Decoder) adopt(c *class, p *span.Packet) {
-	c.weighed, c.decided = false, true
-	var best parent
-	best.class, best.shortRotation = c.inference.verdict()
-	l, name := c.layouts[best], ""
-	if best.class != nil {
-		if name = best.class.Name; l == nil {
-			l = newLayout(c.entry.In, best.class, &c.entry.Class, d)
-			l.inferred, l.extensible, l.movement.ShortRotation = true, true, best.shortRotation
-			c.layouts[best] = l
-		}
+func (d *Decoder) adopt(k *class) {
+	best := k.lesson.parent
+	if best.class == nil {
+		k.layout, k.entry.Parent = nil, ""
+		return
 	}
-	if l != c.layout {
-		c.layout = l
-		p.Updates = append(p.Updates, func() { c.entry.Parent = name })
+	if k.layouts[best] == nil {
+		l := newLayout(k.entry.In, best.class, &k.entry.Class, d)
+		l.inferred, l.extensible, l.movement.ShortRotation = true, true, best.shortRotation
+		k.layouts[best] = l
 	}
+	k.layout, k.entry.Parent = k.layouts[best], best.class.Name
 }

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"repprof/decode/internal/emit"
 	"repprof/decode/span"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
@@ -20,7 +21,7 @@ func (d *reader) field(index, start int) string {
 	if text != "" && (l.class.FieldsAssumed || l.extensible && index >= len(l.fields)) {
 		d.spans = d.spans[:first]
 		d.leave(start, span.ReasonUnknownField)
-		d.spans[first].Value = int32(l.fieldTotal)
+		d.spans[first].Value = int32(d.fieldTotal)
 		return ""
 	}
 	return text
@@ -105,9 +106,7 @@ func (d *reader) fastArray(n *node) outcome {
 	}
 	for range h.Changes {
 		start, head, i := r.Pos(), r.Peek(), len(d.spans)
-		s := span.Extend(&d.spans)
-		s.Set(n.row, start, idBits, headBits, span.Item, 1)
-		s.Value = int32(head)
+		emit.Span(&d.spans, n.row, start, idBits, headBits, span.Item, 1).Value = int32(head)
 		if r.Advance(headBits); !delta || head>>idBits&1 != 0 {
 			if o := d.end(i, d.item(n, delta)); o != complete {
 				return o

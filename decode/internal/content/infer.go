@@ -45,17 +45,7 @@ type inference struct {
 	candidates []candidate
 	tallies    []tally
 	best       int // the highest score
-	blocks     int
-	// retries is how many more blocks that went unexplained are weighed out of turn.
-	retries int
 }
-
-// Every block of a class is weighed at first, and then one in so many.
-const (
-	weighAll = 128
-	weighOne = 256
-	retries  = 128
-)
 
 // trialRows makes rows that no sink will see.
 type trialRows struct{}
@@ -88,7 +78,7 @@ func candidatesIn(in *schema.Schema, actor bool) (list []candidate) {
 }
 
 func newInference(name string, candidates []candidate) *inference {
-	f := &inference{candidates: candidates, tallies: make([]tally, len(candidates)), retries: retries}
+	f := &inference{candidates: candidates, tallies: make([]tally, len(candidates))}
 	name = strings.ToLower(strings.TrimSuffix(name, "_C"))
 	for i, c := range candidates {
 		if strings.HasSuffix(name, strings.TrimSuffix(strings.ToLower(c.class.Name), "base")) {
@@ -98,24 +88,18 @@ func newInference(name string, candidates []candidate) *inference {
 	return f
 }
 
-// due counts a block, and reports whether it is one to weigh.
-func (f *inference) due() bool {
-	f.blocks++
-	return f.blocks <= weighAll || f.blocks%weighOne == 0
-}
-
 // weigh reads a block as each candidate would, with a reader kept for trials.
-func (f *inference) weigh(d *reader, p *span.Packet, b *span.Block) {
+func (f *inference) weigh(d *reader, s *sample) {
 	best := 0
 	for i, c := range f.candidates {
 		t := &f.tallies[i]
 		if t.score < f.best-hopeless && t.score < 0 {
 			continue
 		}
-		// What was learnt about another class's fields must not carry over.
-		d.spans, d.dir, c.fieldTotal = d.spans[:0], p.Dir, len(c.fields)
-		if o := d.block(c.layout, p.Data, b); o == contradicted {
-			t.score -= int(b.Bits) + contradictionCost
+		d.spans, d.dir = d.spans[:0], s.dir
+		o := d.block(c.layout, s.data, &s.block)
+		if o == contradicted {
+			t.score -= int(s.block.Bits) + contradictionCost
 		} else {
 			t.credit(c, d, o)
 		}

@@ -23,7 +23,6 @@ type layout struct {
 	properties table
 	plain      *[plainHandles]plainValue
 	fields     []*node
-	fieldTotal int // the total under which its fields last parsed
 }
 
 // A rowMaker numbers rows. The rows of a trial are thrown away, and need no number.
@@ -72,7 +71,6 @@ func newLayout(in *schema.Schema, class *schema.Class, owner *span.Class, rows r
 		movement:   wire.MovementFormat(class.Movement),
 		properties: table{handles: class.Handles, nodes: make([]*node, len(class.Handles))},
 		fields:     make([]*node, len(class.Fields)),
-		fieldTotal: len(class.Fields),
 	}
 }
 

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"repprof/decode/internal/emit"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/internal/wire"
@@ -25,7 +26,7 @@ func (l *layout) notePlain(handle uint64, n *node) {
 	}
 }
 
-// plainBlock is the short way through a block of nothing but plain values. For
+// plainBlock is the fast path through a block of nothing but plain values. For
 // any other it reports false, and leaves the spans as they were.
 func (l *layout) plainBlock(r *bitio.Reader, b *span.Block, spans *[]span.Span) bool {
 	const handleBits = 8
@@ -44,7 +45,7 @@ func (l *layout) plainBlock(r *bitio.Reader, b *span.Block, spans *[]span.Span) 
 		if next += value.width; value.width == 0 {
 			next = wire.MovementEnd(r, next, &l.dialect, &l.movement)
 		}
-		span.Extend(spans).Set(value.row, pos, handleBits, next-pos, span.Top, 0)
+		emit.Span(spans, value.row, pos, handleBits, next-pos, span.Top, 0)
 		pos, last = next, handle
 	}
 	if pos != end || byte(r.PeekAt(end)) != 0 {

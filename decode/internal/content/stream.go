@@ -1,6 +1,7 @@
 package content
 
 import (
+	"repprof/decode/internal/emit"
 	"repprof/decode/span"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
@@ -38,7 +39,7 @@ func (d *reader) run(t *table, base uint64, kind span.Kind, depth uint8) (uint64
 		last = handle
 		if head := r.Pos() - start; n.width > 0 {
 			r.Advance(n.width)
-			span.Extend(&d.spans).Set(n.row, start, head, head+n.width, kind, depth)
+			emit.Span(&d.spans, n.row, start, head, head+n.width, kind, depth)
 			continue
 		}
 		i := d.begin(n.row, start, kind, depth)
@@ -58,7 +59,7 @@ func (d *reader) run(t *table, base uint64, kind span.Kind, depth uint8) (uint64
 
 // begin adds a span whose head has just been read, and returns its index.
 func (d *reader) begin(row *span.Row, start int, kind span.Kind, depth uint8) int {
-	span.Extend(&d.spans).Set(row, start, d.r.Pos()-start, 0, kind, depth)
+	emit.Span(&d.spans, row, start, d.r.Pos()-start, 0, kind, depth)
 	return len(d.spans) - 1
 }
 
@@ -94,7 +95,7 @@ func (d *reader) release(floor, end int) {
 
 // instance adds the span of a struct, and returns its index.
 func (d *reader) instance(row *span.Row, bits int) int {
-	span.Extend(&d.spans).Set(row, 0, 0, bits, span.Struct, 0)
+	emit.Span(&d.spans, row, 0, 0, bits, span.Struct, 0)
 	return len(d.spans) - 1
 }
 

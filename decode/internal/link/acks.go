@@ -3,7 +3,9 @@ package link
 import (
 	"time"
 
+	"repprof/decode/internal/sparse"
 	"repprof/decode/span"
+	"repprof/internal/queue"
 	"repprof/internal/wire"
 )
 
@@ -31,9 +33,11 @@ type side struct {
 	// unseen is the newest packet that arrived, but whose bunches the capture lacks.
 	unseen int64
 
-	sent     fifo[sentPacket] // in the capture, and not settled
-	inFlight fifo[sentBunch]  // reliable bunches whose fate it does not know
-	judged   int              // how many of those are settled
+	sent     queue.Queue[sentPacket] // in the capture, and not settled
+	inFlight queue.Queue[sentBunch]  // reliable bunches whose fate it does not know
+	judged   int                     // how many of those are settled
+
+	streams sparse.Table[stream]
 }
 
 type sentPacket struct {
@@ -148,15 +152,14 @@ func (s *side) remember(packet sentPacket) {
 	if packet.seq <= s.settled {
 		return
 	}
-	if s.sent.len() == maxUnsettled {
-		s.settled = s.sent.items()[0].seq
+	q := &s.sent
+	if q.Len() == maxUnsettled {
+		s.settled = q.Pop().seq
 		s.unseen = max(s.unseen, s.settled)
-		s.sent.drop(1)
 	}
-	s.sent.push(packet)
-	sent := s.sent.items()
-	for i := len(sent) - 1; i > 0 && sent[i].seq < sent[i-1].seq; i-- {
-		sent[i], sent[i-1] = sent[i-1], sent[i]
+	q.Push(packet)
+	for i := q.Len() - 1; i > 0 && packet.seq < q.At(i-1).seq; i-- {
+		*q.At(i), *q.At(i - 1) = *q.At(i - 1), packet
 	}
 }
 
@@ -164,17 +167,18 @@ func (s *side) remember(packet sentPacket) {
 // skipped says that the packet before h is not in the capture.
 func (c *Conn) settle(s *side, h *wire.PacketHeader, ack int64, skipped bool) {
 	p, sender := c.p, &c.sides[c.p.Dir]
-	sent, taken, known := s.sent.items(), 0, sender.known
+	known := sender.known
 	for seq := s.settled + 1; seq <= ack; seq++ {
 		delivered, captured := h.Delivered(int(ack-seq)), false
-		for ; taken < len(sent) && sent[taken].seq <= seq; taken++ {
+		for ; s.sent.Len() > 0 && s.sent.At(0).seq <= seq; s.sent.Drop(1) {
+			sent := s.sent.At(0)
 			captured = true
 			// The sender of h has processed this packet, and so has learnt its acks.
 			if delivered || seq == ack {
-				known = max(known, sent[taken].ack)
+				known = max(known, sent.ack)
 			}
 			if seq == ack {
-				p.Echo = p.Time - sent[taken].time
+				p.Echo = p.Time - sent.time
 			}
 		}
 		// What is past this history may have been acked by packets that were not seen.
@@ -189,10 +193,9 @@ func (c *Conn) settle(s *side, h *wire.PacketHeader, ack int64, skipped bool) {
 			s.unseen = max(s.unseen, seq)
 		}
 	}
-	s.sent.drop(taken)
 	s.settled, sender.known = ack, known
-	for bunches := s.inFlight.items(); s.judged < len(bunches) && bunches[s.judged].packet <= ack; s.judged++ {
-		b := &bunches[s.judged]
+	for ; s.judged < s.inFlight.Len() && s.inFlight.At(s.judged).packet <= ack; s.judged++ {
+		b := s.inFlight.At(s.judged)
 		b.delivered = h.Delivered(int(ack - b.packet))
 	}
 	c.learn(sender)
@@ -200,15 +203,10 @@ func (c *Conn) settle(s *side, h *wire.PacketHeader, ack int64, skipped bool) {
 
 // learn frees the reliable bunches that s now knows to have arrived.
 func (c *Conn) learn(s *side) {
-	n := 0
-	for _, b := range s.inFlight.items()[:s.judged] {
-		if b.packet > s.known {
-			break
-		}
-		if n++; b.delivered {
-			c.acked(&b)
+	for ; s.judged > 0 && s.inFlight.At(0).packet <= s.known; s.judged-- {
+		bunch := s.inFlight.Pop()
+		if bunch.delivered {
+			c.acked(bunch)
 		}
 	}
-	s.inFlight.drop(n)
-	s.judged -= n
 }

@@ -1,52 +1,15 @@
-// Package link follows one connection as both of its ends would: sequences and
-// acks, reliable order, partial bunches, exports and spawns. It finds each
-// content block and its object, and leaves what is inside to package content.
+// Package link follows one connection as both of its ends would: sequences, acks
+// and reliable order. It hands each bunch to package channel when its turn has come.
 package link
 
 import (
-	"fmt"
-
 	"repprof/decode/internal/catalog"
+	"repprof/decode/internal/channel"
+	"repprof/decode/internal/emit"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/internal/wire"
-	"repprof/replication/schema"
 )
-
-// MaxOwnChannels bounds one connection's channels, at twice the engine's default.
-const MaxOwnChannels = 1 << 16
-
-// Limits on all connections together.
-const (
-	// MaxSlots bounds the sum of the most that each reliable buffer has spanned.
-	MaxSlots    = 1 << 22
-	MaxChannels = 1 << 21
-	MaxObjects  = 1 << 20 // sub-objects on open channels
-	// MaxHeldBytes bounds unfinished partials and bunches that wait for their turn.
-	// What would pass it is unattributed.
-	MaxHeldBytes = 64 << 20
-)
-
-// Shared is what the connections of one run have in common.
-type Shared struct {
-	Catalog *catalog.Catalog
-	// Welcomed is told the map that a connection is sent to, and returns the
-	// schema to go on with. It may be nil.
-	Welcomed func(c *Conn, mapName string) *schema.Schema
-	// Err is set once the input has passed a limit.
-	Err error
-
-	paths                               catalog.Paths
-	channels, objects, slots, heldBytes int
-	// spawnExtra is the size of the class-specific spawn data that each class last had.
-	spawnExtra map[*span.Class]int
-
-	headers []bunchAt
-	guids   []uint64
-	spare   []bitio.Writer // the storage of groups that have ended
-	exports wire.ExportReader
-	current *Conn // whose exports are being read
-}
 
 // A bunchAt is a bunch header, and where its payload starts.
 type bunchAt struct {
@@ -60,10 +23,6 @@ type Counts struct {
 	// Headed are the broken packets whose sequence made sense, and Recovered the
 	// packets that parsed after one had not.
 	Headed, Recovered int
-	// Faults are bunches that do not parse, and spawns of a size that belongs to
-	// another net version.
-	Faults int
-	Spawns int
 	// Iris and Encrypted are what the connection has said of itself.
 	Iris, Encrypted bool
 }
@@ -85,47 +44,35 @@ func (c *Counts) Cause() string {
 
 // A Conn follows one connection.
 type Conn struct {
-	Info   *span.Conn
-	Server int // the number of its server
+	Info *span.Conn
 	Counts
+	// GUIDs is the names that it has been sent, over those of other connections.
+	GUIDs *catalog.View
+	// Map is the one that the last Welcome named.
+	Map string
 	// Closed is set once either end has closed the control channel.
 	Closed bool
 	// Unreadable gives packets that do not parse that reason.
 	Unreadable bool
 
-	shared *Shared
-
-	dialect wire.Dialect
-	schema  *schema.Schema
-	late    bool
-	cookies []wire.Cookie // of the handshake, newest last
-	sides   [2]side
-
-	channels []*channel // in order of appearance
-	low      []entry    // by index
-	high     map[uint32]*channel
-	recents  [16]recentObject
+	shared   *Shared
+	dialect  wire.Dialect
+	cookies  []wire.Cookie // of the handshake, newest last
+	sides    [2]side
+	channels *channel.Table
 	waiting  []*stream // those that hold bunches back
 	slots    int       // its share of MaxSlots
+	faults   int       // of control messages
 
 	p *span.Packet // being decoded
 }
 
-// NewConn follows a connection of the server with that number. Without a schema
-// it still finds blocks, and names classes as the wire does.
-func (s *Shared) NewConn(info *span.Conn, server int, d wire.Dialect) *Conn {
-	if s.exports.Path == nil {
-		s.exports.Path = func(guid, _ uint64, name []byte) { s.current.exported(guid, name) }
-		s.spawnExtra = map[*span.Class]int{}
-	}
-	return &Conn{Info: info, shared: s, Server: server, dialect: d, schema: info.Schema, late: info.Late}
-}
+// Faults counts the bunches that did not parse, and the spawns of a size that
+// belongs to another net version.
+func (c *Conn) Faults() int { return c.faults + c.channels.Faults + c.channels.OddControllers }
 
-func (s *Shared) refuse(what string, limit int) {
-	if s.Err == nil {
-		s.Err = fmt.Errorf("more than the limit of %d %s; pick a part of the traffic with --port", limit, what)
-	}
-}
+// Spawns counts the actors whose opening was read.
+func (c *Conn) Spawns() int { return c.channels.Spawns }
 
 // Started reports whether any data packet has followed the handshake.
 func (c *Conn) Started() bool { return c.Parsed+c.Broken > 0 }
@@ -167,17 +114,17 @@ func (c *Conn) readHeader(r *bitio.Reader, h *wire.PacketHeader, data []byte, n 
 	return r.OK() && !f.Handshake
 }
 
-// Expects reports whether p carries on this connection's sequence numbers.
-func (c *Conn) Expects(p *span.Packet) bool {
+// Expects reports whether a datagram, with its bitio.Slack, carries on this connection's sequence numbers.
+func (c *Conn) Expects(data []byte, dir span.Direction) bool {
 	var r bitio.Reader
 	var h wire.PacketHeader
-	return c.readHeader(&r, &h, p.Data, len(p.Data)-bitio.Slack, p.Dir) && c.plausible(p.Dir, &h)
+	return c.readHeader(&r, &h, data, len(data)-bitio.Slack, dir) && c.plausible(dir, &h)
 }
 
 // Receive decodes a data packet. Its Data must be the payload and bitio.Slack
 // more bytes; for a packet that was cut short, what was captured of it.
 func (c *Conn) Receive(p *span.Packet) {
-	p.Conn, c.p = c.Info, p
+	p.Conn, c.p, c.channels.Packet = c.Info, p, p
 	var r bitio.Reader
 	var h wire.PacketHeader
 	n := len(p.Data) - bitio.Slack
@@ -206,7 +153,6 @@ func (c *Conn) Receive(p *span.Packet) {
 	if len(c.waiting) > 0 {
 		c.expire(false)
 	}
-	c.p = nil
 }
 
 // readBunches reads the header of every bunch, so that nothing is believed of a
@@ -214,7 +160,7 @@ func (c *Conn) Receive(p *span.Packet) {
 func (c *Conn) readBunches(r *bitio.Reader) bool {
 	headers := c.shared.headers[:0]
 	for r.Left() > 0 {
-		b, start := span.Extend(&headers), r.Pos()
+		b, start := emit.Extend(&headers), r.Pos()
 		b.Read(r, &c.dialect)
 		b.start, b.headerBits = int32(r.Pos()), int32(r.Pos()-start)
 		r.Advance(int(b.Bits))
@@ -251,39 +197,31 @@ func (c *Conn) unparsed(seq int64, headed bool) {
 	}
 	s := &c.sides[p.Dir]
 	s.unseen = max(s.unseen, seq)
-	c.loose(c.shared.Catalog.None(), reason, 0, int32(p.Bits))
+	c.unread(reason, 0, int32(p.Bits))
 }
 
-// loose accounts for bits that lie in no block.
-func (c *Conn) loose(class *span.Class, reason string, start, bits int32) {
-	if p := c.p; bits > 0 {
-		p.Spans = append(p.Spans, span.Span{Row: c.shared.Catalog.Unattributed(class, reason), Start: start, Bits: bits})
-		p.Loose.To++
+// unread accounts for bits that belong to no object.
+func (c *Conn) unread(reason string, start, bits int32) {
+	if catalog := c.shared.channels.Catalog; bits > 0 {
+		emit.Loose(c.p, catalog.Unattributed(catalog.None(), reason), start, bits)
 	}
 }
 
 func (c *Conn) event(e span.Event) { c.p.Events = append(c.p.Events, e) }
 
-// Flush tells in p, which is empty, all that the connection still holds of p's
+// Flush puts in p, which is empty, all that the connection still holds of p's
 // direction. The connection is over once both directions are flushed.
 func (c *Conn) Flush(p *span.Packet) {
-	p.Conn, c.p = c.Info, p
-	p.Data = append(p.Data[:0], make([]byte, bitio.Slack)...)
+	p.Conn, c.p, c.channels.Packet = c.Info, p, p
+	emit.Data(p, nil)
 	c.expire(true)
-	for _, ch := range c.channels {
-		if s := ch.streams[p.Dir]; s != nil {
-			c.abandon(s, &s.partial)
-			c.abandon(s, &s.stalePartial)
+	for _, s := range c.sides[p.Dir].streams.All() {
+		if s.backlog != nil {
+			c.channels.Abandon(&s.partial.Group)
+			c.channels.Abandon(&s.stalePartial.Group)
 		}
 	}
-	c.p = nil
-}
-
-// Release gives back the connection's share of the limits.
-func (c *Conn) Release() {
-	c.shared.channels -= len(c.channels)
-	c.shared.slots -= c.slots
-	for _, ch := range c.channels {
-		c.shared.objects -= len(ch.objects)
+	if p.Dir == span.Down {
+		c.channels.FlushExports()
 	}
 }

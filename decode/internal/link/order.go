@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"repprof/decode/internal/channel"
+	"repprof/decode/internal/emit"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/internal/wire"
@@ -19,13 +21,9 @@ const (
 
 // A piece is a bunch as it came in a packet, less its exports.
 type piece struct {
-	wire.BunchHeader
-	seq    int32
+	channel.Piece
 	head   int32 // of the reliable buffer, when it was first seen
 	packet int64
-	stale  bool
-	start  int32 // of the payload, in the packet being decoded
-	onWire int   // its index in that packet's Bunches; -1 if it was held
 }
 
 type heldBunch struct {
@@ -37,24 +35,25 @@ type heldBunch struct {
 // heldCost is roughly what a heldBunch takes besides its data.
 const heldCost = 96
 
-func (s *stream) findEarly(seq int32) (int, bool) {
-	return slices.BinarySearchFunc(s.early, seq, func(b heldBunch, seq int32) int { return cmp.Compare(b.seq, seq) })
+func (s *backlog) findEarly(seq int32) (int, bool) {
+	return slices.BinarySearchFunc(s.early, seq, func(b heldBunch, seq int32) int { return cmp.Compare(b.Sequence, seq) })
 }
 
 // order passes a new bunch on when its turn has come.
 func (c *Conn) order(s *stream, b *piece) {
 	switch {
-	case b.Reliable && b.seq > s.next:
-		s.ownBacklog()
-		i, _ := s.findEarly(b.seq)
+	case b.Reliable && b.Sequence > s.next:
+		c.own(s)
+		i, _ := s.findEarly(b.Sequence)
 		s.early = slices.Insert(s.early, i, c.hold(s, b))
 	case b.Reliable:
-		s.next, s.lastPacket = b.seq+1, b.packet
-		if c.join(s, b); s.listed {
+		s.next, s.lastPacket = b.Sequence+1, b.packet
+		c.join(s, b)
+		if s.listed {
 			c.drain(s)
 		}
 	case c.awaitsOpen(s, b):
-		s.ownBacklog()
+		c.own(s)
 		s.unopened = append(s.unopened, c.hold(s, b))
 	default:
 		c.join(s, b)
@@ -63,22 +62,22 @@ func (c *Conn) order(s *stream, b *piece) {
 
 // awaitsOpen reports whether an unreliable bunch has overtaken the one that opens its channel.
 func (c *Conn) awaitsOpen(s *stream, b *piece) bool {
-	ch := s.channel
-	if ch.open || b.Open || s.dir == span.Up || ch.name != wire.NameActor || s.partial.Open {
+	ch := c.channels.State(b.Channel)
+	if ch.Open || b.Open || s.dir == span.Up || ch.Name != wire.NameActor || s.backlog != nil && s.partial.Open {
 		return false
 	}
-	if ch.actor == nil {
-		return !c.late
+	if ch.Actor == nil {
+		return !c.Info.Late
 	}
-	return !b.stale
+	return !b.Stale
 }
 
 func (c *Conn) hold(s *stream, b *piece) heldBunch {
 	var w bitio.Writer
-	w.Copy(c.p.Data, int(b.start), int(b.Bits))
+	w.Copy(c.p.Data, int(b.Start), int(b.Bits))
 	held := heldBunch{*b, c.p.Time, w.Bytes()}
-	held.onWire = -1
-	c.shared.heldBytes += heldCost + len(held.data)
+	held.OnWire = -1
+	c.shared.channels.HeldBytes += heldCost + len(held.data)
 	if !s.listed {
 		s.listed, c.waiting = true, append(c.waiting, s)
 	}
@@ -87,28 +86,20 @@ func (c *Conn) hold(s *stream, b *piece) heldBunch {
 
 // resume passes on a bunch that was held.
 func (c *Conn) resume(s *stream, b heldBunch) {
-	c.shared.heldBytes -= heldCost + len(b.data)
-	b.start = c.appendData(b.data)
+	c.shared.channels.HeldBytes -= heldCost + len(b.data)
+	b.Start = emit.Data(c.p, b.data)
 	c.join(s, &b.piece)
-}
-
-// appendData adds bytes to the packet being decoded, and returns their bit offset.
-func (c *Conn) appendData(data []byte) int32 {
-	p := c.p
-	at := len(p.Data) - bitio.Slack
-	p.Data = append(append(p.Data[:at], data...), make([]byte, bitio.Slack)...)
-	return int32(8 * at)
 }
 
 // drain passes on the held bunches whose turn has come.
 func (c *Conn) drain(s *stream) {
 	n := 0
-	for ; n < len(s.early) && s.early[n].seq == s.next; n++ {
+	for ; n < len(s.early) && s.early[n].Sequence == s.next; n++ {
 		s.next, s.lastPacket = s.next+1, s.early[n].packet
 		c.resume(s, s.early[n])
 	}
 	s.early = slices.Delete(s.early, 0, n)
-	if s.channel.open {
+	if c.channels.State(s.index).Open {
 		c.resumeUnopened(s)
 	}
 }
@@ -123,7 +114,7 @@ func (c *Conn) resumeUnopened(s *stream) {
 // expire stops waiting for bunches that the capture is not going to show.
 func (c *Conn) expire(all bool) {
 	p, side := c.p, &c.sides[c.p.Dir]
-	all = all || c.shared.heldBytes > MaxHeldBytes || len(c.waiting) > maxWaiters
+	all = all || c.shared.holdsTooMuch() || len(c.waiting) > maxWaiters
 	overdue := func(held []heldBunch) bool {
 		return all || p.Time-held[0].time > maxWait || len(held) > maxWaiters
 	}
@@ -132,15 +123,17 @@ func (c *Conn) expire(all bool) {
 			return false
 		}
 		for len(s.early) > 0 && (side.unseen >= s.lastPacket || overdue(s.early)) {
-			c.abandon(s, &s.partial)
-			s.next = s.early[0].seq
+			c.channels.Abandon(&s.partial.Group)
+			s.next = s.early[0].Sequence
 			c.drain(s)
 		}
 		if len(s.unopened) > 0 && overdue(s.unopened) {
-			c.openBlind(s.channel)
+			c.channels.OpenBlind(s.index)
 			c.resumeUnopened(s)
 		}
-		s.listed = len(s.early)+len(s.unopened) > 0
-		return !s.listed
+		listed := len(s.early)+len(s.unopened) > 0
+		s.listed = listed
+		c.tidy(s)
+		return !listed
 	})
 }

@@ -3,9 +3,8 @@ package probe
 import (
 	"slices"
 
-	"repprof/decode/internal/catalog"
-	"repprof/decode/internal/content"
 	"repprof/decode/internal/link"
+	"repprof/decode/internal/shard"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/internal/wire"
@@ -15,7 +14,8 @@ import (
 // A Trial is what following a flow's samples under one net version showed.
 type Trial struct {
 	link.Counts
-	Map string // from Welcome
+	Faults, Spawns int
+	Map            string // from Welcome
 	// named is the bits that the schema explained.
 	named int
 }
@@ -25,33 +25,27 @@ func Try(samples []Sample, f *Framing, netVersion int, in *schema.Schema) Trial 
 	var t Trial
 	d := f.Dialect
 	d.NetVersion = netVersion
-	shared := link.Shared{Catalog: new(catalog.Catalog), Welcomed: func(_ *link.Conn, mapName string) *schema.Schema {
-		t.Map = mapName
-		return in
-	}}
-	conn := shared.NewConn(&span.Conn{Late: true, Schema: in}, 0, d)
-	blocks := content.New(shared.Catalog, t.count)
-	p := new(span.Packet)
+	group := shard.NewGroup(shard.Sinks{Each: []span.Sink{&t}}, func(string, int) (*schema.Schema, error) { return in, nil })
+	conn := group.Open(&span.Conn{Late: true, Schema: in}, 0, d, in != nil)
 	for _, s := range samples {
-		p.Reset()
-		if p.Data, p.Bits = append(p.Data, s.Data...), 8*(len(s.Data)-bitio.Slack); s.End != f.Server {
-			p.Dir = span.Up
+		g := &shard.Datagram{Data: s.Data, Bits: int32(8 * (len(s.Data) - bitio.Slack))}
+		if s.End != f.Server {
+			g.Dir = span.Up
 		}
-		if h := new(wire.Handshake); ReadHandshake(h, p.Data, &d) {
-			conn.Handshake(p, h)
-			continue
+		var h wire.Handshake
+		if ReadHandshake(&h, s.Data, &d) {
+			g.Handshake = new(h)
 		}
-		if conn.Receive(p); in != nil {
-			blocks.Packet(p)
-			p = new(span.Packet)
-		}
+		group.Add(conn, g)
 	}
-	blocks.Flush()
-	t.Counts = conn.Counts
+	group.EndWindow(0, true)
+	group.Drain()
+	t.Counts, t.Faults, t.Spawns, t.Map = conn.Counts, conn.Faults(), conn.Spawns(), conn.Map
 	return t
 }
 
-func (t *Trial) count(p *span.Packet) {
+// Packet implements span.Sink.
+func (t *Trial) Packet(p *span.Packet) {
 	for i := range p.Spans {
 		if s := &p.Spans[i]; s.Kind == span.Top && s.Row.Kind == span.Property {
 			t.named += int(s.Bits)

@@ -10,7 +10,6 @@ const (
 	maxFrameBytes   = 32 << 20
 	maxFrameEntries = 1 << 18 // exports, levels or packets
 	maxPacketBytes  = 2048    // the engine's own
-	maxJoinedBytes  = 4 << 20 // one partial bunch
 	maxSeconds      = 1 << 24
 	maxHandle       = 1 << 24
 	maxRegrowths    = 64 // of one group's slot count; later ones are ignored

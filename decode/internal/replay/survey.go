@@ -84,9 +84,8 @@ type survey struct {
 	array  fastArray
 }
 
-func (s *survey) export(e *fieldExport, frame int64)      { s.groups.add(e, frame) }
-func (*survey) loose(*walker, *subject, string, int, int) {}
-func (*survey) packet(*walker)                            {}
+func (s *survey) export(e *fieldExport, frame int64) { s.groups.add(e, frame) }
+func (*survey) packet(*walker)                       {}
 
 func (s *survey) block(w *walker, sub *subject, hasProperties bool, r bitio.Reader) bool {
 	if hasProperties {

@@ -26,13 +26,9 @@ func (*teller) export(*fieldExport, int64) {}
 
 func (t *teller) packet(w *walker) { t.sink.Packet(&w.p) }
 
-func (t *teller) loose(w *walker, s *subject, reason string, start, bits int) {
-	class := t.catalog.None()
-	if s != nil {
-		class = s.class
-	}
-	t.p = &w.p
-	t.add(t.catalog.Unattributed(class, reason), span.Top, 0, value{start: start, at: start, end: start + bits})
+// unread leaves the rest of a block unattributed.
+func (t *teller) unread(s *subject, reason string, r bitio.Reader) {
+	t.add(t.catalog.Unattributed(s.class, reason), span.Top, 0, value{start: r.Pos(), at: r.Pos(), end: r.End()})
 }
 
 // add returns the new span, which lasts until the next is added.
@@ -51,7 +47,7 @@ func (t *teller) block(w *walker, s *subject, hasProperties bool, r bitio.Reader
 			if whole.Peek()&1 != 0 {
 				reason = span.ReasonPropertySums
 			}
-			t.loose(w, s, reason, whole.Pos(), whole.Left())
+			t.unread(s, reason, whole)
 			return false
 		}
 		framing := r.Pos() - whole.Pos()
@@ -73,7 +69,7 @@ func (t *teller) block(w *walker, s *subject, hasProperties bool, r bitio.Reader
 		t.lists[0], ok = readFields(r, s.table, w.frame, t.lists[0][:0])
 	}
 	if !ok {
-		t.loose(w, s, span.ReasonUnknownField, r.Pos(), r.Left())
+		t.unread(s, span.ReasonUnknownField, r)
 		return true
 	}
 	for _, field := range t.lists[0] {

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"repprof/decode/internal/catalog"
+	"repprof/decode/internal/channel"
+	"repprof/decode/internal/emit"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/internal/wire"
@@ -15,8 +18,6 @@ type pass interface {
 	export(e *fieldExport, frame int64)
 	// block reports false if the payload does not parse.
 	block(w *walker, s *subject, hasProperties bool, payload bitio.Reader) bool
-	// loose is told bits that lie in no block. A nil subject is no object.
-	loose(w *walker, s *subject, reason string, start, bits int)
 	packet(w *walker)
 }
 
@@ -29,17 +30,17 @@ type walker struct {
 
 	frame    int64
 	p        span.Packet
-	strays   []stray
-	channels map[uint32]*channel
-	paths    map[uint64]*path
-	exports  wire.ExportReader
-	held     room // what is dropped with the walker
+	shared   channel.Shared
+	channels *channel.Table
+	partials map[uint32]*channel.Group
+	guids    *catalog.View
+	exports  wire.ExportReader // of a frame
+	objects  map[*span.Object]*subject
 
 	started bool
 	start   float64 // the time of the first packet
 	outcome
 
-	guids  []uint64
 	values []value
 }
 
@@ -51,16 +52,13 @@ type outcome struct {
 	warnings   []string
 }
 
-// A stray is a run of bits in no block. They are told last, so that their spans lie together.
-type stray struct {
-	subject     *subject
-	reason      string
-	start, bits int
-}
-
 func newWalker(f *File, l layout, k *knowledge, pass pass) *walker {
-	w := &walker{file: f, layout: l, knowledge: k, pass: pass, channels: map[uint32]*channel{}, paths: map[uint64]*path{}}
-	w.exports.Path = w.setPath
+	w := &walker{
+		file: f, layout: l, knowledge: k, pass: pass, shared: channel.Shared{Catalog: &k.catalog},
+		partials: map[uint32]*channel.Group{}, guids: new(catalog.GUIDs).View(0), objects: map[*span.Object]*subject{},
+	}
+	w.channels = w.shared.NewTable(l.bunch, w.guids, w)
+	w.channels.Packet, w.channels.SpawnDialect, w.exports.Path = &w.p, l.spawn, w.guids.SetName
 	return w
 }
 
@@ -112,44 +110,43 @@ func (w *walker) check(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return (&room{w.room.used + w.held.used}).check()
+	held := w.guids.Bytes() + w.shared.HeldBytes + entryBytes*(w.shared.Channels+2*len(w.objects)+2*len(w.partials))
+	return (&room{w.room.used + held}).check()
 }
 
 func (w *walker) begin(data []byte) {
 	p, last := &w.p, w.p
-	p.Reset()
+	emit.Reset(p)
 	p.Conn, p.File, p.Time, p.Frame, p.Bits = last.Conn, last.File, last.Time, last.Frame, 8*len(data)
-	w.appendData(data)
+	emit.Data(p, data)
 }
 
-// appendData adds to the packet's data, and returns the offset of the first bit.
-func (w *walker) appendData(data []byte) int {
-	var slack [bitio.Slack]byte
-	start := 8 * len(w.p.Data)
-	w.p.Data = append(append(w.p.Data, data...), slack[:]...)
-	return start
-}
-
+// end has the pass read the packet's blocks.
 func (w *walker) end() {
-	w.p.Loose.From = int32(len(w.p.Spans))
-	for _, s := range w.strays {
-		w.pass.loose(w, s.subject, s.reason, s.start, s.bits)
+	p := &w.p
+	w.fault(w.channels.Faults)
+	w.channels.Faults = 0
+	for i := range p.Blocks {
+		k := &p.Blocks[i]
+		var r bitio.Reader
+		r.Reset(p.Data, int(k.Start), int(k.Start+k.Bits))
+		k.Spans.From = int32(len(p.Spans))
+		if k.Bits > 0 && !w.pass.block(w, w.objects[k.Object], k.HasProperties, r) {
+			w.fault(1)
+		}
+		k.Spans.To = int32(len(p.Spans))
 	}
-	w.p.Loose.To, w.strays = int32(len(w.p.Spans)), w.strays[:0]
 	w.pass.packet(w)
+	for _, o := range p.Destroyed {
+		delete(w.objects, o)
+	}
 }
 
-func (w *walker) fault() {
-	if w.faults++; w.faults == 1 {
+func (w *walker) fault(n int) {
+	if w.faults == 0 {
 		w.firstFault = w.p.Frame
 	}
-}
-
-// giveUp leaves bits unattributed.
-func (w *walker) giveUp(s *subject, reason string, start, end int) {
-	if end > start {
-		w.strays = append(w.strays, stray{s, reason, start, end - start})
-	}
+	w.faults += n
 }
 
 func (w *walker) readPacket(data []byte) {
@@ -157,28 +154,28 @@ func (w *walker) readPacket(data []byte) {
 	var r bitio.Reader
 	r.Reset(p.Data, 0, end)
 	if !w.bunchesFit(r) {
-		w.fault()
+		w.fault(1)
 		p.Broken = true
-		w.giveUp(nil, span.ReasonBadPacket, 0, p.Bits)
+		emit.Loose(p, w.catalog.Unattributed(w.catalog.None(), span.ReasonBadPacket), 0, int32(p.Bits))
 		return
 	}
 	p.Overhead[span.PacketHeader] = int32(p.Bits - end)
 	for r.Left() > 0 {
-		var h wire.BunchHeader
-		start := r.Pos()
-		h.Read(&r, &w.bunch)
-		p.Overhead[span.BunchHeader] += int32(r.Pos() - start)
-		p.Bunches = append(p.Bunches, span.Bunch{
-			Flags: span.OnWire | span.FlagsOf(&h), Channel: h.Channel, Start: int32(r.Pos()), HeaderBits: int32(r.Pos() - start), Bits: h.Bits,
-		})
-		w.readBunch(&h, r.Sub(int(h.Bits)))
+		b, start := channel.Piece{OnWire: int32(len(p.Bunches))}, int32(r.Pos())
+		b.Read(&r, &w.bunch)
+		b.Start = int32(r.Pos())
+		r.Advance(int(b.Bits))
+		p.Overhead[span.BunchHeader] += b.Start - start
+		w.channels.Arrive(&b.BunchHeader, b.Start, b.Start-start)
+		w.readBunch(&b)
 	}
 }
 
 func (w *walker) bunchesFit(r bitio.Reader) bool {
 	for r.Left() > 0 {
 		var h wire.BunchHeader
-		if h.Read(&r, &w.bunch); r.OK() {
+		h.Read(&r, &w.bunch)
+		if r.OK() {
 			r.Advance(int(h.Bits))
 		}
 	}

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"repprof/internal/bitio"
+	"repprof/internal/queue"
 	"repprof/internal/wire"
 )
 
@@ -13,8 +14,8 @@ type Channel struct {
 	User any
 
 	nextOut    int64
-	buffer     Queue[*reliableBunch] // the reliable buffer
-	pauseUntil int64                 // updates wait until the buffer's head is here
+	buffer     queue.Queue[*reliableBunch] // the reliable buffer
+	pauseUntil int64                       // updates wait until the buffer's head is here
 
 	open    bool
 	nextIn  int64

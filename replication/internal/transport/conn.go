@@ -10,6 +10,7 @@ import (
 
 	"repprof/internal/bitio"
 	"repprof/internal/encryption"
+	"repprof/internal/queue"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )
@@ -74,8 +75,8 @@ type Conn struct {
 	next     int64 // the packet being filled
 	body     bitio.Writer
 	last     lastBunch
-	inFlight Queue[int64] // for each unsettled packet, the ack that it carried
-	carried  Queue[carriedBunch]
+	inFlight queue.Queue[int64] // for each unsettled packet, the ack that it carried
+	carried  queue.Queue[carriedBunch]
 	sentAt   time.Duration
 	paidAt   time.Duration
 	debt     int64 // bits
@@ -156,7 +157,7 @@ func (c *Conn) Close() {
 		c.flush()
 	}
 	c.closed = true
-	c.channels, c.carried, c.inFlight = nil, Queue[carriedBunch]{}, Queue[int64]{}
+	c.channels, c.carried, c.inFlight = nil, queue.Queue[carriedBunch]{}, queue.Queue[int64]{}
 }
 
 func (c *Conn) flush() {

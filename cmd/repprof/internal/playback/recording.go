@@ -57,7 +57,7 @@ func (c *call) subject() string { return c.row.Class.Name + "." + c.row.Name }
 
 // Load reads what each client called, and when. It does not close src.
 func Load(ctx context.Context, src capture.Source, opts decode.Options) (*Recording, error) {
-	r := &recorder{Recording: Recording{opts: opts, unreadable: map[string]int{}}}
+	r := &recorder{Recording: Recording{opts: opts, unreadable: map[string]int{}}, sessions: map[*span.Conn]*session{}}
 	if _, err := decode.Run(ctx, src, opts, r); err != nil {
 		return nil, err
 	}
@@ -74,8 +74,9 @@ func Load(ctx context.Context, src capture.Source, opts decode.Options) (*Record
 // A recorder is the sink that makes a Recording.
 type recorder struct {
 	Recording
-	bytes int
-	err   error
+	sessions map[*span.Conn]*session
+	bytes    int
+	err      error
 }
 
 // A session is a script being recorded.
@@ -88,10 +89,13 @@ func (r *recorder) Packet(p *span.Packet) {
 	if r.err != nil {
 		return
 	}
-	s, ok := p.Conn.State.(*session)
-	if !ok {
+	s := r.sessions[p.Conn]
+	if s == nil {
 		s = &session{script: &script{id: fmt.Sprint("c", p.Conn.Index+1), name: "Player", start: p.Time}, cast: newCast()}
-		p.Conn.State = s
+		r.sessions[p.Conn] = s
+	}
+	if slices.ContainsFunc(p.Events, func(e span.Event) bool { return e.Kind == span.Ended }) {
+		delete(r.sessions, p.Conn)
 	}
 	if p.Dir == span.Up && p.Bits > 0 {
 		s.end = p.Time

@@ -11,24 +11,25 @@ const (
 
 // A Clock says which bucket it is. Its buckets double in width when they run out.
 type Clock struct {
-	Bucket    int
-	doublings int
-	ends      time.Duration
+	Bucket       int
+	doublings    int
+	begins, ends time.Duration // of the bucket
 }
 
 // Width is the length of one bucket.
 func (c *Clock) Width() time.Duration { return FirstWidth << c.doublings }
 
-// Advance moves the clock on to a time from the timeline's start.
-func (c *Clock) Advance(now time.Duration) {
-	if now < c.ends {
+// Seek sets the clock, forward or back, to a time from the timeline's start.
+func (c *Clock) Seek(now time.Duration) {
+	if now >= c.begins && now < c.ends {
 		return
 	}
 	for now/c.Width() >= MaxBuckets {
 		c.doublings++
 	}
 	c.Bucket = int(now / c.Width())
-	c.ends = time.Duration(c.Bucket+1) * c.Width()
+	c.begins = time.Duration(c.Bucket) * c.Width()
+	c.ends = c.begins + c.Width()
 }
 
 // A Series has a value for each bucket of a Clock. It catches up with the
@@ -56,12 +57,12 @@ func (s *Series) Peak(c *Clock, v int64) {
 	*at = max(*at, v)
 }
 
-// Spread adds to each bucket its part of a stretch of time, in microseconds.
+// Spread adds to each bucket its part of a stretch of time, in nanoseconds.
 func (s *Series) Spread(c *Clock, from, to time.Duration) {
 	for width := c.Width(); from < to; {
 		bucket := from / width
 		end := from + min(to-from, width-from%width)
-		*s.at(c, int(bucket)) += (end - from).Microseconds()
+		*s.at(c, int(bucket)) += (end - from).Nanoseconds()
 		from = end
 	}
 }

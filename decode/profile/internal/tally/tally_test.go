@@ -41,12 +41,12 @@ func TestSeriesEqualThoseMadeAtTheFinalWidth(t *testing.T) {
 		now := time.Duration(random.Int64N(int64(time.Minute)))
 		for i := range 3000 {
 			now += time.Duration(random.Int64N(1 << random.IntN(34)))
-			clock.Advance(now)
+			clock.Seek(now)
 			sums.Add(&clock, int64(i))
 			peaks.Peak(&clock, int64(i%97))
 			times = append(times, now)
 		}
-		clock.Advance(now * time.Duration(1+seed%4))
+		clock.Seek(now * time.Duration(1+seed%4))
 		busy.Spread(&clock, time.Second, 100*time.Second)
 
 		first := int(times[0] / clock.Width())
@@ -62,27 +62,12 @@ func TestSeriesEqualThoseMadeAtTheFinalWidth(t *testing.T) {
 		if gotFirst != first || clock.Bucket >= MaxBuckets || !slices.Equal(gotSums, wantSums) || !slices.Equal(gotPeaks, wantPeaks) {
 			t.Errorf("seed %d: the series differ", seed)
 		}
-		var micros int64
+		var nanos int64
 		for _, v := range busy.values {
-			micros += v
+			nanos += v
 		}
-		if micros != 99e6 {
-			t.Errorf("seed %d: 99 s were spread as %d µs", seed, micros)
-		}
-	}
-}
-
-func TestQueueKeepsNumbersAsItGrows(t *testing.T) {
-	var q Queue[int64]
-	q.Restart(-5)
-	for n := int64(-5); n < 100; n++ {
-		if q.Push(n); n%3 == 0 {
-			q.Pop()
-		}
-		for i := q.Head(); i < q.Tail(); i++ {
-			if *q.At(i) != i {
-				t.Fatalf("entry %d holds %d", i, *q.At(i))
-			}
+		if nanos != 99e9 {
+			t.Errorf("seed %d: 99 s were spread as %d ns", seed, nanos)
 		}
 	}
 }

@@ -1,0 +1,78 @@
+// Package emit fills in a span.Packet, which sinks only read.
+package emit
+
+import (
+	"slices"
+
+	"repprof/decode/span"
+	"repprof/internal/bitio"
+	"repprof/internal/wire"
+)
+
+// Reset empties p, and keeps its storage.
+func Reset(p *span.Packet) {
+	bunches, blocks, spans, events, exports, created, destroyed, data := p.Bunches, p.Blocks, p.Spans, p.Events, p.Exports, p.Created, p.Destroyed, p.Data
+	*p = span.Packet{}
+	p.Bunches, p.Blocks, p.Spans, p.Events, p.Exports = bunches[:0], blocks[:0], spans[:0], events[:0], exports[:0]
+	p.Created, p.Destroyed, p.Data = created[:0], destroyed[:0], data[:0]
+}
+
+// Clone returns a packet that shares no storage with p.
+func Clone(p *span.Packet) *span.Packet {
+	c := *p
+	c.Bunches, c.Blocks, c.Spans, c.Events = slices.Clone(p.Bunches), slices.Clone(p.Blocks), slices.Clone(p.Spans), slices.Clone(p.Events)
+	c.Exports, c.Created, c.Destroyed, c.Data = slices.Clone(p.Exports), slices.Clone(p.Created), slices.Clone(p.Destroyed), slices.Clone(p.Data)
+	return &c
+}
+
+// Extend adds an element that holds anything, for the caller to overwrite. That is
+// much faster than appending a literal, which Go builds on the stack and then
+// copies with wide loads that must wait for its narrow stores.
+func Extend[T any](list *[]T) *T {
+	n := len(*list)
+	if n == cap(*list) {
+		*list = append(*list, *new(T))
+	}
+	*list = (*list)[:n+1]
+	return &(*list)[n]
+}
+
+// Span adds a span. The pointer lasts until the next is added.
+func Span(list *[]span.Span, row *span.Row, start, head, bits int, kind span.Kind, depth uint8) *span.Span {
+	s := Extend(list)
+	s.Row, s.Start, s.Bits, s.Value, s.Head, s.Kind, s.Depth = row, int32(start), int32(bits), 0, uint16(head), kind, depth
+	return s
+}
+
+// Loose adds bits that lie in no block. They must come before the spans of blocks.
+func Loose(p *span.Packet, row *span.Row, start, bits int32) {
+	p.Spans = append(p.Spans, span.Span{Row: row, Start: start, Bits: bits})
+	p.Loose.To++
+}
+
+// Data adds bytes to p.Data, which ends in bitio.Slack, and returns their bit offset.
+func Data(p *span.Packet, data []byte) int32 {
+	at := max(len(p.Data)-bitio.Slack, 0)
+	p.Data = append(append(p.Data[:at], data...), make([]byte, bitio.Slack)...)
+	return int32(8 * at)
+}
+
+// Flags returns the flags that a header gives.
+func Flags(h *wire.BunchHeader) (f span.BunchFlags) {
+	if h.Reliable {
+		f |= span.Reliable
+	}
+	if h.Open {
+		f |= span.Open
+	}
+	if h.Close {
+		f |= span.Close
+	}
+	if h.Partial {
+		f |= span.Partial
+	}
+	if h.HasExports {
+		f |= span.Exports
+	}
+	return f
+}

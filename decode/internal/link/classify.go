@@ -1,0 +1,40 @@
+package link
+
+import (
+	"repprof/decode/internal/channel"
+	"repprof/decode/span"
+	"repprof/internal/bitio"
+	"repprof/internal/wire"
+)
+
+// A classifier finds an object's class from the names that were exported, and the connection's schema.
+type classifier struct{ *Conn }
+
+func (c classifier) Actor(o *span.Object, s *wire.Spawn) {
+	catalog := c.shared.channels.Catalog
+	if wire.IsDynamic(s.Actor) {
+		if archetype := c.GUIDs.Name(s.Archetype); archetype != "" {
+			o.Class = catalog.Archetype(c.Info.Schema, archetype)
+		}
+		return
+	}
+	o.Name = c.GUIDs.Name(s.Actor)
+	if o.Name != "" {
+		o.Class = catalog.Instance(c.Info.Schema, o.Name, true)
+	}
+}
+
+func (c classifier) SubObject(o *span.Object, h *wire.BlockHeader) {
+	switch catalog, name := c.shared.channels.Catalog, c.GUIDs.Name(channel.NamedBy(h)); {
+	case name == "":
+	case h.Class != wire.NullGUID:
+		o.Class = catalog.Class(c.Info.Schema, name, false)
+	default:
+		o.Name, o.Class = name, catalog.Instance(c.Info.Schema, name, false)
+	}
+}
+
+// Plausible asks that a sub-object be one that has been exported.
+func (c classifier) Plausible(h *wire.BlockHeader, _ bitio.Reader) bool {
+	return h.IsActor || h.Deleted || c.GUIDs.Name(channel.NamedBy(h)) != ""
+}

@@ -1,0 +1,78 @@
+package link
+
+import (
+	"fmt"
+
+	"repprof/decode/internal/catalog"
+	"repprof/decode/internal/channel"
+	"repprof/decode/span"
+	"repprof/internal/wire"
+	"repprof/replication/schema"
+)
+
+// MaxOwnChannels bounds one connection's channels, at twice the engine's default.
+const MaxOwnChannels = 1 << 16
+
+// Limits on all connections together. Each shard has an equal share.
+const (
+	// MaxSlots bounds the room that all reliable buffers take.
+	MaxSlots    = 1 << 22
+	MaxChannels = 1 << 21
+	MaxObjects  = 1 << 20 // sub-objects on open channels
+	// MaxHeldBytes bounds unfinished partials and bunches that wait for their turn.
+	// What would pass it is unattributed.
+	MaxHeldBytes = 64 << 20
+)
+
+// Shared is what the connections of one shard have in common.
+type Shared struct {
+	// Welcomed is told the map that a connection is sent to, and returns the schema to go on with.
+	Welcomed func(mapName string, netVersion int) *schema.Schema
+
+	channels channel.Shared
+	shards   int
+	slots    int
+	spare    []*backlog
+	headers  []bunchAt
+	guids    []uint64
+}
+
+// NewShared returns that of one among so many shards.
+func NewShared(c *catalog.Catalog, shards int) *Shared {
+	return &Shared{channels: channel.Shared{Catalog: c}, shards: shards}
+}
+
+// NewConn follows a connection. Without a schema it still finds blocks, and names
+// classes as the wire does.
+func (s *Shared) NewConn(info *span.Conn, d wire.Dialect, guids *catalog.View) *Conn {
+	c := &Conn{Info: info, GUIDs: guids, shared: s, dialect: d}
+	c.channels = s.channels.NewTable(d, guids, classifier{c})
+	return c
+}
+
+func (s *Shared) holdsTooMuch() bool { return s.channels.HeldBytes*s.shards > MaxHeldBytes }
+
+// CheckLimits returns an error once the connection, or its shard, holds more than it may.
+func (c *Conn) CheckLimits() error {
+	switch s := c.shared; {
+	case c.channels.Size() > MaxOwnChannels:
+		return pastLimit(MaxOwnChannels, "channels are open on one connection")
+	case s.channels.Channels*s.shards > MaxChannels:
+		return pastLimit(MaxChannels, "channels are open at once")
+	case s.channels.SubObjects*s.shards > MaxObjects:
+		return pastLimit(MaxObjects, "sub-objects are open at once")
+	case s.slots*s.shards > MaxSlots:
+		return pastLimit(MaxSlots, "reliable bunches are outstanding")
+	}
+	return nil
+}
+
+func pastLimit(limit int, what string) error {
+	return fmt.Errorf("more than the limit of %d %s; pick a part of the traffic with --port", limit, what)
+}
+
+// Release gives back the connection's share of the limits.
+func (c *Conn) Release() {
+	c.channels.Release()
+	c.takeSlots(-c.slots)
+}

@@ -1,0 +1,176 @@
+package link
+
+import (
+	"repprof/decode/internal/channel"
+	"repprof/decode/span"
+	"repprof/internal/bitio"
+	"repprof/internal/queue"
+	"repprof/internal/wire"
+)
+
+// A stream is one direction of a channel.
+type stream struct {
+	// backlog is nil while nothing is outstanding, which for most streams is nearly always.
+	*backlog
+	// lastPacket carried the bunch before next, and newestPacket the last new one.
+	lastPacket, newestPacket int64
+	// Reliable sequences are unwrapped. head is that of the reliable buffer's first slot.
+	next, newest, head int32
+	index              uint32
+	dir                span.Direction
+	started            bool // a sequence is known
+}
+
+// A backlog is the bunches of a stream that are not done with.
+type backlog struct {
+	// slots is the sender's reliable buffer, which the engine frees only from its head.
+	slots   queue.Queue[slot]
+	waiters int // slots that are acked, and wait behind one that is not
+
+	early    []heldBunch // reliable ones that wait for an earlier one, in order
+	unopened []heldBunch // unreliable ones that wait for the channel to open
+	listed   bool        // in Conn.waiting
+
+	// A packet out of order must not break up a group that is in order.
+	partial, stalePartial group
+}
+
+// A group is a partial bunch so far.
+type group struct {
+	channel.Group
+	last int64 // the packet of the last piece
+	head int32 // the earliest of its pieces'
+}
+
+// backlogSlots is a backlog's own size, counted in slots.
+const backlogSlots = 12
+
+// own gives s a backlog, if it has none.
+func (c *Conn) own(s *stream) *backlog {
+	if s.backlog != nil {
+		return s.backlog
+	}
+	if spare := c.shared.spare; len(spare) > 0 {
+		s.backlog, c.shared.spare = spare[len(spare)-1], spare[:len(spare)-1]
+	} else {
+		s.backlog = new(backlog)
+	}
+	c.takeSlots(backlogSlots + s.slots.Cap())
+	return s.backlog
+}
+
+// tidy takes back a backlog that is empty.
+func (c *Conn) tidy(s *stream) {
+	const maxSpare, worthKeeping = 256, 16
+	b := s.backlog
+	if b == nil || b.slots.Len() > 0 || b.listed || b.partial.Begun() || b.stalePartial.Begun() {
+		return
+	}
+	s.backlog = nil
+	c.takeSlots(-backlogSlots - b.slots.Cap())
+	if len(c.shared.spare) < maxSpare && b.slots.Cap()+cap(b.early) <= worthKeeping {
+		c.shared.spare = append(c.shared.spare, b)
+	}
+}
+
+func (c *Conn) takeSlots(n int) {
+	c.slots += n
+	c.shared.slots += n
+}
+
+// bunch takes one bunch of the packet that r reads, whose sequence is packet.
+func (c *Conn) bunch(r *bitio.Reader, b *bunchAt, packet int64) {
+	p := c.p
+	u := c.channels.Arrive(&b.BunchHeader, b.start, b.headerBits)
+	if c.channels.Update(u, &b.BunchHeader, r) {
+		p.Overhead[span.BunchHeader] += b.headerBits
+		return
+	}
+	state := c.channels.State(b.Channel)
+	next := piece{Piece: channel.Piece{BunchHeader: b.BunchHeader, Stale: p.Stale, Start: b.start, OnWire: int32(len(p.Bunches) - 1)}, packet: packet}
+	if u.Flags == span.OnWire && state.Open {
+		p.Overhead[span.BunchHeader] += b.headerBits
+		c.deliver(&next)
+		return
+	}
+	s := c.sides[p.Dir].streams.At(b.Channel)
+	s.index, s.dir = b.Channel, p.Dir
+	if b.Reliable && c.isRepeat(s, &next) {
+		p.Overhead[span.Resent] += b.headerBits + b.Bits
+		u.Flags |= span.Repeated
+		if state.Name != wire.NameActor {
+			u.Flags |= span.NoActor
+		} else if state.Actor != nil {
+			u.Actor, u.Class = state.Actor, state.Actor.Class
+		}
+	} else {
+		p.Overhead[span.BunchHeader] += b.headerBits
+		if b.HasExports {
+			c.channels.ReadExports(&next.Piece)
+		}
+		c.order(s, &next)
+	}
+	c.tidy(s)
+}
+
+// isRepeat numbers a reliable bunch, and reports whether it was seen before.
+func (c *Conn) isRepeat(s *stream, b *piece) bool {
+	if side := &c.sides[s.dir]; !s.started {
+		s.next = int32(b.Seq)
+		if side.synced && side.firstSeq >= 0 {
+			s.next = int32(side.firstSeq+1) & wire.ChannelSeqMask
+		}
+		s.started, s.newest, s.head = true, s.next-1, s.next
+		s.lastPacket, s.newestPacket = side.settled+1, side.settled+1
+	}
+	b.Sequence = s.newest + int32(wire.ChannelSeqDiff(int(b.Seq), int(s.newest&wire.ChannelSeqMask)))
+	s.newest = max(s.newest, b.Sequence)
+	u := &c.p.Bunches[b.OnWire]
+	u.Seq, u.Depth = b.Sequence, c.sent(s, b.Sequence, b.packet)
+	b.head = s.head
+	_, waits := c.own(s).findEarly(b.Sequence)
+	return b.Sequence < s.next || waits
+}
+
+// join takes a bunch whose turn has come, and delivers it once it is whole.
+func (c *Conn) join(s *stream, b *piece) {
+	if !b.Partial {
+		c.deliver(b)
+		return
+	}
+	g := &c.own(s).partial
+	if !b.Reliable && (b.Stale || g.Begun() && g.Reliable) {
+		g = &s.stalePartial
+	}
+	follows := b.Initial || b.Reliable || b.packet == g.last || b.packet == g.last+1
+	if b.Initial || b.head < g.head {
+		g.head = b.head
+	}
+	if !c.channels.Join(&g.Group, &b.Piece, follows && !c.shared.holdsTooMuch()) {
+		return
+	}
+	g.last = b.packet
+	// All pieces entered the reliable buffer at once, even if this one is only seen as a resend.
+	if b.Reliable {
+		c.raiseDepth(b.Channel, b.Sequence-g.head+1)
+	}
+	if b.Final {
+		c.deliver(b)
+	}
+}
+
+// raiseDepth corrects the depth at the channel's newest reliable bunch in this packet.
+func (c *Conn) raiseDepth(channel uint32, depth int32) {
+	for i := len(c.p.Bunches) - 1; i >= 0; i-- {
+		if u := &c.p.Bunches[i]; u.Channel == channel && u.Depth > 0 {
+			u.Depth = max(u.Depth, uint16(min(depth, wire.ChannelSeqMask)))
+			return
+		}
+	}
+}
+
+func (c *Conn) deliver(b *piece) {
+	if !c.channels.Deliver(&b.Piece) {
+		c.otherBunch(b)
+	}
+}

@@ -1,0 +1,83 @@
+package route
+
+import (
+	"net/netip"
+	"time"
+
+	"repprof/capture"
+	"repprof/decode/internal/emit"
+	"repprof/decode/internal/shard"
+	"repprof/internal/bitio"
+)
+
+// A window ends after this much time or traffic. Between windows, connections
+// learn from each other. A long one keeps each connection in the cache for longer.
+const (
+	windowTime  = time.Second
+	windowBytes = 4 << 20
+	// arrivalBytes is about what a datagram takes besides its payload.
+	arrivalBytes = 192
+)
+
+// An arrival is a datagram that has not been decoded.
+type arrival struct {
+	shard.Datagram
+	src, dst netip.AddrPort
+	window   int64
+
+	// These are set when it is routed.
+	flow *flow
+	end  int // of the flow, that sent it
+}
+
+// A batch holds copies of datagrams. What it has handed out stays valid until reset.
+type batch struct {
+	arrivals []arrival
+	data     []byte
+}
+
+func (b *batch) isFull() bool { return len(b.data)+arrivalBytes*len(b.arrivals) >= windowBytes }
+
+func (b *batch) reset() { b.arrivals, b.data = b.arrivals[:0], b.data[:0] }
+
+// An intake gives each datagram its time and its window. It shares nothing with
+// the shards, so it can read on while they work.
+type intake struct {
+	zero time.Time
+	now  time.Duration
+
+	window      int64
+	windowStart time.Duration
+	windowBytes int
+	// skipped counts the datagrams that were empty, or of another port than the one asked for.
+	skipped int64
+}
+
+// endsWindow reports whether g is the first of a new window.
+func (in *intake) endsWindow(g *capture.Datagram) bool {
+	return in.windowBytes >= windowBytes || in.windowBytes > 0 && g.Time.Sub(in.zero)-in.windowStart >= windowTime
+}
+
+// take copies g into b. It returns nil if g can be no game's.
+func (in *intake) take(b *batch, g *capture.Datagram, port uint16) *arrival {
+	if in.zero.IsZero() {
+		in.zero = g.Time
+	}
+	in.now = max(in.now, g.Time.Sub(in.zero))
+	if in.windowBytes >= windowBytes || in.now-in.windowStart >= windowTime {
+		in.window, in.windowStart, in.windowBytes = in.window+1, in.now, 0
+	}
+	size := len(g.Payload) + g.Missing
+	if size == 0 || port != 0 && g.Src.Port() != port && g.Dst.Port() != port {
+		in.skipped++
+		return nil
+	}
+	in.windowBytes += len(g.Payload) + bitio.Slack + arrivalBytes
+	start := len(b.data)
+	b.data = append(append(b.data, g.Payload...), make([]byte, bitio.Slack)...)
+	a := emit.Extend(&b.arrivals)
+	a.Data, a.File, a.Time, a.Frame, a.Handshake = b.data[start:len(b.data):len(b.data)], g.File, in.now, g.Frame, nil
+	a.Bits, a.TransportBits, a.Cut = int32(8*size), int32(8*g.Transport), g.Missing > 0
+	a.src, a.dst, a.window = g.Src, g.Dst, in.window
+	return a
+}

@@ -1,0 +1,142 @@
+package route
+
+import (
+	"cmp"
+	"time"
+
+	"repprof/decode/internal/probe"
+	"repprof/replication/schema"
+)
+
+// When the evidence on a flow is weighed, and how much of it is enough.
+const (
+	firstLook = 8 // samples; then at every doubling
+	lookEvery = 250 * time.Millisecond
+
+	// Even an idle connection sends five packets a second each way.
+	strangerWait = 2 * time.Second
+	// Without a handshake, this many packets must parse to make a flow a game's.
+	enoughParsed    = 3
+	enoughToDismiss = 16
+	enoughUnread    = 32
+
+	// A client may load its map for a long time, and only then is it sent the
+	// actors that tell the net version.
+	loadingWait    = 2 * time.Minute
+	silenceWait    = 5 * time.Second
+	playingWait    = 1500 * time.Millisecond
+	playingSamples = 512
+)
+
+// defaultPort is the engine's.
+const defaultPort = 7777
+
+// judge reports whether the inquiry into f is over. If f is a game's, it then has a server.
+func (r *Router) judge(f *flow, now bool) bool {
+	q := f.inquiry
+	s, end := r.servers.of(f)
+	if s != nil && q.greeting != nil && s.settled && end == q.server {
+		f.server, f.serverEnd = s, end
+		return true
+	}
+	if !now && len(q.samples) < q.dueSamples && r.now < q.dueTime {
+		return false
+	}
+	q.dueSamples, q.dueTime = 2*max(len(q.samples), firstLook/2), r.now+lookEvery
+	if q.greeting != nil {
+		return r.judgeGreeted(f, now)
+	}
+	now = now || r.now-q.start > strangerWait && !q.playing
+	if s != nil {
+		fit := probe.Fit(q.samples, s.Dialect, end)
+		if fit.Parsed >= enoughParsed-1 && fit.Readable() || len(q.samples) == 0 && now {
+			f.server, f.serverEnd = s, end
+		}
+		return now || f.server != nil || fit.Packets >= enoughToDismiss
+	}
+	return r.judgeStranger(f, now)
+}
+
+// judgeStranger judges a flow that has no handshake, and no known server.
+func (r *Router) judgeStranger(f *flow, now bool) bool {
+	q, given := f.inquiry, r.Schemas.given.Wire()
+	if len(q.samples) < enoughParsed {
+		return now
+	}
+	known, likely := -1, 0
+	for end, addr := range f.ends {
+		if addr.Port() == r.port && f.ends[1-end].Port() != r.port {
+			known = end
+		}
+	}
+	// Clients are given high ports.
+	if a, b := f.ends[0].Port(), f.ends[1].Port(); b == defaultPort || b < a && a != defaultPort {
+		likely = 1
+	}
+	framing := probe.FindFraming(q.samples, &given, nil, known, likely)
+	if framing.Parsed < enoughParsed || !framing.Readable() {
+		return now || len(q.samples) >= enoughToDismiss
+	}
+	if !r.heardEnough(q, true) && !now {
+		return false
+	}
+	r.adopt(f, &framing, probe.Try(q.samples, &framing, framing.Dialect.NetVersion, nil))
+	return true
+}
+
+// judgeGreeted judges a flow whose handshake has shown it to be a game's.
+func (r *Router) judgeGreeted(f *flow, now bool) bool {
+	q, given := f.inquiry, r.Schemas.given.Wire()
+	framing := probe.FindFraming(q.samples, &given, q.greeting, q.server, q.server)
+	trial := probe.Try(q.samples, &framing, framing.Dialect.NetVersion, nil)
+	switch {
+	case now, r.now-q.start > loadingWait, r.now-f.last > silenceWait:
+	case !framing.Readable() && framing.Packets >= enoughUnread:
+	case trial.Map != "" && r.Schemas.own(trial.Map) != nil:
+	case r.heardEnough(q, framing.Actors+trial.Spawns > 0):
+	default:
+		return false
+	}
+	r.adopt(f, &framing, trial)
+	return true
+}
+
+// heardEnough reports whether enough has followed the first data of actors.
+func (r *Router) heardEnough(q *inquiry, playing bool) bool {
+	if playing && !q.playing {
+		q.playing, q.playingSince, q.playingFrom = true, r.now, len(q.samples)
+	}
+	return q.playing && (r.now-q.playingSince > playingWait || len(q.samples)-q.playingFrom >= playingSamples)
+}
+
+// adopt makes f a game's flow, and tells its server what the flow has shown.
+func (r *Router) adopt(f *flow, framing *probe.Framing, trial probe.Trial) {
+	q := f.inquiry
+	s, err := r.servers.at(f.ends[framing.Server])
+	if err != nil {
+		r.fail(err)
+		return
+	}
+	f.server, f.serverEnd = s, framing.Server
+	if s.inquiries++; s.inquiries > 1 && trial.Parsed == 0 {
+		s.settled = s.inquiries >= maxInquiries
+		return
+	}
+	s.mapName = cmp.Or(trial.Map, s.mapName)
+	given := r.Schemas.wire(s.mapName).NetVersion
+	var versions probe.Versions
+	if given != nil {
+		versions = probe.Versions{Best: *given, Oldest: *given, Newest: *given}
+	} else {
+		versions, err = probe.FindVersions(q.samples, framing, q.greeting, func(netVersion int) (*schema.Schema, error) {
+			return r.Schemas.compile(s.mapName, netVersion)
+		})
+		r.fail(err)
+	}
+	s.Dialect, s.Oldest, s.Newest = framing.Dialect, versions.Oldest, versions.Newest
+	s.Dialect.NetVersion, s.Detected = versions.Best, r.Schemas.given.Wire().NetVersion == nil
+	s.opaque = !framing.Readable()
+	// A later join can still teach more to a server that was met without one.
+	conclusive := trial.Spawns > 0 || given != nil && trial.Parsed > 0 || s.opaque
+	s.settled = q.greeting != nil && conclusive || s.inquiries >= maxInquiries
+}

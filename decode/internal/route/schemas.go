@@ -1,0 +1,58 @@
+package route
+
+import (
+	"sync"
+
+	"repprof/replication/schema"
+)
+
+// Schemas compiles the schema for each map and net version once. Shards use it too.
+type Schemas struct {
+	mu       sync.Mutex
+	given    *schema.Set
+	maps     func(string) *schema.Set
+	compiled map[schemaKey]*schema.Schema
+}
+
+type schemaKey struct {
+	mapName    string // "" unless the map has a schema of its own
+	netVersion int
+}
+
+// NewSchemas returns one that has compiled nothing.
+func NewSchemas(opts Options) *Schemas {
+	return &Schemas{given: opts.Schema, maps: opts.Maps, compiled: map[schemaKey]*schema.Schema{}}
+}
+
+// own returns the schema that belongs to a map, or nil.
+func (s *Schemas) own(mapName string) *schema.Set {
+	if s.maps == nil || mapName == "" {
+		return nil
+	}
+	return s.maps(mapName)
+}
+
+func (s *Schemas) wire(mapName string) schema.Wire { return s.own(mapName).Then(s.given).Wire() }
+
+func (s *Schemas) compile(mapName string, netVersion int) (*schema.Schema, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	own, key := s.own(mapName), schemaKey{netVersion: netVersion}
+	if own != nil {
+		key.mapName = mapName
+	}
+	if compiled := s.compiled[key]; compiled != nil {
+		return compiled, nil
+	}
+	compiled, err := own.Then(s.given).Compile(netVersion)
+	if err != nil {
+		return nil, schemaError{err}
+	}
+	s.compiled[key] = compiled
+	return compiled, nil
+}
+
+// A schemaError names its own place, which is not in the capture.
+type schemaError struct{ error }
+
+func (e schemaError) Unwrap() error { return e.error }

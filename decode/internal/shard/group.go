@@ -1,0 +1,175 @@
+// Package shard decodes connections side by side. They are dealt to a fixed
+// number of shards, and share nothing but what is published between windows of
+// capture time. So the result does not depend on the cores, nor on when a shard runs.
+package shard
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+
+	"repprof/decode/internal/catalog"
+	"repprof/decode/internal/content"
+	"repprof/decode/internal/link"
+	"repprof/decode/span"
+	"repprof/internal/queue"
+	"repprof/internal/wire"
+	"repprof/replication/schema"
+)
+
+// Count is how many shards a profile is made in.
+const Count = 8
+
+// Sinks say where packets go.
+type Sinks struct {
+	// Each has one sink for each shard. It gets a connection's packets in order, but
+	// takes one connection at a time through a window, and may be called on any goroutine.
+	Each []span.Sink
+	// Deal gives the shard of the connection with an index. Nil deals them in turn.
+	Deal func(index int) int
+	// Ordered keeps the order of the capture. It is for a single sink.
+	Ordered bool
+}
+
+// A Group is all the shards. Its methods are for one goroutine, which between
+// Start and Wait must leave the group and its connections alone.
+type Group struct {
+	shards  []*shard
+	deal    func(index int) int
+	running sync.WaitGroup
+
+	guids   catalog.GUIDs
+	learner content.Learner
+	// active has the connections that were given anything in this window.
+	active []*Conn
+	bytes  int
+}
+
+// A Conn is a connection, with the datagrams that it has yet to decode.
+type Conn struct {
+	*link.Conn
+	// ParsedBits and BrokenBits sum its data packets, until the caller takes them.
+	ParsedBits, BrokenBits int64
+
+	shard   *shard
+	content content.Conn
+	wanted  bool
+	active  bool
+	pending queue.Queue[*Datagram]
+	held    *holding
+}
+
+// A Datagram is one of a game's.
+type Datagram struct {
+	// Data is the payload, or what was captured of it, and bitio.Slack more bytes.
+	Data  []byte
+	File  string
+	Time  time.Duration
+	Frame int64
+	// Handshake is nil for a data packet.
+	Handshake           *wire.Handshake
+	Bits, TransportBits int32
+	Dir                 span.Direction
+	Cut                 bool
+
+	end bool // it stands for the end of its connection
+}
+
+// NewGroup returns a group with a shard for each sink. welcomed may be called on
+// any goroutine, by several at once.
+func NewGroup(sinks Sinks, welcomed func(mapName string, netVersion int) (*schema.Schema, error)) *Group {
+	g := &Group{deal: sinks.Deal}
+	if g.deal == nil {
+		g.deal = func(index int) int { return index % len(sinks.Each) }
+	}
+	for _, sink := range sinks.Each {
+		g.shards = append(g.shards, newShard(sink, &sinks, &g.learner, welcomed))
+	}
+	return g
+}
+
+// Open begins a connection of the server with that number. One that is not wanted
+// is followed for the names that it is sent, and reaches no sink.
+func (g *Group) Open(info *span.Conn, server int, d wire.Dialect, wanted bool) *Conn {
+	s := g.shards[g.deal(info.Index)]
+	return &Conn{Conn: s.link.NewConn(info, d, g.guids.View(server)), shard: s, wanted: wanted, held: cmp.Or(s.order, new(holding))}
+}
+
+// Add queues a datagram, which must stay as it is until it has been decoded.
+func (g *Group) Add(c *Conn, d *Datagram) {
+	if !c.active {
+		c.active, g.active = true, append(g.active, c)
+	}
+	g.bytes += len(d.Data)
+	if s := c.shard; c.pending.Len() == 0 || s.order != nil {
+		s.turns = append(s.turns, c)
+	}
+	c.pending.Push(d)
+}
+
+// End queues the end of a connection, whose last packet was that frame of that file.
+func (g *Group) End(c *Conn, now time.Duration, file string, frame int64) {
+	g.Add(c, &Datagram{Time: now, File: file, Frame: frame, end: true})
+}
+
+// CatchUp decodes all that was queued for a connection, so that its state is current.
+func (c *Conn) CatchUp() { c.shard.run() }
+
+// Start begins to decode all that was queued, on other goroutines.
+func (g *Group) Start() {
+	for _, s := range g.shards {
+		if s.hasWork() {
+			g.running.Go(s.run)
+		}
+	}
+}
+
+// Wait returns when the work that Start began is done.
+func (g *Group) Wait() { g.running.Wait() }
+
+// Drain decodes all that was queued. A single shard does so on the caller's goroutine.
+func (g *Group) Drain() {
+	if len(g.shards) == 1 {
+		g.shards[0].run()
+		return
+	}
+	g.Start()
+	g.Wait()
+}
+
+// EndWindow decodes all that was queued, and publishes what each connection has
+// learnt. After the last window, one more Drain lets go of all that is held back.
+func (g *Group) EndWindow(now time.Duration, last bool) {
+	g.Drain()
+	slices.SortFunc(g.active, func(a, b *Conn) int { return cmp.Compare(a.Info.Index, b.Info.Index) })
+	for _, c := range g.active {
+		g.guids.Publish(c.GUIDs)
+		g.learner.Collect(&c.content)
+		c.active = false
+	}
+	g.learner.Learn(now, g.bytes, last)
+	clear(g.active)
+	g.active, g.bytes = g.active[:0], 0
+	for _, s := range g.shards {
+		s.stale = true
+	}
+}
+
+// A Failure is why a shard stopped, and the datagram at which it did.
+type Failure struct {
+	Err   error
+	File  string
+	Frame int64
+	time  time.Duration
+}
+
+// Failure returns the earliest, or nil.
+func (g *Group) Failure() (first *Failure) {
+	for _, s := range g.shards {
+		if f := s.failure; f != nil && (first == nil || f.time < first.time) {
+			first = f
+		}
+	}
+	return first
+}

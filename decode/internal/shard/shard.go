@@ -1,0 +1,170 @@
+package shard
+
+import (
+	"slices"
+
+	"repprof/decode/internal/catalog"
+	"repprof/decode/internal/content"
+	"repprof/decode/internal/emit"
+	"repprof/decode/internal/link"
+	"repprof/decode/span"
+	"repprof/replication/schema"
+)
+
+// A shard decodes its connections one at a time, which keeps each one's tables in the cache.
+type shard struct {
+	sink    span.Sink
+	link    *link.Shared
+	content *content.Decoder
+	packet  span.Packet
+
+	// turns has the connections with datagrams pending: once each, or if the
+	// capture's order is kept, once for each datagram.
+	turns []*Conn
+	// order is nil unless the capture's order is kept. Then all connections hold packets in it.
+	order    *holding
+	holdings []*holding // those that are not empty
+	stale    bool       // a window has ended since it last ran
+
+	schemaErr error
+	failure   *Failure
+}
+
+// A holding is packets that wait for a class to be inferred, and those behind them.
+type holding struct{ packets []heldPacket }
+
+type heldPacket struct {
+	conn   *Conn
+	packet *span.Packet // without the spans of its blocks
+}
+
+func newShard(sink span.Sink, all *Sinks, learner *content.Learner, welcomed func(string, int) (*schema.Schema, error)) *shard {
+	names := new(catalog.Catalog)
+	s := &shard{sink: sink, link: link.NewShared(names, len(all.Each)), content: content.New(names, learner)}
+	s.link.Welcomed = func(mapName string, netVersion int) *schema.Schema {
+		compiled, err := welcomed(mapName, netVersion)
+		if err != nil {
+			s.schemaErr = err
+		}
+		return compiled
+	}
+	if all.Ordered {
+		s.order = new(holding)
+	}
+	return s
+}
+
+func (s *shard) hasWork() bool { return s.stale || len(s.turns) > 0 }
+
+func (s *shard) run() {
+	if s.stale {
+		s.stale = false
+		s.content.Refresh()
+		s.holdings = slices.DeleteFunc(s.holdings, s.release)
+	}
+	for _, c := range s.turns {
+		for c.pending.Len() > 0 {
+			s.decode(c, c.pending.Pop())
+			if s.order != nil {
+				break
+			}
+		}
+	}
+	clear(s.turns)
+	s.turns = s.turns[:0]
+}
+
+func (s *shard) decode(c *Conn, d *Datagram) {
+	switch {
+	case d.end:
+		s.end(c, d)
+		return
+	case s.failure != nil:
+		return
+	}
+	p := s.begin(d, d.Dir)
+	p.Bits, p.TransportBits, p.Cut, p.Data = int(d.Bits), int(d.TransportBits), d.Cut, append(p.Data, d.Data...)
+	if d.Handshake != nil {
+		c.Handshake(p, d.Handshake)
+	} else {
+		s.receive(c, p)
+	}
+	s.deliver(c, p)
+}
+
+func (s *shard) begin(d *Datagram, dir span.Direction) *span.Packet {
+	const maxKeptData, maxKeptSpans = 128 << 10, 16 << 10
+	p := &s.packet
+	if cap(p.Data) > maxKeptData || cap(p.Spans) > maxKeptSpans {
+		*p = span.Packet{}
+	}
+	emit.Reset(p)
+	p.Dir, p.Time, p.Frame, p.File = dir, d.Time, d.Frame, d.File
+	return p
+}
+
+func (s *shard) receive(c *Conn, p *span.Packet) {
+	c.Receive(p)
+	if p.Broken {
+		c.BrokenBits += int64(p.Bits)
+	} else {
+		c.ParsedBits += int64(p.Bits)
+	}
+	err := s.schemaErr
+	if err == nil {
+		err = c.CheckLimits()
+	}
+	if err != nil {
+		s.failure = &Failure{err, p.File, p.Frame, p.Time}
+	}
+}
+
+// end reports what the connection still held, in packets that were never sent.
+func (s *shard) end(c *Conn, d *Datagram) {
+	for _, dir := range [...]span.Direction{span.Up, span.Down} {
+		p := s.begin(d, dir)
+		c.Flush(p)
+		if dir == span.Down {
+			p.Events = append(p.Events, span.Event{Kind: span.Ended})
+		}
+		if len(p.Events)+len(p.Bunches)+len(p.Spans) > 0 {
+			s.deliver(c, p)
+		}
+	}
+	c.Release()
+}
+
+// deliver reads a packet's blocks, and hands it to the sink or holds it back.
+func (s *shard) deliver(c *Conn, p *span.Packet) {
+	if !c.wanted {
+		return
+	}
+	overhead, spans, events := p.Overhead[span.BlockHeader], len(p.Spans), len(p.Events)
+	final := s.content.Read(&c.content, p)
+	if final && len(c.held.packets) == 0 {
+		s.sink.Packet(p)
+		return
+	}
+	if len(c.held.packets) == 0 {
+		s.holdings = append(s.holdings, c.held)
+	}
+	p.Overhead[span.BlockHeader], p.Spans, p.Events = overhead, p.Spans[:spans], p.Events[:events]
+	c.held.packets = append(c.held.packets, heldPacket{c, emit.Clone(p)})
+}
+
+// release hands on the packets that need wait no longer, and reports whether that was all.
+func (s *shard) release(h *holding) bool {
+	for i, held := range h.packets {
+		p := *held.packet
+		p.Spans, p.Events = append(s.packet.Spans[:0], p.Spans...), slices.Clip(p.Events)
+		final := s.content.Reread(&held.conn.content, &p)
+		s.packet.Spans = p.Spans
+		if !final {
+			h.packets = slices.Delete(h.packets, 0, i)
+			return false
+		}
+		s.sink.Packet(&p)
+	}
+	h.packets = nil
+	return true
+}

@@ -1,0 +1,117 @@
+package profile
+
+import (
+	"repprof/decode/profile/internal/sum"
+	"repprof/decode/span"
+	"repprof/internal/bitio"
+	"repprof/replication/schema"
+)
+
+const (
+	// maxOwned bounds the GUIDs that one client is known to own.
+	maxOwned = 4096
+	// autonomousProxy is the RemoteRole of an actor on the client that controls it.
+	autonomousProxy = 2
+)
+
+// ownership follows which actors one client owns, for the evidence that depends on it.
+type ownership struct {
+	actors map[*span.Object]bool
+	guids  map[uint64]bool
+	// ownerOf has the Owner of actors that were not known to be owned when it was sent.
+	ownerOf map[*span.Object]uint64
+	// channels has a bit for each channel, modulo 64, that held an owned actor.
+	channels uint64
+	caller   *span.Object // the last that the client sent on
+}
+
+func (b *builder) ownership() *ownership { return b.owners.Of(b.Now.Conn) }
+
+func (w *ownership) observe(p *span.Packet) {
+	for _, o := range p.Created {
+		if o.Actor == o && (o.Controller || w.guids[o.GUID]) {
+			w.own(o)
+		}
+	}
+	// Only an actor's owner can send on its channel.
+	for i := 0; p.Dir == span.Up && i < len(p.Blocks); i++ {
+		if o := p.Blocks[i].Object; o != w.caller {
+			w.caller = o
+			w.own(o.Actor)
+		}
+	}
+}
+
+func (w *ownership) own(actor *span.Object) {
+	sum.Put(&w.actors, actor, true)
+	w.channels |= 1 << (actor.Channel % 64)
+	w.ownGUID(actor.GUID)
+}
+
+func (w *ownership) ownGUID(guid uint64) {
+	if guid != 0 && len(w.guids) < maxOwned {
+		sum.Put(&w.guids, guid, true)
+	}
+}
+
+// mayOwn is a quick test that is never wrong when it says no.
+func (w *ownership) mayOwn(channel uint32) bool { return w.channels>>(channel%64)&1 != 0 }
+
+func (w *ownership) owns(actor *span.Object) bool {
+	return w.actors[actor] || w.guids[actor.GUID] || w.guids[w.ownerOf[actor]]
+}
+
+func (w *ownership) destroy(o *span.Object) {
+	if o.Actor == o {
+		delete(w.actors, o)
+		delete(w.ownerOf, o)
+		delete(w.guids, o.GUID)
+	}
+}
+
+// An ownershipObserver reads the engine's properties that tell of ownership.
+type ownershipObserver struct{}
+
+// isOwnership reports whether a row is one of the engine's references between
+// a player's actors, even where a schema file has changed its class.
+func isOwnership(row *span.Row) bool {
+	switch row.Name {
+	case "Owner", "Pawn", "PlayerState", "Controller", "Instigator":
+		return row.Parent == nil && row.Type != nil && row.Type.Kind == schema.Object
+	}
+	return false
+}
+
+func (ownershipObserver) Wants(row *span.Row, _ bool) bool {
+	if row.Name == "RemoteRole" {
+		return row.Type != nil && row.Type.Kind == schema.Enum
+	}
+	return isOwnership(row) && row.Name != "Controller" && row.Name != "Instigator"
+}
+
+func (ownershipObserver) ObserveSend(b *builder, send *sum.Send, spans []span.Span) {
+	w, s, o := b.ownership(), &spans[0], send.Block.Object
+	switch s.Row.Name {
+	case "RemoteRole":
+		if b.digest(s) == autonomousProxy {
+			w.own(o.Actor)
+		}
+	case "Owner":
+		if owner := b.guid(s); w.guids[owner] {
+			w.own(o.Actor)
+		} else {
+			sum.Put(&w.ownerOf, o.Actor, owner)
+		}
+	default:
+		if o.Controller {
+			w.ownGUID(b.guid(s))
+		}
+	}
+}
+
+// guid reads a reference of the packet in hand.
+func (b *builder) guid(s *span.Span) uint64 {
+	var r bitio.Reader
+	r.Reset(b.Now.Packet.Data, int(s.Start)+int(s.Head), int(s.Start+s.Bits))
+	return r.Packed()
+}
