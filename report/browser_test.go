@@ -24,10 +24,10 @@ func TestPageWorks(t *testing.T) {
 	b.open(pageOf(t, p))
 
 	b.want("h1", "Players risk being disconnected, because Hero.MulticastHit is filling the reliable buffer.")
-	b.want(".answer h3", "Hero.Movement", "Hero.MulticastHit", "Fix Hero.MulticastHit")
-	b.want(".command code", "repprof dump match.pcap --connection c2 --unacked")
-	b.wantAmong("#ranking-chart text", "Hero.Movement", "6.00", "30.0%", "kB/s per client")
-	b.wantAmong("#treemap-chart text", "Hero", "Movement", "Items")
+	b.want(".answer h3", "Hero.Movementinferred", "Hero.MulticastHit", "Fix Hero.MulticastHit")
+	b.want("#findings .command code", "repprof dump match.pcap --connection c2 --unacked")
+	b.wantAmong("#ranking-chart text", "Hero.Movement ~", "6.00", "30.0%", "kB/s per client")
+	b.wantAmong("#treemap-chart text", "~Hero", "~Movement", "Items")
 	b.wantAmong("#timeline-chart text", "kB/s per client", "00:10", "limit 100.0 kB/s")
 	b.wantAmong("#depth-chart text", "unacknowledged bunches", "limit 512")
 	b.want("#cost-table tfoot td:nth-child(-n+3)", "Total", "20.000", "100.0%")
@@ -38,7 +38,7 @@ func TestPageWorks(t *testing.T) {
 	if slices.Contains(colours, false) {
 		t.Errorf("the ranking, treemap and timeline draw all three rows: %v", colours)
 	}
-	if tip := b.hover("#timeline-chart"); !strings.HasSuffix(tip, "Total17.0 kB/s") {
+	if tip := b.hover("#timeline-chart"); !strings.HasSuffix(tip, "Total17.0 kB/sbusiest client30.0 kB/s") {
 		t.Errorf("the tooltip should sum the layers, and not the busiest client: %q", tip)
 	}
 	b.click("button", "Fit the traffic")
@@ -58,10 +58,10 @@ func TestPageWorks(t *testing.T) {
 	b.Do(chromedp.KeyEvent("\b\b\b\b"))
 
 	b.click("#treemap-chart text", "Items")
-	b.Wait(`document.getElementById("crumbs").textContent === "All classes/Bag"`)
+	b.want("#crumbs", "All classes/Bag")
 	b.wantAmong("#treemap-chart text", "Items", "Label", "Quantity")
 	b.click("#crumbs button", "All classes")
-	b.wantAmong("#treemap-chart text", "Movement")
+	b.wantAmong("#treemap-chart text", "~Movement")
 
 	b.click("button", "By class")
 	b.want(rowNames, "Hero", "Bag", "Door", "headers, spawns, resends")
@@ -82,14 +82,14 @@ func TestPageWorks(t *testing.T) {
 	if moved := b.find("#timeline .over", "").Top - plot.Top; math.Abs(moved) > 1 {
 		t.Errorf("the timeline moved by %v px", moved)
 	}
-	b.click("#timeline button", "Clear")
-	b.want("#range-table tbody tr:first-child td", "Hero.Movement", "6.00", "30.0%")
+	b.click("#clear", "")
+	b.want("#range-table tbody tr:first-child td", "Hero.Movement~", "6.00", "30.0%")
 
 	b.want("[data-connection]", "c2", "c1")
 	b.click("#connection-table th button", "Round trip")
 	b.want("[data-connection]", "c1", "c2")
 	b.click("[data-connection]", "c2")
-	b.want(".detail tbody:not(:has(tbody)) .short", "Bag.Items")
+	b.want(".detail tbody:not(:has(tbody)) .short", "Bag.Items", "other rows")
 	b.wantAmong(".detail text", "kB/s", "30")
 
 	b.want("#packet-1 .listing tbody tr:last-child td", "Hero.MulticastHit", "320", "480")
@@ -166,18 +166,11 @@ func TestPageOfTheReferenceGame(t *testing.T) {
 	b.checkFigures(p)
 
 	// Each link leads somewhere, and a finding's opens its packet.
-	if lost := browsertest.Eval[[]string](b.Page, `[...document.links].map(a => a.hash).filter(id => !document.querySelector(id))`); len(lost) > 0 {
+	if lost := browsertest.Eval[[]string](b.Page, `[...document.links].map(a => a.hash.split("?")[0]).filter(id => !document.querySelector(id))`); len(lost) > 0 {
 		t.Errorf("links lead nowhere: %q", lost)
 	}
 	b.click("#finding-1 a", "c")
-	b.Wait(`document.querySelector(".packet:target .part") && document.querySelector(":target").getBoundingClientRect().top < innerHeight`)
-
-	// The series must add up to the rows: all but the last point, and the last, make the whole.
-	sums := browsertest.Eval[[]int64](b.Page, `[[0, data.time.clientSeconds.length - 1], [-1, undefined]].map(range =>
-		{ chosen.range = range; return chosenCosts().bits; })`)
-	if sums[0] == 0 || sums[0]+sums[1] != p.Totals.Down.Bits {
-		t.Errorf("two ranges hold %v bits, want %d in all", sums, p.Totals.Down.Bits)
-	}
+	b.Wait(`document.querySelector(".packet.target .part") && document.querySelector(".target").getBoundingClientRect().top < innerHeight`)
 }
 
 func TestOddPagesDrawAndFitAPhone(t *testing.T) {

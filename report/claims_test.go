@@ -41,6 +41,13 @@ func TestViewsClaimNoMoreThanWasSeen(t *testing.T) {
 			p.Samples[0].Subject = "Bag.Items"
 			p.Findings = p.Findings[1:]
 		}, "evidence for reliable-pressure", "shows "},
+		"a reliable RPC in every tick, and an empty buffer": {func(p *profile.Profile) {
+			calm(p)
+			p.Findings = []profile.Finding{{ID: "reliable-spam", Severity: profile.Warning, Subject: "Hero.MulticastHit"}}
+		}, safe, "being disconnected"},
+		"a profile without actors": {func(p *profile.Profile) {
+			p.Actors, p.Exports, p.Totals.Down.Unowned, p.Totals.Up.Unowned = nil, nil, profile.Categories{}, profile.Categories{}
+		}, "saved before actors and exports were measured", "No name was exported"},
 		"a replay": {func(p *profile.Profile) { p.Source.Kind = profile.SourceReplay }, "packet 812", "Wireshark"},
 	} {
 		p := madeUp(t, same)

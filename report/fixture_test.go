@@ -48,7 +48,8 @@ func madeUp(t testing.TB, rename func(string) string) *profile.Profile {
 		ItemBits: 4*kBs - 57760, WholeBits: 40 * kBs, MaxItems: 25}
 	hit, items := costs[2].Subject(), costs[1].Subject()
 	at := profile.Place{Connection: "c2", Packet: 812, Seconds: 18}
-	down := profile.Categories{Property: 6 * kBs, FastArray: 4 * kBs, RPC: 3 * kBs, Unattributed: kBs, PacketHeader: 6 * kBs}
+	down := profile.Categories{Property: 6 * kBs, FastArray: 4 * kBs, RPC: 3 * kBs, Unattributed: kBs,
+		PacketHeader: 3 * kBs, BunchHeader: kBs, Export: 2 * kBs}
 	up := profile.Categories{RPC: 2 * kBs, PacketHeader: 2 * kBs}
 	all := down
 	all.RPC, all.PacketHeader = all.RPC+up.RPC, all.PacketHeader+up.PacketHeader
@@ -64,7 +65,7 @@ func madeUp(t testing.TB, rename func(string) string) *profile.Profile {
 		Costs:   costs,
 		Structs: []profile.Struct{{Name: rename("Item"), Count: 400, Bits: 3 * kBs, Down: profile.Usage{Count: 400, Bits: 3 * kBs}}},
 		Timeline: profile.Timeline{BucketSeconds: 1, Buckets: buckets, ClientMillis: spread(40_000, 0, buckets),
-			Down:  profile.Lane{Overhead: spread(down.PacketHeader, 0, buckets), Depth: spread(480*5, 15, buckets)},
+			Down:  profile.Lane{Overhead: spread(6*kBs, 0, buckets), Depth: spread(480*5, 15, buckets)},
 			Up:    profile.Lane{Overhead: spread(up.PacketHeader, 0, buckets)},
 			Marks: []profile.Mark{{Kind: profile.MarkMap, Text: rename("Arena")}, {Kind: profile.MarkLeave, Place: at}}},
 		Buffers: []profile.Buffer{{Place: at, Direction: profile.Down, Class: rename("Hero"), Depth: 480,
@@ -81,6 +82,7 @@ func madeUp(t testing.TB, rename func(string) string) *profile.Profile {
 			RoundTripMS: float64(80 - 40*i), Down: profile.Flow{Packets: 600, Usage: profile.Usage{Bits: bits},
 				Series: spread(bits, 0, buckets), Rows: []profile.FlowRow{{Cost: i, Bits: bits / 5}}}})
 	}
+	addOwners(p, rename)
 	p, err := profile.Read("made-up", bytes.NewReader([]byte(render(t, p.WriteJSON))))
 	if err != nil {
 		t.Fatal(err)
@@ -93,6 +95,43 @@ func madeUp(t testing.TB, rename func(string) string) *profile.Profile {
 			Dump: []string{"--connection", "c2", "--unacked"}},
 	}
 	return p
+}
+
+// addOwners gives the made-up profile two actors, which share one of two paths, and two suggestions.
+func addOwners(p *profile.Profile, rename func(string) string) {
+	actor := func(class string, d profile.Direction, c profile.Categories, rows ...int) profile.Actor {
+		a := profile.Actor{Class: rename(class), Direction: d, Usage: profile.Usage{Count: 1200, Bits: c.Sum()}, Categories: c, Instances: 2, Opens: 4}
+		for _, i := range rows {
+			a.Rows = append(a.Rows, profile.ActorRow{Cost: i, Count: p.Costs[i].Count, Bits: p.Costs[i].Bits})
+		}
+		return a
+	}
+	p.Actors = []profile.Actor{
+		actor("Hero", profile.Down, profile.Categories{Property: 6 * kBs, FastArray: 4 * kBs, RPC: 3 * kBs, BunchHeader: kBs, Export: 3 * kBs / 2}, 0, 1, 2),
+		actor("Hero", profile.Up, profile.Categories{RPC: 2 * kBs}, 3),
+		actor("Door", profile.Down, profile.Categories{Unattributed: kBs, Export: kBs / 2}, 4),
+	}
+	p.Actors[2].Inferred = true
+	p.Totals.Down.Unowned.PacketHeader, p.Totals.Up.Unowned.PacketHeader = 3*kBs, 2*kBs
+	hero := profile.Share{Name: rename("Hero"), Bits: kBs / 4}
+	p.Exports = []profile.Export{
+		{Path: rename("/Game/Reload"), Count: 50, Bits: 5 * kBs / 4, Repeats: 48, RepeatBits: 6 * kBs / 5, Actors: []profile.Share{{Name: hero.Name, Bits: 5 * kBs / 4}}},
+		{Path: rename("/Game/Arena"), Count: 2, Bits: 3 * kBs / 4, Actors: []profile.Share{{Name: rename("Door"), Bits: kBs / 2}, hero}},
+	}
+	p.Classes = []profile.Class{
+		{Name: rename("Hero"), Direction: profile.Down, Usage: profile.Usage{Bits: 9 * kBs}, Instances: 2, Parent: rename("Character")},
+		{Name: rename("Bag"), Direction: profile.Down, Usage: profile.Usage{Bits: 4 * kBs}, Instances: 2, Known: true},
+		{Name: rename("Door"), Direction: profile.Down, Usage: profile.Usage{Bits: kBs}, Instances: 2},
+	}
+	p.Costs[1].Type = "fastarray<" + rename("Item") + ">"
+	p.Suggestions = []profile.Suggestion{
+		{ID: "narrower-type", Subject: p.Costs[1].Subject(), Direction: profile.Down, SavingBits: 3 * kBs / 2, Exact: true, ValuesThatDoNotFit: 3,
+			Action: "Make " + rename("Quantity") + " a uint8.", Tradeoff: "A stack holds 255 at most.", Source: p.Costs[1].Source,
+			Code: "uint8 " + rename("Quantity") + ";", Change: "structs: {Item: {members: [{name: Quantity, type: uint8}]}}",
+			Parts: []profile.Share{{Name: rename("Quantity"), Bits: kBs}, {Name: "packet_header", Bits: kBs / 2}}},
+		{ID: "repeated-export", Subject: p.Exports[0].Path, Direction: profile.Down, SavingBits: 6 * kBs / 5,
+			Action: "Send an index in its place.", Tradeoff: "Both sides need the same table."},
+	}
 }
 
 func same(name string) string { return name }
@@ -120,6 +159,9 @@ func madeUpDiff(t testing.TB, p *profile.Profile, rename func(string) string) *p
 	old.Source.Kind, old.Findings = p.Source.Kind, nil
 	old.Costs[1].Bits, old.Costs[1].Members = 2*kBs, old.Costs[1].Members[1:]
 	old.Totals.Down.Bits -= 2 * kBs
+	old.Totals.Down.Categories.FastArray -= 2 * kBs
+	old.Actors[0].Bits -= 2 * kBs
+	old.Actors[0].Rows[1].Bits -= 2 * kBs
 	return profile.Compare(old, p)
 }
 

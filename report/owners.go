@@ -107,7 +107,7 @@ func (t *terminal) byExport() {
 		t.exportsOfActors()
 		return
 	}
-	table := t.newTable("GUID exports, both directions", t.p.Totals.Bits, screen.Column{Title: "sent"}, screen.Column{Title: "repeats"},
+	table := t.newTable("GUID exports", view.ExportsWhole(t.p), screen.Column{Title: "sent"}, screen.Column{Title: "repeats"},
 		screen.Column{Title: "mostly by", Left: true, Spare: true}, screen.Column{Title: "at join", Spare: true})
 	shown, rest := split(t.p.Exports, t.Top)
 	for _, e := range shown {
@@ -137,7 +137,7 @@ func (t *terminal) exportsOfActors() {
 		}
 	}
 	slices.SortStableFunc(carried, func(a, b profile.Share) int { return cmp.Compare(b.Bits, a.Bits) })
-	table := t.newTable("GUID exports carried by "+t.Class, t.p.Totals.Bits)
+	table := t.newTable("GUID exports carried by "+t.Class, view.ExportsWhole(t.p))
 	shown, rest := split(carried, t.Top)
 	for _, s := range shown {
 		table.add(screen.Plain, s.Name, s.Bits)

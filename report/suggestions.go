@@ -22,7 +22,7 @@ func (t *terminal) suggestions() {
 		if s.Direction != list[0].Direction {
 			rate += " " + view.Toward(t.p, s.Direction)
 		}
-		t.Hang(screen.Good, share, labelWidth, screen.Strong, view.Subject(t.marked(s.Subject, t.suggestionGuess(s)), s.Source)+"  saves "+rate)
+		t.Hang(screen.Good, share, labelWidth, screen.Strong, view.Subject(t.marked(s.Subject, view.SuggestionGuess(t.guesses, s)), s.Source)+"  saves "+rate)
 		t.Hang(screen.Plain, "", labelWidth, screen.Plain, s.Action)
 		t.Hang(screen.Plain, "", labelWidth, screen.Faint, view.Tradeoff(s))
 		t.toCopy("code", s.Code)
@@ -32,13 +32,6 @@ func (t *terminal) suggestions() {
 		t.Command("To price one, save its whatif text as "+view.ChangeFile+":", t.command("whatif", "--change", view.ChangeFile))
 	}
 	t.Gap()
-}
-
-func (t *terminal) suggestionGuess(s profile.Suggestion) view.Guess {
-	if s.Inferred {
-		return view.Guess{Tag: view.TagInferred}
-	}
-	return t.guesses[s.Subject]
 }
 
 // toCopy writes lines that must stay whole, under a suggestion.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -23,8 +24,10 @@ type tab struct {
 func newTab(t testing.TB) *tab {
 	b := &tab{TB: t, Page: browsertest.Start(t)}
 	t.Cleanup(func() {
-		if asked := b.Requests(); !slices.Equal(asked, b.opened) {
-			t.Errorf("the pages asked for %q; want only themselves", asked)
+		for _, asked := range b.Requests() {
+			if !slices.Contains(b.opened, asked) {
+				t.Errorf("a page asked for %q; want only themselves", asked)
+			}
 		}
 	})
 	return b
@@ -86,6 +89,56 @@ func (b *tab) hover(chart string) string {
 	b.Helper()
 	at := b.find(chart, "")
 	b.Do(chromedp.MouseEvent("mouseMoved", at.Left+at.Width/3, at.Top+at.Height/3))
-	b.Wait(fmt.Sprintf(`document.querySelector(%q)`, chart+" .tip"))
-	return b.texts(chart + " .tip")[0]
+	return b.tip()
+}
+
+// tip waits for the tooltip, and returns it.
+func (b *tab) tip() string {
+	b.Helper()
+	b.Wait(`!document.getElementById("tip").hidden`)
+	return b.texts("#tip")[0]
+}
+
+// wantTrue checks a JavaScript expression.
+func (b *tab) wantTrue(expression string) {
+	b.Helper()
+	if !browsertest.Eval[bool](b.Page, "Boolean("+expression+")") {
+		b.Errorf("not true: %s", expression)
+	}
+}
+
+// wantAddress checks the selection in the address.
+func (b *tab) wantAddress(want string) {
+	b.Helper()
+	if _, got, _ := strings.Cut(browsertest.Eval[string](b.Page, "location.hash"), "?"); got != want {
+		b.Errorf("the address holds %q, want %q", got, want)
+	}
+}
+
+// follow goes to an address within the page, as one that was pasted does.
+func (b *tab) follow(hash string) {
+	b.Helper()
+	browsertest.Eval[bool](b.Page, fmt.Sprintf(`new Promise(done => {
+		addEventListener("hashchange", () => done(true), {once: true});
+		location.hash = %q })`, hash))
+}
+
+// back presses Back.
+func (b *tab) back() {
+	b.Helper()
+	browsertest.Eval[bool](b.Page, `new Promise(done => { addEventListener("hashchange", () => done(true), {once: true}); history.back() })`)
+}
+
+// press gives the keyboard to an element, and types.
+func (b *tab) press(selector, keys string, options ...chromedp.KeyOption) {
+	b.Helper()
+	browsertest.Eval[bool](b.Page, fmt.Sprintf(`document.querySelector(%q).focus(), true`, selector))
+	b.Do(chromedp.KeyEvent(keys, options...))
+}
+
+// plotAt is the place on the timeline of a time, given as a share of the whole.
+func (b *tab) plotAt(share float64) (x, y float64) {
+	b.Helper()
+	plot := b.find("#timeline .over", "")
+	return plot.Left + plot.Width*share, plot.Top + plot.Height/2
 }

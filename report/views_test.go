@@ -42,9 +42,41 @@ func views(t testing.TB, p *profile.Profile, rename func(string) string) map[str
 	return all
 }
 
+// viewsAndTables adds the terminal's other tables, which only a profile with their subjects has.
+func viewsAndTables(t testing.TB, p *profile.Profile, rename func(string) string) map[string]string {
+	all := views(t, p, rename)
+	for name, o := range map[string]report.TextOptions{
+		"by-class.txt": {By: "class"}, "by-actor.txt": {By: "actor"}, "by-export.txt": {By: "export"},
+		"class-bag.txt": {Class: "*bag"}, "class-hero.txt": {Class: "*hero"}, "exports-of-door.txt": {By: "export", Class: "*door"},
+	} {
+		all[name] = render(t, func(w io.Writer) error { return report.WriteText(w, p, o) })
+	}
+	return all
+}
+
+func TestAChoiceThatWouldShowNothingIsRefused(t *testing.T) {
+	p, old := madeUp(t, same), madeUp(t, same)
+	old.Actors, old.Exports, old.Totals.Down.Unowned, old.Totals.Up.Unowned = nil, nil, profile.Categories{}, profile.Categories{}
+	for _, c := range []struct {
+		p               *profile.Profile
+		by, class, want string
+	}{
+		{p, "", "Heor", `no class in this traffic matches "Heor"; did you mean "Hero"?`},
+		{p, "actor", "Bag", "Bag is not an actor's class"},
+		{p, "struct", "", "the choices are row, class, actor and export"},
+		{old, "export", "", "analyze its capture again"},
+	} {
+		var out strings.Builder
+		err := report.WriteText(&out, c.p, report.TextOptions{By: c.by, Class: c.class})
+		if err == nil || !strings.Contains(err.Error(), c.want) || out.Len() > 0 {
+			t.Errorf("--by %q --class %q wrote %q, with the error %v; want %q", c.by, c.class, out.String(), err, c.want)
+		}
+	}
+}
+
 func TestGoldenViews(t *testing.T) {
 	t.Setenv("COLUMNS", "80")
-	for name, got := range views(t, madeUp(t, same), same) {
+	for name, got := range viewsAndTables(t, madeUp(t, same), same) {
 		if filepath.Ext(name) == ".html" {
 			continue
 		}
@@ -69,15 +101,17 @@ func TestEqualInputGivesEqualBytes(t *testing.T) {
 	}
 }
 
+var toCopy = regexp.MustCompile(`^(Next:|To price| +(code|whatif) )`)
+
 func TestTerminalViewsFitTheirWidth(t *testing.T) {
 	long := func(name string) string { return "BP_" + strings.Repeat("VeryLong長", 6) + name }
 	for _, width := range []int{60, 80, 160} {
 		t.Setenv("COLUMNS", strconv.Itoa(width))
-		all := views(t, madeUp(t, long), long)
-		for _, name := range []string{"profile.txt", "check.txt", "diff.txt"} {
+		all := viewsAndTables(t, madeUp(t, long), long)
+		for _, name := range []string{"profile.txt", "check.txt", "diff.txt", "by-actor.txt", "class-hero.txt"} {
 			for line := range strings.SplitSeq(all[name], "\n") {
 				// A command must stay whole, to be copied.
-				if cells := len([]rune(line)) + strings.Count(line, "長"); cells > width && !strings.HasPrefix(line, "Next:") {
+				if cells := len([]rune(line)) + strings.Count(line, "長"); cells > width && !toCopy.MatchString(line) {
 					t.Errorf("%s at %d columns has a line of %d: %s", name, width, cells, line)
 				}
 			}
@@ -159,10 +193,10 @@ func FuzzNamesStayText(f *testing.F) {
 		f.Add(name)
 	}
 	f.Setenv("COLUMNS", "80")
-	clean := views(f, madeUp(f, same), same)
+	clean := viewsAndTables(f, madeUp(f, same), same)
 	f.Fuzz(func(t *testing.T, hostile string) {
 		rename := func(name string) string { return hostile + name }
-		for name, text := range views(t, madeUp(t, rename), rename) {
+		for name, text := range viewsAndTables(t, madeUp(t, rename), rename) {
 			// What gives a format its structure must be as frequent as with plain names.
 			var structure []string
 			switch filepath.Ext(name) {
@@ -201,6 +235,9 @@ func FuzzViewsOfAnyProfile(f *testing.F) {
 			return
 		}
 		p.Findings = budget.Findings(p)
+		for _, by := range []string{"", "class", "actor", "export"} {
+			report.WriteText(io.Discard, p, report.TextOptions{By: by, Class: "*"}) // it may refuse, but not panic
+		}
 		if page := views(t, p, same)["profile.html"]; !strings.Contains(page, `id="data">{`) {
 			t.Error("the page has no data")
 		}

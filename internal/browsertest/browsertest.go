@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -29,7 +30,11 @@ const patience = 90 * time.Second
 type Page struct {
 	t   testing.TB
 	ctx context.Context
+	*heard
+}
 
+// heard is what the browser has told of its own accord.
+type heard struct {
 	mu       sync.Mutex
 	problems []string
 	requests []string
@@ -46,7 +51,7 @@ func Start(t testing.TB) *Page {
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox) // Chromium refuses root otherwise
 	}
-	p := &Page{t: t}
+	p := &Page{t: t, heard: new(heard)}
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeTab := chromedp.NewContext(allocator, chromedp.WithListener(p.hear))
 	p.ctx = ctx
@@ -64,6 +69,9 @@ func Start(t testing.TB) *Page {
 	p.Resize(1280, 900)
 	return p
 }
+
+// For returns the same tab for a subtest.
+func (p *Page) For(t testing.TB) *Page { return &Page{t, p.ctx, p.heard} }
 
 func (p *Page) hear(event any) {
 	p.mu.Lock()
@@ -171,6 +179,18 @@ func (p *Page) Wait(expression string) {
 func (p *Page) Resize(width, height int64) {
 	p.t.Helper()
 	p.Do(chromedp.EmulateViewport(width, height))
+}
+
+// Tap touches a place with a finger.
+func (p *Page) Tap(x, y float64) {
+	p.t.Helper()
+	for _, touch := range []input.DispatchTouchEventParams{
+		{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: x, Y: y}}}, {Type: "touchEnd", TouchPoints: []*input.TouchPoint{}},
+	} {
+		if _, err := chromedp.Call(p.ctx, input.DispatchTouchEvent, touch); err != nil {
+			p.t.Fatal(err)
+		}
+	}
 }
 
 // Emulate sets the medium, "screen" or "print", and the colour scheme, "light"

@@ -14,7 +14,6 @@ const (
 
 type budgets struct {
 	Checked        string
-	Lead           []result
 	Faults, Passes []result
 	More           int
 }
@@ -39,9 +38,9 @@ var statuses = map[budget.Status]struct {
 }
 
 // addVerdict adds the budgets, and makes them the page's verdict.
-func (s *sections) addVerdict(v *budget.Verdict) {
+func (s *sections) addVerdict(v *budget.Verdict, most int) {
 	convert := func(list []budget.Result) (results []result) {
-		for i, r := range first(list, maxResults) {
+		for i, r := range first(list, most) {
 			results = append(results, result{Result: r, Tone: statuses[r.Status].tone, Name: view.Judged(r), Declared: safetext.Relative(r.Source),
 				Headroom: view.Headroom(r), Details: view.Details(v, r), Blame: blame(r), Used: view.Used(r), Folded: i >= openPasses})
 		}
@@ -54,17 +53,11 @@ func (s *sections) addVerdict(v *budget.Verdict) {
 
 	top := &s.Verdict
 	if s.Profile != nil {
-		b.Lead = first(b.Faults, leadItems)
 		top.budgetFirst(b.Faults)
 	} else {
 		top.Facts = []string{capital(b.Checked)}
 	}
-	// A budget that passes must not hide a fault that it has no rule for.
-	if v.Status == budget.Passed && (top.Tone == toneError || top.Tone == toneWarning) {
-		top.Budget = v.Summary
-		return
-	}
-	top.Tone, top.Status, top.Sentence = statuses[v.Status].tone, statuses[v.Status].text, v.Summary
+	top.giveWay(statuses[v.Status].tone, statuses[v.Status].text, v.Summary)
 }
 
 // blame draws each member against the heaviest.

@@ -11,9 +11,8 @@ import (
 
 const (
 	maxChanges  = 300
-	openChanges = 15
-	// leadItems is how many changes or failures the verdict lists.
-	leadItems = 3
+	openChanges = 8
+	maxJoins    = 15
 	// notableGrowth is the rise in traffic that a diff's verdict warns of.
 	notableGrowth = 0.05
 )
@@ -21,52 +20,58 @@ const (
 type changes struct {
 	Old, New      string
 	Notes         []string
-	Lead          []change
 	Tables        []changeTable
 	Joins         []joinChange
 	Raised, Cured []profile.Finding
 }
 
 type changeTable struct {
-	Title string
-	Rows  []change
-	Total *change
+	Title   string
+	Rows    []change
+	Total   *change
+	Unsplit bool // its changes are not split into size, frequency and instances
 }
 
 type change struct {
 	profile.Change
 	Title, Colour, Why, Growth string
+	Guess                      view.Guess
+	Unsplit                    bool
 	Share                      float64 // of the table's largest change
 	Folded                     bool
 }
 
-type joinChange struct{ Title, Colour, Toward, Old, New, Delta string }
+type joinChange struct {
+	Title, Colour, Toward, Old, New, Delta string
+	Guess                                  view.Guess
+}
 
 // addDiff adds the changes, and makes them the page's verdict.
 func (s *sections) addDiff(d *profile.Diff, colours palette) {
 	c := &changes{Old: view.Side(d.Old), New: view.Side(d.New), Notes: view.DiffBasis(d),
 		Raised: first(d.Raised, maxFindings), Cured: first(d.Cured, maxFindings)}
 	for _, total := range view.Totals(d) {
-		toward := view.DiffToward(d, total.Direction)
-		rows := changeRows(d, view.Changed(d.Rows, total.Direction), colours)
-		c.Tables = append(c.Tables, changeTable{"Rows " + toward, rows,
-			&change{Change: total, Growth: view.Growth(total.Old.Bits, total.New.Bits)}})
-		if len(rows) > 0 && (len(c.Lead) == 0 || math.Abs(rows[0].Delta) > math.Abs(c.Lead[0].Delta)) {
-			c.Lead = first(rows, leadItems)
-		}
-		if structs := changeRows(d, view.Changed(d.Structs, total.Direction), colours); len(structs) > 0 {
-			c.Tables = append(c.Tables, changeTable{Title: "Structs in those rows", Rows: structs})
+		for i, list := range view.ChangeLists(d, total.Direction) {
+			table := changeTable{Title: list.Title, Rows: changeRows(d, list.Changes, colours)}
+			table.Unsplit = len(table.Rows) > 0 && table.Rows[0].Unsplit
+			if list.Whole {
+				table.Total = &change{Change: total, Growth: view.Growth(total.Old.Bits, total.New.Bits), Unsplit: table.Unsplit}
+			}
+			if i == 0 || len(table.Rows) > 0 {
+				c.Tables = append(c.Tables, table)
+			}
 		}
 	}
-	for _, row := range first(view.JoinChanged(d), openChanges) {
-		c.Joins = append(c.Joins, joinChange{view.ChangeName(row), colours.row(row.Key), view.DiffToward(d, row.Direction),
-			units.Size(row.Old.JoinBits), units.Size(row.New.JoinBits), units.Signed(row.New.JoinBits-row.Old.JoinBits, units.Size)})
+	for _, row := range first(view.JoinChanged(d), maxJoins) {
+		c.Joins = append(c.Joins, joinChange{view.Name(row.Key) + view.Status(row), colours.row(row.Key), view.DiffToward(d, row.Direction),
+			units.Size(row.Old.JoinBits), units.Size(row.New.JoinBits), units.Signed(row.New.JoinBits-row.Old.JoinBits, units.Size), view.ChangeGuess(row)})
 	}
 	s.Changes = c
 
 	v := &s.Verdict
-	v.Sentence, v.Facts = view.DiffSentence(d), []string{view.Files(d.Old.Source) + " → " + view.Files(d.New.Source)}
-	v.Tone, v.Status = diffStatus(d)
+	t, status := diffStatus(d)
+	v.giveWay(t, status, view.DiffSentence(d))
+	v.Facts = []string{view.Files(d.Old.Source) + " → " + view.Files(d.New.Source)}
 	if view.DiffOfReplay(d) {
 		v.Notice = view.ReplayNote
 	}
@@ -99,7 +104,11 @@ func changeRows(d *profile.Diff, list []profile.Change, colours palette) (rows [
 	for i, c := range first(list, maxChanges) {
 		row := change{Change: c, Title: view.Name(c.Key), Colour: colours.row(c.Key), Why: capital(view.Cause(c)),
 			Growth: view.Growth(c.Old.Bits, c.New.Bits), Share: units.Ratio(math.Abs(c.Delta), largest), Folded: i >= openChanges}
-		if c.Kind == profile.KindStruct {
+		row.Guess = view.ChangeGuess(c)
+		switch c.Kind {
+		case profile.KindCategory:
+			row.Colour, row.Why, row.Unsplit = restColour, capital(c.Status), true
+		case profile.KindStruct, profile.KindActor:
 			row.Colour = restColour
 		}
 		if members := view.MemberChanges(c); members != "" {

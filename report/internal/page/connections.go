@@ -13,9 +13,9 @@ import (
 const (
 	maxConnections  = 1000
 	openConnections = 10
-	maxFlowRows     = 6
 	// connectionPoints is shared out among the connections' series.
 	connectionPoints = 60_000
+	maxPeakContents  = 4
 )
 
 type connection struct {
@@ -34,21 +34,36 @@ type cell struct {
 }
 
 type connectionData struct {
-	Start float64   `json:"start"`
-	Step  float64   `json:"step"`
-	End   float64   `json:"end"`
-	Down  []float64 `json:"down"` // kB/s
-	Up    []float64 `json:"up"`
-	Rows  []flowRow `json:"rows"`
+	ID    string  `json:"id"`
+	Flag  string  `json:"flag"` // that picks it; empty for a sum of several
+	Start float64 `json:"start"`
+	End   float64 `json:"end"`
+	Limit float64 `json:"limit"` // bits a second
+	// Bits and Depth have a value for every Span points.
+	Span  int       `json:"span"`
+	Bits  bothWays  `json:"bits"`
+	Depth bothWays  `json:"depth"`
+	Peak  *peakData `json:"peak,omitempty"`
 }
 
-type flowRow struct {
-	Name      string            `json:"name"`
-	Class     string            `json:"owner"`
-	Colour    string            `json:"colour"`
-	Direction profile.Direction `json:"direction"`
-	Rate      float64           `json:"rate"` // bits a second
-	Share     float64           `json:"share"`
+type bothWays struct {
+	Down []int64 `json:"down"`
+	Up   []int64 `json:"up"`
+}
+
+// peakData is what a connection's reliable buffer held at its deepest.
+type peakData struct {
+	Figure   string     `json:"figure"`
+	Note     string     `json:"note"`
+	Contents []peakPart `json:"contents"`
+}
+
+type peakPart struct {
+	Name   string  `json:"name"`
+	Guess  int     `json:"guess,omitempty"`
+	Colour string  `json:"colour"`
+	Figure string  `json:"figure"`
+	Share  float64 `json:"share"`
 }
 
 // trouble ranks a connection: one that was dropped, or nearly, is worse than
@@ -65,11 +80,11 @@ func (b *builder) trouble(c *profile.Connection) int {
 	return 0
 }
 
-func (b *builder) connections() (rows []connection, details []connectionData) {
+// worstFirst lists the connections that the page has room for.
+func (b *builder) worstFirst() (order []*profile.Connection) {
 	if b.replay() {
-		return nil, nil
+		return nil
 	}
-	var order []*profile.Connection
 	for i := range b.Connections {
 		order = append(order, &b.Connections[i])
 	}
@@ -77,12 +92,19 @@ func (b *builder) connections() (rows []connection, details []connectionData) {
 	slices.SortStableFunc(order, func(x, y *profile.Connection) int {
 		return cmp.Or(cmp.Compare(b.trouble(y), b.trouble(x)), cmp.Compare(view.SteadyRate(y, d), view.SteadyRate(x, d)))
 	})
-	order = first(order, maxConnections)
-	time := newAxis(b.Profile, min(timelinePoints, connectionPoints/max(len(order), 1)))
-	for i, c := range order {
+	return first(order, b.cap(maxConnections))
+}
+
+func (b *builder) connections() (rows []connection, details []connectionData) {
+	span := 1
+	for b.time.steps(span) > 1 && b.time.steps(span)*len(b.clients) > b.cap(connectionPoints) {
+		span *= 2
+	}
+	details = []connectionData{}
+	for i, c := range b.clients {
 		row := b.connection(c)
 		row.Index, row.Folded = i, i >= openConnections
-		rows, details = append(rows, row), append(details, b.connectionData(c, time))
+		rows, details = append(rows, row), append(details, b.connectionData(c, span))
 	}
 	return rows, details
 }
@@ -125,24 +147,22 @@ func (b *builder) connection(c *profile.Connection) connection {
 	return row
 }
 
-func (b *builder) connectionData(c *profile.Connection, time axis) connectionData {
-	rates := func(f *profile.Flow) []float64 {
-		values := time.overall(time.sums(f.Series))
-		for i := range values {
-			values[i] = rounded(values[i])
-		}
-		return values
+func (b *builder) connectionData(c *profile.Connection, span int) connectionData {
+	data := connectionData{ID: safetext.Line(c.ID), Start: c.StartSeconds, End: c.EndSeconds, Limit: 8 * float64(c.RateLimit), Span: span,
+		Bits:  bothWays{b.time.sums(c.Down.Series, span), b.time.sums(c.Up.Series, span)},
+		Depth: bothWays{b.time.peaks(c.Down.Depth, span), b.time.peaks(c.Up.Depth, span)}}
+	if c.Merged == 0 && c.ID != "" {
+		data.Flag = clientFlag(c.ID)
 	}
-	data := connectionData{Start: time.Start, Step: time.Step, End: time.End, Down: rates(&c.Down), Up: rates(&c.Up), Rows: []flowRow{}}
-	for _, d := range view.Directions(b.Profile) {
-		flow, most := c.Flow(d), maxFlowRows
-		if d == profile.Up {
-			most /= 2
-		}
-		for _, row := range first(flow.Rows, most) {
-			key := b.Costs[row.Cost].Key
-			data.Rows = append(data.Rows, flowRow{safetext.Line(view.Name(key)), safetext.Line(key.Class), b.colours.row(key), d,
-				rounded(units.Ratio(row.Bits, c.Seconds)), units.Ratio(row.Bits, flow.Bits)})
+	buffer := c.Down.Buffer
+	if c.Up.ReliablePeak > c.Down.ReliablePeak {
+		buffer = c.Up.Buffer
+	}
+	if buffer != nil {
+		peak, contents := b.bufferGauges(buffer, maxPeakContents)
+		data.Peak = &peakData{Figure: peak.Figure, Note: safetext.Line(peak.Note)}
+		for _, g := range contents {
+			data.Peak.Contents = append(data.Peak.Contents, peakPart{safetext.Line(g.Name), b.guessID(b.guesses[g.Name]), g.Colour, g.Figure, g.Share})
 		}
 	}
 	return data

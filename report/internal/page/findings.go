@@ -17,20 +17,20 @@ const (
 type finding struct {
 	profile.Finding
 	Anchor, Name, Declared, Where, Saving, Command string
-	Sample                                         string // a link to the packet
+	Sample, Moment                                 string // links to the packet, and to its client and time
 	Folded                                         bool
 }
 
-func findingLink(index int) string {
-	if index >= maxFindings {
+func (b *builder) findingLink(index int) string {
+	if index >= b.cap(maxFindings) {
 		return "#findings"
 	}
 	return fmt.Sprintf("#finding-%d", index+1)
 }
 
 func (b *builder) findingCards() (cards []finding, more int) {
-	for i, f := range first(b.findings, maxFindings) {
-		card := finding{Finding: f, Anchor: findingLink(i)[1:], Name: f.Subject, Declared: safetext.Relative(f.Source),
+	for i, f := range first(b.findings, b.cap(maxFindings)) {
+		card := finding{Finding: f, Anchor: b.findingLink(i)[1:], Moment: b.momentLink(f.Place, f.Direction), Name: f.Subject, Declared: safetext.Relative(f.Source),
 			Where: view.Place(b.Profile, f.Place), Saving: view.Saving(b.Profile, &f),
 			Folded: i >= openFindings && f.Severity != profile.Error}
 		if aboutWholeCapture(&f) {

@@ -20,15 +20,24 @@ const (
 type limits struct {
 	Peak       *gauge // nil where no buffer was measured
 	NoPeak     string // why not
-	ToScale    bool
 	Contents   []gauge
 	OtherPeaks []gauge
 	Bunches    []gauge
 	BunchLimit string
 }
 
+// depth is the deepest reliable buffer of any client, at each point.
+type depth struct {
+	bothWays
+	Limit int `json:"limit"`
+}
+
+func (b *builder) depth() depth {
+	return depth{bothWays{b.time.peaks(b.Timeline.Down.Depth, 1), b.time.peaks(b.Timeline.Up.Depth, 1)}, b.Limits.ReliableBuffer}
+}
+
 func (b *builder) limits() limits {
-	l := limits{ToScale: b.depthToScale(), BunchLimit: units.Bytes(b.Limits.MaxBunchBytes)}
+	l := limits{BunchLimit: units.Bytes(b.Limits.MaxBunchBytes)}
 	if n := b.Limits.MaxBunchBytes; n > 0 && n%1024 == 0 {
 		l.BunchLimit = fmt.Sprintf("%d KiB (%s)", n/1024, l.BunchLimit)
 	}
@@ -36,7 +45,7 @@ func (b *builder) limits() limits {
 	case view.Unreadable(b.Profile):
 		l.NoPeak = "The packets could not be read, so the buffer's depth is not known."
 	case len(b.Buffers) > 0:
-		l.Peak, l.Contents = b.bufferGauges(&b.Buffers[0])
+		l.Peak, l.Contents = b.bufferGauges(&b.Buffers[0], maxContents)
 	case b.replay():
 		l.NoPeak = "A replay has no acknowledgements, and so no reliable buffer."
 	default:
@@ -70,18 +79,20 @@ func (b *builder) limits() limits {
 		}
 		g := b.bunchGauge(rowName(culprit.Kind, culprit.Subject), note, bunch.Bits)
 		g.Figure, g.Colour = units.Size(bunch.Bits), b.colours.of(bunch.Direction, culprit.Kind, culprit.Subject)
+		g.Place, g.Link = placeOf(bunch.Place, bunch.Direction), b.momentLink(bunch.Place, bunch.Direction)
 		l.Bunches = append(l.Bunches, g)
 	}
 	return l
 }
 
-func (b *builder) bufferGauges(buffer *profile.Buffer) (*gauge, []gauge) {
+func (b *builder) bufferGauges(buffer *profile.Buffer, most int) (*gauge, []gauge) {
 	channel := cmp.Or(buffer.Class, fmt.Sprintf("channel %d", buffer.Channel))
 	peak := newGauge("", fmt.Sprintf("%s, %s: %s", channel, view.Toward(b.Profile, buffer.Direction), view.Place(b.Profile, buffer.Place)),
 		units.Count(buffer.Depth)+" of "+units.Count(b.Limits.ReliableBuffer), units.Ratio(buffer.Depth, b.Limits.ReliableBuffer))
+	peak.Link = b.momentLink(buffer.Place, buffer.Direction)
 	var contents []gauge
 	left := int64(buffer.Depth)
-	for _, c := range first(buffer.Contents, maxContents) {
+	for _, c := range first(buffer.Contents, most) {
 		contents = append(contents, gauge{Name: rowName(c.Kind, c.Subject), Note: units.Size(c.Bits), Figure: units.Plural(c.Count, "bunch"),
 			Share: units.Ratio(c.Count, buffer.Depth), Colour: b.colours.of(buffer.Direction, c.Kind, c.Subject)})
 		left -= c.Count

@@ -21,6 +21,7 @@ const (
 
 type packet struct {
 	Anchor, Where, Toward, Why string
+	Place                      *place
 	Bits                       int64
 	Folded                     bool
 }
@@ -33,6 +34,7 @@ type packetData struct {
 type part struct {
 	Name   string `json:"name"`
 	Colour string `json:"colour"`
+	Guess  int    `json:"guess,omitempty"`
 	Bits   int64  `json:"bits"`
 	Parts  []part `json:"parts,omitempty"`
 }
@@ -78,7 +80,7 @@ func (b *builder) why(sample int) string {
 		return "evidence for " + strings.Join(ids, ", ")
 	}
 	if subject := b.samples[sample].Subject; subject != "" {
-		return "shows " + subject
+		return "shows " + subject + b.guesses[subject].Mark()
 	}
 	return "among the largest"
 }
@@ -86,8 +88,8 @@ func (b *builder) why(sample int) string {
 func (b *builder) packets() (packets []packet, details []packetData) {
 	for i, s := range b.samples {
 		packets = append(packets, packet{Anchor: packetAnchor(i), Where: view.Place(b.Profile, s.Place),
-			Toward: view.Toward(b.Profile, s.Direction), Why: b.why(i), Bits: s.Bits, Folded: i >= openSamples})
-		room := maxParts
+			Toward: view.Toward(b.Profile, s.Direction), Why: b.why(i), Place: placeOf(s.Place, s.Direction), Bits: s.Bits, Folded: i >= openSamples})
+		room := b.cap(maxParts)
 		details = append(details, packetData{b.parts(s.Parts, s.Direction, "", &room), b.parts(s.Joined, s.Direction, "", &room)})
 	}
 	return packets, details
@@ -100,7 +102,7 @@ func (b *builder) parts(list []profile.Part, d profile.Direction, rowColour stri
 	*room -= len(shown)
 	for _, p := range shown {
 		made := part{Name: safetext.Line(cmp.Or(rowName(profile.Kind(p.Kind), p.Name), strings.ReplaceAll(p.Kind, "_", " "))), Bits: p.Bits,
-			Colour: cmp.Or(rowColour, b.colours.of(d, profile.Kind(p.Kind), p.Name))}
+			Guess: b.guessID(b.guesses[p.Name]), Colour: cmp.Or(rowColour, b.colours.of(d, profile.Kind(p.Kind), p.Name))}
 		inherited := made.Colour
 		switch {
 		case p.Kind == "piece":

@@ -4,6 +4,7 @@
 package page
 
 import (
+	"bytes"
 	"embed"
 	"fmt"
 	"html/template"
@@ -25,7 +26,11 @@ import (
 var files embed.FS
 
 // scripts are in the order in which they must run.
-var scripts = []string{"state", "charts", "ranking", "treemap", "tree", "timeline", "connections", "packets", "main"}
+var scripts = []string{"data", "selection", "tracks", "costs", "names", "columns", "search", "tree", "charts", "overtime",
+	"ranking", "treemap", "timeline", "marks", "controls", "limits", "connections", "packets", "main"}
+
+// mostBytes keeps a page small enough to mail.
+const mostBytes = 9_900_000
 
 // Input is what a page shows. Only the page of a check may lack a Profile.
 type Input struct {
@@ -38,14 +43,15 @@ type Input struct {
 type sections struct {
 	Profile     *profile.Profile
 	Replay      bool
+	Timed       bool   // it has a timeline
+	NoOwners    string // why it has no actors or exports, if it was made without
 	Rate        string // the unit of most figures
 	Directions  []direction
 	Verdict     verdict
+	Suggestions *suggestions
 	Trust       trust
 	Findings    []finding
 	MoreFound   int
-	Marks       []mark
-	MarkKey     []mark
 	Limits      limits
 	Arrays      []array
 	MoreArrays  int
@@ -64,25 +70,43 @@ type direction struct {
 type data struct {
 	Replay        bool                        `json:"replay"`
 	Rate          string                      `json:"rate"`
-	InferredNote  string                      `json:"inferredNote"`
+	Command       command                     `json:"command"`
 	Clients       int                         `json:"clients"`
 	ClientSeconds float64                     `json:"clientSeconds"`
 	JoinSeconds   float64                     `json:"joinSeconds"`
+	Warmup        float64                     `json:"warmup"`
 	Time          axis                        `json:"time"`
 	Lanes         map[profile.Direction]*lane `json:"lanes"`
+	Guesses       []view.Guess                `json:"guesses"`
+	Marks         []mark                      `json:"marks"`
+	Depth         depth                       `json:"depth"`
 	Charts        map[string]option           `json:"charts"`
 	Connections   []connectionData            `json:"connections"`
 	Packets       []packetData                `json:"packets"`
 }
 
+// A command has the words that profile the same traffic again.
+type command struct {
+	Analyze string  `json:"analyze"`
+	Client  string  `json:"client,omitempty"` // the flag, if only one was profiled
+	Until   float64 `json:"until,omitempty"`
+}
+
 // A builder holds what the sections of one profile share.
 type builder struct {
 	*profile.Profile
+	halvings int // of every cap, to make the page fit
 	colours  palette
 	time     axis
-	findings []profile.Finding // as the page lists them
-	samples  []profile.Sample  // likewise
-	evidence []int             // for each finding its sample, or -1
+	clients  []*profile.Connection // as the page lists them
+	findings []profile.Finding     // likewise
+	samples  []profile.Sample      // likewise
+	evidence []int                 // for each finding its sample, or -1
+
+	guesses, actorGuesses view.Guesses
+	guessList             []view.Guess
+	guessIDs              map[view.Guess]int
+	propertyTypes         map[string]string // of flattened properties
 }
 
 var templates = sync.OnceValue(func() *template.Template {
@@ -95,7 +119,10 @@ var templates = sync.OnceValue(func() *template.Template {
 		"span":      view.Span,
 		"clock":     view.Clock,
 		"breakable": breakable,
+		"guessOf":   view.Guesses(nil).Of, // each page has its own
 		"words":     func(text string) []string { return strings.Split(text, " ") },
+		"trim":      strings.TrimSpace,
+		"number":    func(index int) int { return index + 1 },
 		"inverse":   func(v float64) float64 { return 1 / v },
 		"fill":      func(colour string) template.CSS { return template.CSS("--fill:var(--" + colour + ")") },
 		"width":     func(share float64) string { return fmt.Sprintf("%.2f%%", 100*min(max(share, 0), 1)) },
@@ -104,37 +131,55 @@ var templates = sync.OnceValue(func() *template.Template {
 
 // Write writes the page.
 func Write(w io.Writer, in Input) error {
+	const mostHalvings = 8
+	var page bytes.Buffer
+	for halvings := range mostHalvings {
+		page.Reset()
+		if err := write(&page, in, halvings); err != nil {
+			return err
+		}
+		if page.Len() <= mostBytes {
+			break
+		}
+	}
+	_, err := page.WriteTo(w)
+	return err
+}
+
+func write(w io.Writer, in Input, halvings int) error {
 	var s sections
 	var d *data
-	title := "repprof"
+	title, b := "repprof", &builder{halvings: halvings}
 	if in.Profile != nil {
-		s, d = newBuilder(in.Profile).build()
+		b = newBuilder(in.Profile, halvings)
+		s, d = b.build()
 		title = view.Files(in.Profile.Source) + " · repprof"
 	}
 	if in.Verdict != nil {
-		s.addVerdict(in.Verdict)
+		s.addVerdict(in.Verdict, b.cap(maxResults))
 	}
 	if in.Diff != nil {
-		s.addDiff(in.Diff, newPalette(in.Profile))
+		s.addDiff(in.Diff, b.colours)
 	}
 
+	pages := template.Must(templates().Clone()).Funcs(template.FuncMap{"guessOf": b.guesses.Of})
 	var body strings.Builder
-	if err := templates().ExecuteTemplate(&body, "body", s); err != nil {
+	if err := pages.ExecuteTemplate(&body, "body", s); err != nil {
 		return err
 	}
 	script := `"use strict";`
 	for _, name := range scripts {
 		script += asset(name + ".js")
 	}
-	return templates().ExecuteTemplate(w, "page", map[string]any{
+	return pages.ExecuteTemplate(w, "page", map[string]any{
 		"Title": safetext.Line(title),
-		"Style": template.CSS(look.Style + asset("report.css")),
+		"Style": template.CSS(look.Style + asset("report.css") + asset("explore.css")),
 		// Escaping leaves direction overrides and control characters as they are.
 		"Body":    template.HTML(safetext.Lines(body.String())),
 		"Data":    d,
 		"ECharts": template.JS(echarts.Script()),
 		"Look":    template.JS(look.Script),
-		"Lists":   template.JS(asset("lists.js")),
+		"Lists":   template.JS(asset("tip.js") + asset("lists.js")),
 		"Charts":  template.JS(script),
 	})
 }
@@ -144,13 +189,13 @@ var (
 	wordStart = regexp.MustCompile(`([a-z_])([A-Z])`)
 )
 
-// breakable lets a name wrap after its dots, and a part that may not fit a
+// breakable lets a name wrap after its dots and slashes, and a part that may not fit a
 // phone's line between its words too.
 func breakable(name string) template.HTML {
 	text := longName.ReplaceAllStringFunc(template.HTMLEscapeString(safetext.Line(name)), func(part string) string {
 		return wordStart.ReplaceAllString(part, "$1<wbr>$2")
 	})
-	return template.HTML(strings.ReplaceAll(text, ".", ".<wbr>"))
+	return template.HTML(strings.NewReplacer(".", ".<wbr>", "/", "/<wbr>").Replace(text))
 }
 
 func asset(name string) string {
@@ -161,22 +206,31 @@ func asset(name string) string {
 	return string(text)
 }
 
-func newBuilder(p *profile.Profile) *builder {
-	b := &builder{Profile: p, colours: newPalette(p), time: newAxis(p, timelinePoints), findings: view.Findings(p)}
+func newBuilder(p *profile.Profile, halvings int) *builder {
+	b := &builder{Profile: p, halvings: halvings, colours: newPalette(p), time: newAxis(p), findings: view.Findings(p),
+		guesses: view.GuessesOf(p), actorGuesses: view.Guesses{}, guessList: []view.Guess{}, guessIDs: map[view.Guess]int{},
+		propertyTypes: map[string]string{}}
 	b.samples, b.evidence = samplesOf(p, b.findings)
+	b.clients = b.worstFirst()
+	for i := range p.Actors {
+		b.actorGuesses[p.Actors[i].Class] = view.ActorGuess(&p.Actors[i])
+	}
+	for i := range p.Properties {
+		b.propertyTypes[p.Properties[i].Subject()] = p.Properties[i].Type
+	}
 	return b
 }
 
 func (b *builder) build() (sections, *data) {
-	s := sections{Profile: b.Profile, Replay: b.replay(), Rate: b.rateUnit(),
-		Verdict: b.verdict(), Trust: b.trust(), Marks: b.marks(), Limits: b.limits()}
-	d := &data{Replay: s.Replay, Rate: s.Rate, InferredNote: capital(view.InferredNote(b.Profile)), Clients: b.Totals.Connections,
-		ClientSeconds: b.ClientSeconds, JoinSeconds: b.JoinSeconds, Time: b.time,
-		Lanes: map[profile.Direction]*lane{},
-		Charts: map[string]option{
-			"ranking": rankingChart(s.Rate), "treemap": treemapChart(), "depth": b.depthChart(), "connection": connectionChart(),
-		}}
-	s.MarkKey = markKey(s.Marks)
+	s := sections{Profile: b.Profile, Replay: b.replay(), Timed: len(b.time.ClientSeconds) > 0, Rate: b.rateUnit(),
+		Verdict: b.verdict(), Suggestions: b.suggestions(), Trust: b.trust(), Limits: b.limits()}
+	d := &data{Replay: s.Replay, Rate: s.Rate, Command: b.command(), Clients: b.Totals.Connections,
+		ClientSeconds: b.ClientSeconds, JoinSeconds: b.JoinSeconds, Warmup: b.WarmupSeconds, Time: b.time, Marks: b.marks(), Depth: b.depth(),
+		Lanes:  map[profile.Direction]*lane{},
+		Charts: map[string]option{"ranking": rankingChart(s.Rate), "treemap": treemapChart(), "time": timeChart()}}
+	if !view.HasOwners(b.Profile) {
+		s.NoOwners = view.NoOwnersNote
+	}
 	s.Findings, s.MoreFound = b.findingCards()
 	s.Arrays, s.MoreArrays = b.arrays()
 	s.Connections, d.Connections = b.connections()
@@ -185,8 +239,25 @@ func (b *builder) build() (sections, *data) {
 		s.Directions = append(s.Directions, direction{dir, capital(view.Toward(b.Profile, dir))})
 		d.Lanes[dir] = b.lane(dir)
 	}
+	d.Guesses = b.guessList
 	return s, d
 }
+
+// cap is the length that a list may have on this try.
+func (b *builder) cap(most int) int { return max(most>>b.halvings, 1) }
+
+func (b *builder) command() command {
+	if b.Source.Runs > 0 {
+		return command{} // a sum has no capture
+	}
+	c := command{Analyze: safetext.Line(view.Command(b.Profile, nil, "analyze")), Until: b.Source.UntilSeconds}
+	if id := b.Source.Connection; id != "" && id != "one" {
+		c.Client = clientFlag(id)
+	}
+	return c
+}
+
+func clientFlag(id string) string { return safetext.Line("--connection " + view.Quote(id)) }
 
 func (b *builder) replay() bool { return view.IsReplay(b.Profile) }
 

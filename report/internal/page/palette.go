@@ -42,6 +42,14 @@ func newPalette(p *profile.Profile) palette {
 	return colours
 }
 
+// rankColour is that of the actor or the export at a place in its list.
+func rankColour(rank int) string {
+	if rank >= colouredRows {
+		return restColour
+	}
+	return "row" + strconv.Itoa(rank)
+}
+
 func (p palette) of(d profile.Direction, kind profile.Kind, subject string) string {
 	switch kind {
 	case profile.KindUnattributed:

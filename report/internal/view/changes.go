@@ -64,12 +64,14 @@ func JoinChanged(d *profile.Diff) []profile.Change {
 }
 
 // ChangeName is a change's row, marked if it is a guess, or if only one side has it.
-func ChangeName(c profile.Change) string {
-	name := Name(c.Key) + ChangeGuess(c).Mark()
+func ChangeName(c profile.Change) string { return Name(c.Key) + ChangeGuess(c).Mark() + Status(c) }
+
+// Status follows the name of what only one side has: " (added)".
+func Status(c profile.Change) string {
 	if c.Status == "" {
-		return name
+		return ""
 	}
-	return name + " (" + c.Status + ")"
+	return " (" + c.Status + ")"
 }
 
 // A ChangeList is one way to divide a diff.

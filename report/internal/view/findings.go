@@ -80,7 +80,7 @@ func Command(p *profile.Profile, files []string, verb string, args ...string) st
 	}
 	words := []string{"repprof", verb}
 	for _, word := range slices.Concat(files, args) {
-		words = append(words, quote(word))
+		words = append(words, Quote(word))
 	}
 	return strings.Join(words, " ")
 }
@@ -106,9 +106,9 @@ func pattern(files []string) []string {
 	return []string{string(prefix) + "*"}
 }
 
-// quote makes one argument for sh, PowerShell and cmd alike. No quoting keeps
+// Quote makes one argument for sh, PowerShell and cmd alike. No quoting keeps
 // all three from acting on some characters, so those become a wildcard.
-func quote(word string) string {
+func Quote(word string) string {
 	bare := func(r rune) bool {
 		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-./:=+", r)
 	}

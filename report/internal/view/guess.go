@@ -2,6 +2,8 @@ package view
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"repprof/decode/profile"
 	"repprof/internal/units"
@@ -30,6 +32,9 @@ func (g Guess) Mark() string {
 // Guesses finds the guess behind a row, a flattened property or a class by its name,
 // which is all that findings, buffers and samples give.
 type Guesses map[string]Guess
+
+// Of returns the guess behind a name, if there is one.
+func (all Guesses) Of(name string) Guess { return all[name] }
 
 // GuessesOf lists what a profile guessed. It may be nil.
 func GuessesOf(p *profile.Profile) Guesses {
@@ -99,11 +104,15 @@ func ChangeGuess(c profile.Change) Guess {
 
 // MarkNote explains the mark that Guess.Mark leaves.
 func MarkNote(p *profile.Profile) string {
-	note := "~ " + InferredNote(p)
-	for i := range p.Costs {
-		if p.Costs[i].EstimatedBits > 0 {
-			return note + " Or estimated: its bits were placed by comparing blocks."
-		}
+	var notes []string
+	if slices.ContainsFunc(p.Costs, func(c profile.Cost) bool { return c.Inferred }) {
+		notes = append(notes, InferredNote(p))
 	}
-	return note
+	if slices.ContainsFunc(p.Actors, func(a profile.Actor) bool { return a.Inferred }) {
+		notes = append(notes, "inferred, of an actor: the traffic does not name its class.")
+	}
+	if slices.ContainsFunc(p.Costs, func(c profile.Cost) bool { return c.EstimatedBits > 0 }) {
+		notes = append(notes, "estimated: some of the row's bits were placed by comparing blocks.")
+	}
+	return "~ " + strings.Join(notes, " Or ")
 }

@@ -76,6 +76,11 @@ func (o Owner) Mostly() string {
 // ExportName is an export's path, or words for the row that has none.
 func ExportName(e *profile.Export) string { return cmp.Or(e.Path, NoPathName) }
 
+// ExportsWhole is what an export's share is of: the direction that exports go in.
+func ExportsWhole(p *profile.Profile) int64 {
+	return p.Totals.Down.Bits + p.Totals.Up.Categories.Export
+}
+
 // Repeats says how much of the exports a client already had, or is empty if that is little.
 func Repeats(p *profile.Profile) string {
 	const worthSaying = 0.01
@@ -88,9 +93,9 @@ func Repeats(p *profile.Profile) string {
 			most = e
 		}
 	}
-	if units.Ratio(bits, p.Totals.Bits) < worthSaying {
+	if units.Ratio(bits, ExportsWhole(p)) < worthSaying {
 		return ""
 	}
-	return fmt.Sprintf("%s of all traffic is names that the client was sent before, led by %s, sent %s.",
-		units.Percent(units.Ratio(bits, p.Totals.Bits)), ExportName(most), units.Plural(most.Count, "time"))
+	return fmt.Sprintf("%s of the traffic is names that their client was sent before, led by %s, sent %s.",
+		units.Percent(units.Ratio(bits, ExportsWhole(p))), ExportName(most), units.Plural(most.Count, "time"))
 }

@@ -56,3 +56,11 @@ func Tradeoff(s profile.Suggestion) string {
 	}
 	return s.Tradeoff + " " + units.Plural(s.ValuesThatDoNotFit, "recorded value") + " would not fit."
 }
+
+// SuggestionGuess is the guess behind a suggestion's subject.
+func SuggestionGuess(all Guesses, s profile.Suggestion) Guess {
+	if g := all[s.Subject]; g.Tag != "" || !s.Inferred {
+		return g
+	}
+	return Guess{TagInferred, "Its class is not in the schema, and is read as the known class that fits it best."}
+}

@@ -1,30 +1,83 @@
-// What a connection opens: its own series and its largest rows.
+// The table of connections: its order, each one's rate in the range, and what each opens.
 
-/** @param {HTMLElement} opener */
-function toggleConnection(opener) {
-  const body = /** @type {HTMLTableSectionElement} */ (opener.closest("tbody"));
-  const open = opener.ariaExpanded !== "true";
-  opener.ariaExpanded = String(open);
-  if (body.rows.length === 1) body.append(/** @type {HTMLTemplateElement} */ (byId("connection-detail")).content.cloneNode(true));
-  body.rows[1].hidden = !open;
-  if (!open) return;
+const connectionLines = all("[data-connection]").map(opener => ({
+  opener, body: /** @type {HTMLTableSectionElement} */ (opener.closest("tbody")), connection: data.connections[Number(opener.dataset.connection)],
+}));
 
-  const connection = data.connections[Number(opener.dataset.connection)];
-  body.querySelector(".rows")?.replaceChildren(...[["down", "To this client"], ["up", "From this client"]].flatMap(([direction, title]) => {
-    const rows = connection.rows.filter(row => row.direction === direction);
-    return rows.length ? [element("table", "", ...shortRanking(title + ", join included", rows))] : [];
+/** @param {ConnectionData} connection */
+const connectionPath = connection => "connection~" + connection.id;
+
+function drawConnections() {
+  if (connectionLines.length === 0) return;
+  const stretch = selectedSteps(connectionLines[0].connection.span);
+  const toward = chosen.direction === "up" ? "to the server" : "to the client";
+  byId("connection-note").textContent = hasRange() ? `The range is ${stretchText(stretch)}, ${toward}, joins included.` : "";
+  for (const cell of all("#connection-table .ranged")) cell.hidden = !hasRange();
+  for (const { opener, body, connection } of connectionLines) {
+    const seconds = connection.flag ? connectedSeconds(stretch, connection) : 0;
+    const rate = seconds > 0 ? sum(connection.bits[chosen.direction].slice(stretch.first, stretch.end)) / seconds : notMeasured;
+    const cell = body.rows[0].cells[1];
+    cell.textContent = !hasRange() ? "" : rate < 0 ? "-" : kB(rate);
+    cell.dataset.value = String(rate);
+    body.classList.toggle("chosen", connection.id === chosen.client);
+    const open = chosen.open.includes(connectionPath(connection));
+    opener.ariaExpanded = String(open);
+    if (open && body.rows.length === 1) body.append(/** @type {HTMLTemplateElement} */ (byId("connection-detail")).content.cloneNode(true));
+    body.rows[1]?.toggleAttribute("hidden", !open);
+  }
+  sortConnections();
+  for (const { opener, body, connection } of connectionLines) if (opener.ariaExpanded === "true") drawConnection(body, connection);
+}
+
+/** Without a sort the worst come first, or in a range the busiest. */
+function sortConnections() {
+  const mostShown = 10;
+  const table = /** @type {HTMLTableElement} */ (byId("connection-table"));
+  const sort = chosen.sort.get("connection") ?? "-range";
+  const [sign, key] = sort.startsWith("-") ? [-1, sort.slice(1)] : [1, sort];
+  let column = 0;
+  for (const button of all("[data-sort]", table)) {
+    const heading = /** @type {HTMLTableCellElement} */ (button.parentElement);
+    const sorts = button.dataset.sort === key && !heading.hidden;
+    heading.ariaSort = sorts ? (sign > 0 ? "ascending" : "descending") : null;
+    if (sorts) column = heading.cellIndex;
+  }
+  const value = (/** @type {HTMLTableSectionElement} */ body) => Number(body.rows[0].cells[column].dataset.value ?? 0);
+  const lines = [...connectionLines].sort((a, b) => sign * (value(a.body) - value(b.body)));
+  const folds = Boolean(table.closest("[data-folds]")?.querySelector(".unfold"));
+  lines.forEach(({ opener, body, connection }, i) =>
+    body.toggleAttribute("data-folded", folds && i >= mostShown && connection.id !== chosen.client && opener.ariaExpanded !== "true"));
+  if (lines.some(({ body }, i) => table.tBodies[i] !== body)) table.append(...lines.map(({ body }) => body));
+}
+
+/**
+ * @param {HTMLElement} body
+ * @param {ConnectionData} connection
+ */
+function drawConnection(body, connection) {
+  const { id, flag, span, bits } = connection;
+  /** @type {[Direction, string, number][]} */
+  const tables = [["down", "To this client", 6], ["up", "From this client", 3]];
+  all(".rows", body)[0].replaceChildren(...tables.filter(([direction]) => flag && data.lanes[direction]).map(([direction, title, most]) => {
+    const costs = chosenCosts(direction, id);
+    const time = hasRange() ? stretchText(costs.stretch) : "join included";
+    return element("table", "", ...shortRanking(`${title}, ${time}`, shortList(costs, "row", most).filter(node => !("inner" in node)), costs));
   }));
-  drawChart(/** @type {HTMLElement} */ (body.querySelector(".chart")), data.charts.connection, (option, chart) => {
-    for (const [i, rates] of [connection.down, connection.up].entries()) {
-      const points = rates.map((rate, point) => [millis(connection.start + point * connection.step), rate]);
-      option.series[i].data = [...points, [millis(connection.end), rates.at(-1) ?? 0]];
-    }
-    completeTimeChart(option, chart, connection, rateText);
+  Object.assign(all(".detail .button", body)[0], {
+    hidden: !flag || clients.size < 2,
+    textContent: id === chosen.client ? "Select all clients" : `Select only ${id}`,
+    onclick: () => choose({ client: id === chosen.client ? "" : id }),
   });
+  const [frame] = all(".plot", body);
+  if (plots.has(frame)) return;
+  const rates = { down: ratesOf(bits.down, span, true), up: ratesOf(bits.up, span, true) };
+  drawPlot(frame, { title: "kB/s", unit: 8000, format: rateText, span, bands: directionBands(rates, span) });
 }
 
 function listenToConnections() {
-  for (const opener of all("[data-connection]")) {
-    /** @type {HTMLElement} */ (opener.closest("tr")).onclick = () => toggleConnection(opener);
+  for (const { body, connection } of connectionLines) body.rows[0].onclick = () => choose({ open: toggled(chosen.open, connectionPath(connection)) });
+  for (const button of all("#connection-table [data-sort]")) {
+    const key = button.dataset.sort ?? "";
+    button.onclick = () => choose({ sort: new Map(chosen.sort).set("connection", button.parentElement?.ariaSort === "descending" ? key : "-" + key) });
   }
 }

@@ -1,55 +1,43 @@
-// Ties the reader's choices to what is drawn.
+// Ties the selection to what is drawn.
 
-/** @param {{timeline: boolean}} also */
-function drawChosen(also) {
-  // Structs are not kept by time, and a schema may declare none.
-  const noStructs = chosen.range !== null || lane().structs.length === 0;
-  if (noStructs && chosen.grouping === "struct") chosen.grouping = "row";
-  for (const button of all("[data-grouping=struct]")) button.toggleAttribute("disabled", noStructs);
-  for (const choice of /** @type {const} */ (["direction", "grouping", "scale"])) {
-    for (const button of all(`[data-${choice}]`)) button.ariaPressed = String(button.dataset[choice] === chosen[choice]);
-  }
+/** The parts of the selection that make the costs, and those that only arrange a table. */
+const costKeys = /** @type {const} */ (["client", "from", "to", "direction"]);
+const treeKeys = /** @type {const} */ (["search", "sort", "shown", "open", "shut"]);
 
-  // The table above the timeline changes height, which must not move what the reader is pointing at.
-  const before = byId("timeline").getBoundingClientRect().top;
+/**
+ * Each view, with what it depends on. It is drawn again only when that changes.
+ * @type {{needs: (keyof Chosen)[], draw: (costs: Costs) => void, drawn?: string}[]}
+ */
+const views = [
+  { needs: [...costKeys, ...treeKeys, "grouping"], draw: costs => drawTree("cost", chosen.grouping, costs) },
+  { needs: [...costKeys, ...treeKeys], draw: costs => drawTree("actor", "actor", costs) },
+  { needs: [...costKeys, ...treeKeys], draw: () => drawTree("export", "export", chosenCosts(firstDirection)) },
+  { needs: [...costKeys, "grouping"], draw: drawRangeTable },
+  { needs: [...costKeys], draw: drawStrip },
+  { needs: [...costKeys, "sort", "open"], draw: drawConnections },
+  { needs: ["client", "direction", "grouping", "scale"], draw: drawTimeline },
+  { needs: [...costKeys, "grouping"], draw: drawRanking },
+  { needs: [...costKeys, "grouping", "inside"], draw: drawTreemap },
+  { needs: ["client"], draw: drawDepth },
+  { needs: [...costKeys], draw: drawDepthNote },
+  { needs: ["from", "to"], draw: () => plots.forEach((_, frame) => showRange(frame)) },
+];
+
+function drawChosen() {
   const costs = chosenCosts();
-  drawTable(costs);
-  drawRange(costs);
-  drawStrip(costs);
-  drawRanking(costs);
-  drawTreemap(costs);
-  if (also.timeline) drawTimeline();
-  if (byId("timeline").matches(":hover, :focus-within")) scrollBy(0, byId("timeline").getBoundingClientRect().top - before);
+  hideTip();
+  drawControls(costs);
+  for (const view of views) {
+    const needed = JSON.stringify(view.needs.map(key => chosen[key]), (_, value) => (value instanceof Map ? [...value] : value));
+    if (needed !== view.drawn) view.draw(costs);
+    view.drawn = needed;
+  }
 }
 
-function start() {
-  for (const choice of ["direction", "grouping", "scale"]) {
-    for (const button of all(`[data-${choice}]`)) {
-      button.onclick = () => {
-        Object.assign(chosen, { [choice]: button.dataset[choice] });
-        drawChosen({ timeline: choice !== "grouping" });
-      };
-    }
-  }
-  byId("search").oninput = () => {
-    table.toggled.clear();
-    drawTable(chosenCosts());
-  };
-  listenForRange(range => {
-    if (String(range) === String(chosen.range)) return;
-    chosen.range = range;
-    drawChosen({ timeline: false });
-  });
-  listenToConnections();
-
-  drawChosen({ timeline: true });
-  for (const host of all("#depth-chart")) {
-    drawChart(host, data.charts.depth, (option, chart) => completeTimeChart(option, chart, data.time, whole));
-  }
-  listenToPackets();
-  addEventListener("retheme", () => drawChosen({ timeline: false }));
-  followLink(); // the table has moved whatever lies below it
-  document.documentElement.dataset.ready = "";
-}
-
-start();
+listenToControls();
+listenToConnections();
+listenToAddress();
+drawChosen();
+listenToPackets();
+followLink(); // only now, since the tables move whatever lies below them
+document.documentElement.dataset.ready = "";

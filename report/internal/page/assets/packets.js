@@ -11,9 +11,9 @@ function partBars(parts, pixelsPerBit, holder = "") {
     const roomForName = 48;
     const named = part.bits * pixelsPerBit >= roomForName;
     const [, name] = splitName({ name: part.name, owner: holder });
-    const bar = element("div", ["sunk", "overhead"].includes(part.colour) ? "part plain" : "part", named ? element("span", "", name) : "");
+    const bar = element("div", ["sunk", "overhead"].includes(part.colour) ? "part plain" : "part", named ? element("span", "", markedName({ ...part, name })) : "");
     bar.style.setProperty("--fill", `var(--${part.colour})`);
-    bar.title = `${part.name}: ${fixed(part.bits, 0)} bits`;
+    bar.dataset.tip = `${markedName(part)}: ${fixed(part.bits, 0)} bits`;
     const column = element("div", "", bar, part.parts ? partBars(part.parts, pixelsPerBit, part.name) : "");
     column.style.flexGrow = String(part.bits);
     return column;
@@ -50,7 +50,7 @@ function listenToPackets() {
       const packet = data.packets[Number(details.dataset.packet)];
       details.append(...partsView(packet.parts));
       for (const bunch of packet.joined ?? []) {
-        const title = element("span", "opener", `It completes a bunch of ${fixed(bunch.bits, 0)} bits: ${bunch.name}`);
+        const title = element("span", "opener", `It completes a bunch of ${fixed(bunch.bits, 0)} bits: ${markedName(bunch)}`);
         details.append(element("details", "joined", element("summary", "", title), ...partsView([bunch])));
       }
     };

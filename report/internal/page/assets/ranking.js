@@ -19,12 +19,12 @@ function drawStrip(costs) {
   byId("strip").replaceChildren(...pieces.filter(piece => piece.bits > costs.bits * leastPiece).map(piece => {
     const bar = swatch(piece.colour);
     bar.style.flexGrow = String(piece.bits);
-    bar.title = `${piece.name}: ${share(piece.bits)}`;
+    bar.dataset.tip = `${markedName(piece)}: ${share(piece.bits)}`;
     return bar;
   }));
   byId("strip-key").replaceChildren(element("span", "", element("b", "", share(named)), " properties, fast arrays and RPCs"),
     ...rest.map(node => {
-      const [largest] = node.kind === "overhead" ? largestFirst(node.children ?? []) : [];
+      const [largest] = node.kind === "overhead" ? node.children ?? [] : [];
       return element("span", "", swatch(node.colour), element("b", "", share(node.bits)), " " + node.name,
         largest ? `, led by ${largest.name} at ${share(largest.bits)}` : "");
     }));
@@ -32,27 +32,36 @@ function drawStrip(costs) {
 
 /** @param {Costs} costs */
 function drawRanking(costs) {
-  const { ranked, fixed: remainder } = grouped(costs);
-  const unnamed = remainder.filter(node => node.kind === "unattributed" && node.bits > 0);
+  const { ranked, added } = grouped(costs, chosen.grouping);
+  const unnamed = added.filter(node => node.kind === "unattributed" && node.bits > 0);
   const bars = ranked.length ? [...ranked.slice(0, mostBars - unnamed.length), ...unnamed]
-    : largestFirst(remainder.flatMap(node => node.children ?? [node]));
+    : largestFirst(added.flatMap(node => node.children ?? [node])).slice(0, mostBars);
   const rate = bars.some(node => ratio(node.bits, costs.seconds) >= 8000) ? kB : fineKB;
   const figures = bars.map(node => `{rate|${rate(ratio(node.bits, costs.seconds))}}{share|${percent(ratio(node.bits, costs.bits))}}`);
 
-  const [barHeight, axisHeight] = [37, 54];
-  byId("ranking-chart").style.height = `${bars.length * barHeight + axisHeight}px`;
-  drawChart(byId("ranking-chart"), data.charts.ranking, (option, chart) => {
+  byId("ranking-note").textContent = bars.some(node => node.guess) ? "~ is a guess: the table says why" : "";
+
+  // The height stays as the selection changes, so that the table below does not jump.
+  const lines = Math.min(mostBars, Math.max(costs.lane.rows.length, costs.lane.actors.length, bars.length));
+  const [host, barHeight, top, axisHeight] = [byId("ranking-chart"), 37, 10, 44];
+  host.style.height = `${top + lines * barHeight + axisHeight}px`;
+  tipOver(host, (_, y) => {
+    const node = bars[Math.floor((y - top / 2) / barHeight)];
+    return node && costTooltip(node, costs);
+  });
+  drawChart(host, data.charts.ranking, (option, chart) => {
     const series = option.series[0];
-    option.yAxis[0].data = bars.map((_, i) => String(i));
+    option.yAxis[0].data = Array.from({ length: lines }, (_, i) => String(i));
     option.xAxis[0].splitNumber = chart.getWidth() < 400 ? 3 : 5;
     series.data = bars.map(node => ({
-      name: node.name, value: ratio(node.bits, costs.seconds) / 8000, itemStyle: { color: themed(node.colour), borderRadius: 2 },
+      value: ratio(node.bits, costs.seconds) / 8000, itemStyle: { color: themed(node.colour), borderRadius: 2 },
     }));
-    Object.assign(series, { barMinHeight: 2, emphasis: { disabled: true } });
-    // Names stand above their bars, where the whole width is theirs.
+    Object.assign(series, { barMinHeight: 2, silent: true });
+    // Names stand above their bars, and end before the figures.
+    const [room, widthOf] = [chart.getWidth() - Number(option.grid[0].right) - 8, rulerFor("13px")];
     Object.assign(series.label, {
       position: [0, -15],
-      formatter: (/** @type {{dataIndex: number}} */ { dataIndex }) => fitName(bars[dataIndex].name, chart.getWidth() - 8, "13px"),
+      formatter: (/** @type {{dataIndex: number}} */ { dataIndex }) => fitName(markedName(bars[dataIndex]), room, widthOf),
     });
     const figure = { width: Number(option.grid[0].right) / 2 - 1, align: "right", fontSize: 12 };
     option.yAxis.push({
@@ -62,7 +71,5 @@ function drawRanking(costs) {
         rich: { rate: { ...figure, color: themed("ink"), fontWeight: 600 }, share: { ...figure, color: themed("soft") } },
       },
     });
-    option.tooltip.axisPointer.axis = "y";
-    option.tooltip.formatter = (/** @type {{dataIndex: number}[]} */ [{ dataIndex }]) => costTooltip(bars[dataIndex], costs);
   });
 }

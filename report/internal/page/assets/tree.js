@@ -1,212 +1,174 @@
-// The cost table: a tree that sorts and searches.
+// The tables of costs, actors and exports: trees that sort and search.
 
-const firstRows = 50;
-
-const table = {
-  sortBy: "kB/s",
-  ascending: false,
-  showAll: false,
-  /** The paths of the lines that the reader has opened or closed. */
-  toggled: /** @type {Set<string>} */ (new Set()),
-};
-
-/** @param {number} value */
-const whole = value => fixed(value, 0);
+/** How many lines a table opens with, and how many more one press shows. */
+const firstLines = { cost: 50, actor: 12, export: 12 };
+const moreLines = 200;
 
 /**
- * Most of a game's rows are too small for two decimals.
- * @param {number} bits
+ * A table's sort, as its column's key after a - if the largest come first.
+ * @param {Tree} tree
  */
-const fineKB = bits => (bits > 0 && bits < 4 ? "<0.001" : fixed(bits / 8000, 3));
-
-/** @param {number} bits */
-const wholeBytes = bits => (bits > 0 && bits < 4 ? "<1 B" : byteSize(Math.round(bits / 8) * 8));
+function sortOf({ id, keys }) {
+  const sort = chosen.sort.get(id) ?? "";
+  return ["name", ...keys].includes(sort.replace(/^-/, "")) ? sort : "-rate";
+}
 
 /**
- * @param {number | undefined} bits
+ * What is left of a holder stays last.
+ * @param {Found[]} nodes
+ * @param {Tree} tree
+ */
+function sorted(nodes, tree) {
+  const sort = sortOf(tree);
+  const [sign, key] = sort.startsWith("-") ? [-1, sort.slice(1)] : [1, sort];
+  const figure = (/** @type {CostNode} */ node) => columns[key].value(node, tree.costs) ?? -1;
+  return [...nodes].sort((a, b) => Number(a.kind === "left") - Number(b.kind === "left")
+    || sign * (key === "name" ? nameOrder.compare(a.name, b.name) : figure(a) - figure(b)));
+}
+
+const nameOrder = new Intl.Collator("en", { numeric: true });
+
+/**
+ * A node's bits over all the time, with the selected part darker.
  * @param {CostNode} node
- */
-const perSend = (bits, node) => (node.count && bits !== undefined ? bits / node.count : undefined);
-
-/** @type {Column[]} */
-const allColumns = [
-  { title: "kB/s", help: data.rate + ", joins included", ranged: true, format: fineKB, value: (n, c) => ratio(n.bits, c.seconds) },
-  { title: "Share", help: "of this direction's UDP payload", ranged: true, format: percent, value: (n, c) => ratio(n.bits, c.bits) },
-  { title: "Sends/s", help: "sends a second, per client", format: decimal, value: (n, c) => n.count && ratio(n.count, c.seconds) },
-  { title: "Mean bits", help: "of one send", only: "capture", format: whole, value: n => perSend(n.bits, n) },
-  { title: "Value bits", help: "of one send, without handles and lengths", only: "replay", format: whole, value: n => perSend(n.valueBits, n) },
-  { title: "Framing bits", help: "handles and lengths in one send", only: "replay", format: whole,
-    value: n => perSend(n.valueBits && n.bits - n.valueBits, n) },
-  { title: "p99 bits", help: "99 in 100 sends are no larger", format: whole, value: n => n.p99Bits },
-  { title: "Max bits", help: "the largest send", format: whole, value: n => n.maxBits },
-  { title: "Instances", help: "objects of the class that a client has, on average", format: decimal, value: n => n.instances },
-  { title: "At join", help: "sent to one client during its warm-up", format: wholeBytes, value: n => ratio(n.joinBits, data.clients) },
-  { title: "Steady kB/s", help: data.rate + ", after the warm-up", format: fineKB,
-    value: n => (data.clientSeconds > data.joinSeconds ? (n.bits - n.joinBits) / (data.clientSeconds - data.joinSeconds) : undefined) },
-];
-
-function costColumns() {
-  const source = data.replay ? "replay" : "capture";
-  return allColumns.filter(column => (column.only ?? source) === source && (column.ranged || !chosen.range));
-}
-
-/**
- * Parts a name into its class, with the dot, and the rest.
- * @param {{name: string, owner?: string}} node
- */
-function splitName({ name, owner = "" }) {
-  const prefix = owner && name.startsWith(owner + ".") ? owner + "." : "";
-  return [prefix, name.slice(prefix.length)];
-}
-
-/**
- * A name with its class set back. It wraps after the class if it can, else between words.
- * @param {{name: string, owner?: string}} node
- */
-function nameOf(node) {
-  const [owner, field] = splitName(node);
-  const words = wordsOf(field).flatMap(word => [word, element("wbr", "")]);
-  return element("span", "", element("span", "owner", owner), element("span", "whole", ...words));
-}
-
-/**
- * Keeps the nodes that match, whole, and those that hold a match, cut down to it.
- * @param {CostNode[]} nodes
- * @param {string[]} words
- * @returns {(CostNode & {holdsMatch?: boolean})[]}
- */
-function search(nodes, words, above = "") {
-  return nodes.flatMap(node => {
-    const path = above + node.name.toLowerCase();
-    if (words.every(word => path.includes(word))) return [node];
-    const children = search(node.children ?? [], words, path + ".");
-    return children.length ? [{ ...node, children, holdsMatch: true }] : [];
-  });
-}
-
-/**
- * @param {CostNode[]} nodes
  * @param {Costs} costs
  */
-function sorted(nodes, costs) {
-  const sign = table.ascending ? 1 : -1;
-  if (table.sortBy === "Name") return [...nodes].sort((a, b) => sign * a.name.localeCompare(b.name));
-  const { value } = costColumns().find(column => column.title === table.sortBy) ?? allColumns[0];
-  return [...nodes].sort((a, b) => sign * ((value(a, costs) ?? -1) - (value(b, costs) ?? -1)));
+function sparkline(node, { tracks, stretch }) {
+  const track = tracks.get(node.track ?? 0);
+  const steps = stepCount(stretch.span);
+  if (!track || steps < 2) return "";
+  const bits = everyStep(track, stretch.span);
+  const most = Math.max(...bits);
+  const shape = (/** @type {string} */ tag, /** @type {Record<string, string>} */ attributes) => {
+    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+    return made;
+  };
+  const area = (/** @type {number} */ first, /** @type {number} */ end) =>
+    `M${first} 20${bits.slice(first, end).map(value => `V${20 - Math.ceil(20 * value / most)}h1`).join("")}V20z`;
+  const chart = shape("svg", { viewBox: `0 0 ${steps} 20`, preserveAspectRatio: "none", "aria-hidden": "true", fill: `var(--${node.colour})` });
+  if (hasRange()) chart.append(shape("path", { d: area(0, steps), opacity: "0.3" }));
+  chart.append(shape("path", { d: area(stretch.first, stretch.end) }));
+  return chart;
 }
 
 /**
  * @param {CostNode} node
- * @param {Costs} costs
+ * @param {Tree} tree
  */
-function figureCells(node, costs) {
-  return costColumns().map(column => {
-    const value = column.value(node, costs);
-    return element("td", "", value === undefined ? "" : column.format(value));
+function figureCells(node, { keys, costs }) {
+  const figures = keys.map(key => {
+    const value = columns[key].value(node, costs);
+    return element("td", "", value === undefined ? "" : columns[key].format(value));
   });
+  return [...figures, element("td", "spark", sparkline(node, costs))];
 }
-
-/** @type {Record<string, string>} */
-const kindTags = { fast_array: "fast array", rpc: "RPC" };
 
 /**
  * A node's line, and if it is open the lines below it.
- * @param {CostNode & {holdsMatch?: boolean}} node
- * @param {Costs} costs
+ * @param {Found} node
+ * @param {Tree} tree
  * @returns {HTMLTableRowElement[]}
  */
-function costLines(node, costs, above = "", depth = 0) {
-  const path = `${above}/${node.kind} ${node.name}`;
-  const open = table.toggled.has(path) !== Boolean(node.holdsMatch);
-  /** @type {HTMLElement} */
-  let opener = element("span", "");
-  if (node.children?.length) {
-    opener = element("button", "opener");
-    opener.ariaExpanded = String(open);
-    opener.ariaLabel = "What is in " + node.name;
-    opener.dataset.focus = path;
-  }
+function treeLines(node, tree, above = tree.id.toString(), depth = 0) {
+  const path = `${above}~${node.name}`;
+  const open = node.holdsMatch ? !chosen.shut.includes(path) : chosen.open.includes(path);
   const name = nameOf(node);
   if (kindTags[node.kind]) name.append(element("span", "tag", kindTags[node.kind]));
-  if (node.inferred) name.append(element("span", "tag", "inferred"));
-  if (node.note && depth > 0) name.append(" ", element("span", "small wide", node.note));
+  if (node.note && (chosen.search || open || node.kind === "member")) name.append(" ", element("span", "small", node.note));
   name.title = node.note ?? "";
+  const opener = element(node.children?.length ? "button" : "span", "");
   const branch = element("div", "branch", opener, swatch(node.colour), name);
   branch.style.setProperty("--depth", String(depth));
   if (node.children?.length) {
-    branch.style.cursor = "pointer";
-    branch.onclick = () => {
-      if (!getSelection()?.isCollapsed) return; // the reader is copying the name
-      if (!table.toggled.delete(path)) table.toggled.add(path);
-      drawTable(costs);
+    Object.assign(opener, { className: "opener", ariaExpanded: String(open), ariaLabel: "What is in " + node.name });
+    opener.dataset.focus = path;
+    branch.classList.add("opens");
+    branch.onclick = event => {
+      const copying = event.target !== opener && !getSelection()?.isCollapsed;
+      if (copying || closestTo(event.target, ".guess")) return;
+      choose(node.holdsMatch ? { shut: toggled(chosen.shut, path) } : { open: toggled(chosen.open, path) });
     };
   }
-  const line = element("tr", depth ? "inner" : "", element("td", "name", branch), ...figureCells(node, costs));
-  const inside = open ? sorted(node.children ?? [], costs) : [];
-  return [line, ...inside.flatMap(child => costLines(child, costs, path, depth + 1))];
+  const line = element("tr", depth ? "inner" : "", element("td", "name", branch), ...figureCells(node, tree));
+  line.dataset.bits = String(node.bits);
+  const inside = open ? sorted(node.children ?? [], tree) : [];
+  return [line, ...inside.flatMap(child => treeLines(child, tree, path, depth + 1))];
 }
 
-/** @param {Costs} costs */
-function tableHead(costs) {
-  return element("thead", "", element("tr", "", ...[{ title: "Name", help: "" }, ...costColumns()].map(({ title, help }) => {
-    const button = element("button", "", title);
-    button.title = help;
-    button.dataset.focus = title;
-    button.onclick = () => {
-      table.ascending = table.sortBy === title ? !table.ascending : title === "Name";
-      table.sortBy = title;
-      drawTable(costs);
-    };
+/** @param {Tree} tree */
+function treeHead(tree) {
+  const sort = sortOf(tree);
+  const headings = ["name", ...tree.keys].map(key => {
+    const button = element("button", "", columns[key]?.title ?? "Name");
+    const [first, second] = key === "name" ? [key, "-" + key] : ["-" + key, key];
+    button.title = columns[key]?.help ?? "";
+    button.dataset.focus = key;
+    button.onclick = () => choose({ sort: new Map(chosen.sort).set(tree.id, sort === first ? second : first) });
     const cell = element("th", "", button);
-    if (table.sortBy === title) cell.ariaSort = table.ascending ? "ascending" : "descending";
+    if (sort === first || sort === second) cell.ariaSort = sort === key ? "ascending" : "descending";
     return cell;
-  })));
+  });
+  return element("thead", "", element("tr", "", ...headings, element("th", "spark", stepCount(tree.costs.stretch.span) > 1 ? "Over time" : "")));
 }
 
 /**
- * The line that sums the rows which are not shown.
+ * The line that sums those which are not shown.
  * @param {CostNode[]} rest
- * @param {Costs} costs
+ * @param {number} shown
+ * @param {Tree} tree
  */
-function restLine(rest, costs) {
-  const others = group(`${fixed(rest.length, 0)} more`, "rest", rest);
-  const [line] = costLines({ ...others, colour: "rest", inferred: false, children: undefined }, costs);
-  const button = element("button", "button", "Show all");
+function restLine(rest, shown, tree) {
+  const [line] = treeLines({ ...group(`${whole(rest.length)} more`, "rest", rest), colour: "rest", children: undefined }, tree);
+  const button = element("button", "button", rest.length > moreLines ? `Show ${moreLines}` : "Show all");
   button.onclick = () => {
-    table.showAll = true;
-    drawTable(costs);
+    choose({ shown: new Map(chosen.shown).set(tree.id, String(shown + moreLines)) });
+    focusOn(all("tbody tr:not(.inner)", byId(tree.id + "-table"))[shown]);
   };
   line.querySelector(".branch")?.append(button);
   return line;
 }
 
-/** @param {Costs} costs */
-function drawTable(costs) {
-  const words = /** @type {HTMLInputElement} */ (byId("search")).value.toLowerCase().split(/\s+/).filter(Boolean);
-  const { ranked, fixed: remainder } = grouped(costs);
-  const found = sorted(search(ranked, words), costs);
-  const shown = table.showAll ? found : found.slice(0, firstRows);
-  const lines = shown.flatMap(node => costLines(node, costs));
-  if (found.length > shown.length) lines.push(restLine(found.slice(shown.length), costs));
-  const kept = search(remainder, words);
-  lines.push(...kept.flatMap(node => costLines(node, costs)));
+/**
+ * @param {Tree["id"]} id
+ * @param {Grouping} grouping
+ * @param {Costs} costs
+ */
+function drawTree(id, grouping, costs) {
+  const table = document.getElementById(id + "-table");
+  if (!table) return;
+  const tree = { id, costs, keys: columnKeys(grouping, costs) };
+  const words = searchWords();
+  const { ranked, added, total } = grouped(costs, grouping);
+  const found = sorted(search(ranked, words), tree);
+  const shown = found.slice(0, Math.max(Number(chosen.shown.get(id)) || 0, firstLines[id]));
+  const lines = shown.flatMap(node => treeLines(node, tree));
+  if (found.length > shown.length) lines.push(restLine(found.slice(shown.length), shown.length, tree));
+  const kept = search(added, words);
+  lines.push(...kept.flatMap(node => treeLines(node, tree)));
 
-  const parts = [tableHead(costs), element("tbody", "", ...lines)];
-  if (!words.length && chosen.grouping !== "struct") {
-    const total = group("Total", "total", [...ranked, ...remainder]);
-    parts.push(element("tfoot", "", element("tr", "", element("td", "", total.name), ...figureCells(total, costs))));
+  const parts = [treeHead(tree), element("tbody", "", ...lines)];
+  if (total && !words.length) {
+    const summed = group(total, "total", [...ranked, ...added]);
+    const foot = element("tr", "", element("td", "name", total), ...figureCells(summed, tree));
+    foot.dataset.bits = String(summed.bits);
+    parts.push(element("tfoot", "", foot));
   }
-  const focus = document.activeElement instanceof HTMLElement ? document.activeElement.dataset.focus : undefined;
-  byId("cost-table").replaceChildren(...parts);
-  for (const button of byId("cost-table").querySelectorAll("button")) {
-    if (focus && button.dataset.focus === focus) button.focus({ preventScroll: true });
-  }
-  byId("table-note").textContent = words.length ? `${fixed(found.length + kept.length, 0)} found` : tableNote(costs);
+  const focus = table.contains(document.activeElement) ? /** @type {HTMLElement} */ (document.activeElement).dataset.focus : undefined;
+  table.replaceChildren(...parts);
+  if (focus) focusOn(all("[data-focus]", table).find(button => button.dataset.focus === focus));
+  byId(id + "-note").replaceChildren(...(words.length ? [`${whole(found.length + kept.length)} found`] : treeNote(grouping, costs)));
 }
 
-/** @param {Costs} costs */
-function tableNote(costs) {
-  if (chosen.grouping === "struct") return "A struct is counted wherever it occurs, so structs overlap and do not add up.";
-  if (chosen.range) return "Sizes and members are known only for the whole time.";
-  return costs.rows.some(row => row.inferred) ? data.inferredNote : "";
+/**
+ * @param {Grouping} grouping
+ * @param {Costs} costs
+ * @returns {(string | Node)[]}
+ */
+function treeNote(grouping, costs) {
+  const notes = [];
+  if (grouping === "struct") notes.push("A struct is counted wherever it occurs, so structs overlap and do not add up. ");
+  if (costs.lane !== data.lanes[chosen.direction]) notes.push("Exports go to the client, whichever direction is selected. ");
+  if (!costs.narrowed || pointCount === 0) return notes;
+  return [...notes, "The other columns are not kept by client and time. ", Object.assign(element("a", "", "The command that gives them"), { href: "#bound" })];
 }
