@@ -220,3 +220,19 @@ func TestAProfilePassesItsDraft(t *testing.T) {
 		t.Errorf("got\n%s\nwant it to hold\n%s", text, want)
 	}
 }
+
+func TestAnArrayBreaksWhereItsCountEnds(t *testing.T) {
+	for params, code := range map[string]int{
+		"{name: Cells, type: array<bool>, max_items: 65534}": 0,
+		"{name: Cells, type: array<bool>, max_items: 65535}": 1,
+		// It is not the heaviest array of its RPC.
+		"{name: Cells, type: array<bool>, max_items: 70000}, {name: Costs, type: array<int32>, max_items: 3000}": 1,
+	} {
+		s := compile(t, "classes: {Hero: {rpcs: [{name: ClientFog, params: ["+params+"]}]}}")
+		v := check(t, "fail_on: oversize", Input{Schema: s, DeclaredOnly: true})
+		expect(t, v, code)
+		if code == 1 {
+			expect(t, v, code, "ClientFog.Cells more items than an array's count can say: it breaks at 65,534")
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"repprof/internal/bitio"
+	"repprof/internal/wire"
 )
 
 // mostBits is where sizes stop growing, so that nested counts cannot overflow.
@@ -14,6 +15,7 @@ type extent struct {
 	least, most int64
 	unbounded   string  // why most means nothing
 	array       *growth // the array in it that can weigh most; may be nil
+	overfull    string  // an array in it that may hold more than its count can say
 }
 
 // A growth describes an extent as the items of one array, and all the rest.
@@ -22,6 +24,7 @@ type growth struct {
 	maxItems int64
 	item     extent
 	handles  int64 // of each item, where they are numbered on from item to item
+	counted  bool  // it is a plain array, which starts with its count
 	rest     extent
 }
 
@@ -40,7 +43,7 @@ func (e extent) flat() extent {
 func (e extent) plus(o extent) extent {
 	sum := extent{
 		least: min(e.least+o.least, mostBits), most: min(e.most+o.most, mostBits),
-		unbounded: cmp.Or(e.unbounded, o.unbounded),
+		unbounded: cmp.Or(e.unbounded, o.unbounded), overfull: cmp.Or(e.overfull, o.overfull),
 	}
 	if o.array.weight() > e.array.weight() {
 		e, o = o, e
@@ -59,7 +62,7 @@ func (e extent) times(n int64) extent {
 	case 1:
 		return e
 	}
-	return extent{least: product(e.least, n), most: product(e.most, n), unbounded: e.unbounded}
+	return extent{least: product(e.least, n), most: product(e.most, n), unbounded: e.unbounded, overfull: e.overfull}
 }
 
 func product(a, n int64) int64 {
@@ -77,7 +80,10 @@ func (e extent) optional() extent {
 
 // either is the range that covers both.
 func (e extent) either(o extent) extent {
-	return extent{least: min(e.least, o.least), most: max(e.most, o.most), unbounded: cmp.Or(e.unbounded, o.unbounded)}
+	return extent{
+		least: min(e.least, o.least), most: max(e.most, o.most),
+		unbounded: cmp.Or(e.unbounded, o.unbounded), overfull: cmp.Or(e.overfull, o.overfull),
+	}
 }
 
 func (g *growth) weight() int64 {
@@ -99,6 +105,9 @@ func (g *growth) extent() extent {
 	e := g.items(g.maxItems).optional()
 	if g.maxItems == 0 {
 		e.unbounded = g.name + " has no max_items"
+	}
+	if g.counted && g.maxItems > wire.MaxArrayCount {
+		e.overfull = g.name
 	}
 	e.array = g
 	return e

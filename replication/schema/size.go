@@ -24,6 +24,8 @@ type Size struct {
 	// Refused is set if, within its bounds, it can pass the bunch limit when it is
 	// first sent, or hold more items than one fast-array update may change.
 	Refused bool `json:"refused,omitempty"`
+	// Overfull names an array in it whose max_items is more than its 16-bit count can say. It is then Refused.
+	Overfull string `json:"overfull,omitempty"`
 
 	// Array names the array that it is, or the heaviest one that it holds.
 	Array    string `json:"array,omitempty"`
@@ -31,7 +33,8 @@ type Size struct {
 	// SplitsAt is the first item count that can pass one packet, and BreaksAt the
 	// first that can pass the bunch limit, with every value at its largest. They
 	// are 0 if a value has no bound. SplitsBy and BreaksBy are the counts that pass
-	// even with every value at its smallest.
+	// even with every value at its smallest. A plain array breaks at 65,534 at the
+	// latest, where its count ends.
 	SplitsAt int64 `json:"splits_at,omitempty"`
 	SplitsBy int64 `json:"splits_by,omitempty"`
 	BreaksAt int64 `json:"breaks_at,omitempty"`
@@ -220,8 +223,9 @@ func (z *sizer) judge(size *Size, e extent, k *Class, field bool) {
 		return e.flat().plus(exactly(1 + endBits)).withLength().plus(header)
 	}
 	limit, g := int64(z.Limits.MaxBunchBytes)*8, e.array
+	size.Overfull = e.overfull
 	if g == nil {
-		size.Refused = e.unbounded == "" && inBunch(e).most > limit
+		size.Refused = e.overfull != "" || e.unbounded == "" && inBunch(e).most > limit
 		return
 	}
 	first := func(limit int64) (at, by int64) {
@@ -242,4 +246,8 @@ func (z *sizer) judge(size *Size, e extent, k *Class, field bool) {
 	size.BreaksAt, size.BreaksBy = first(limit)
 	breaks := cmp.Or(size.BreaksAt, size.BreaksBy)
 	size.Refused = breaks > 0 && breaks <= g.maxItems || size.Kind == "fast_array" && g.maxItems > int64(z.Limits.FastArrayChanges)
+	size.Refused = size.Refused || e.overfull != ""
+	if g.counted {
+		size.BreaksAt, size.BreaksBy = min(size.BreaksAt, wire.MaxArrayCount), min(size.BreaksBy, wire.MaxArrayCount)
+	}
 }

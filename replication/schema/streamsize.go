@@ -68,7 +68,7 @@ func (z *sizer) streamed(s slot) run {
 		return run{e, 1, e.least}
 	}
 	elem := z.streamed(s.element())
-	g := &growth{name: s.name, maxItems: int64(s.maxItems), item: elem.values.flat(), handles: elem.handles}
+	g := &growth{name: s.name, maxItems: int64(s.maxItems), item: elem.values.flat(), handles: elem.handles, counted: true}
 	lastFirst := int64(maxHandles)
 	if g.maxItems > 0 {
 		lastFirst = (g.maxItems-1)*elem.handles + 1

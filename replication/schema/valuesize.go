@@ -40,7 +40,7 @@ func (z *sizer) serialized(s slot) extent {
 	case Composite:
 		return s.capped(z.serializedStruct(s.typ.Struct))
 	case Array:
-		g := &growth{name: s.name, maxItems: int64(s.maxItems), item: z.serialized(s.element()).flat()}
+		g := &growth{name: s.name, maxItems: int64(s.maxItems), item: z.serialized(s.element()).flat(), counted: true}
 		return g.extent().plus(exactly(wire.ArrayCountBits))
 	case List:
 		return z.list(s)

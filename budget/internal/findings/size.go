@@ -89,6 +89,9 @@ func (j *judge) oversizeDeclared() {
 		limit := units.Bytes(j.Limits.MaxBunchBytes)
 		breaks := cmp.Or(size.BreaksAt, size.BreaksBy)
 		switch changes := int64(j.Limits.FastArrayChanges); {
+		case size.Overfull != "" && (breaks == wire.MaxArrayCount || size.MaxBits <= 8*int64(j.Limits.MaxBunchBytes)):
+			f.Value, f.Limit, f.Unit = float64(max(size.MaxItems, wire.MaxArrayCount+1)), wire.MaxArrayCount, "items"
+			f.Message = fmt.Sprintf("The schema allows %s more items than an array's count can say: it breaks at %s.", size.Overfull, units.Count(wire.MaxArrayCount))
 		case kind == profile.KindFastArray && size.MaxItems > changes && size.MaxBits <= 8*int64(j.Limits.MaxBunchBytes):
 			f.Value, f.Limit, f.Unit = float64(size.MaxItems), float64(changes), "items"
 			f.Message = fmt.Sprintf("The schema allows %s, and one update may change only %s.", units.Plural(size.MaxItems, "item"), units.Count(changes))

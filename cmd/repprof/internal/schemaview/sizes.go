@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"repprof/internal/units"
+	"repprof/internal/wire"
 	"repprof/replication/schema"
 )
 
@@ -84,6 +85,8 @@ func (v *View) refusal(s schema.Size) string {
 	switch breaks := cmp.Or(s.BreaksAt, s.BreaksBy); {
 	case s.Array == "":
 		return "at " + units.Size(s.MaxBits) + " it passes " + limit + "."
+	case s.Overfull != "":
+		return fmt.Sprintf("%s may hold more items than an array's count can say: it breaks at %s.", s.Overfull, units.Count(wire.MaxArrayCount))
 	case breaks > 0 && breaks <= s.MaxItems:
 		return fmt.Sprintf("it may hold %s, and passes %s at %s.", units.Plural(s.MaxItems, "item"), limit, units.Count(breaks))
 	}
