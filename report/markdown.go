@@ -72,12 +72,5 @@ func (m *markdown) flush(w io.Writer) error {
 
 func strong(text string) string { return "**" + escape(text) + "**" }
 
-// GitHub finds mentions, issue numbers and links after it has undone escapes,
-// so a word joiner, which has no width, must break those.
-var markdownEscapes = strings.NewReplacer(
-	`\`, `\\`, "`", "\\`", "|", `\|`, "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "~", `\~`, "$", `\$`,
-	"<", "&lt;", ">", "&gt;", "&", "&amp;",
-	"@", "@&#8288;", "#", `\#&#8288;`, "://", ":&#8288;//", "www.", "www&#8288;.")
-
 // escape makes text that stays text in a table, a list or a paragraph.
-func escape(text string) string { return markdownEscapes.Replace(safetext.Line(text)) }
+func escape(text string) string { return safetext.Markdown(text) }

@@ -37,6 +37,16 @@ func Lines(s string) string {
 	return strings.Join(lines, "\n")
 }
 
+// GitHub finds mentions, issue numbers and links after it has undone escapes,
+// so a word joiner, which has no width, must break those.
+var markdownEscapes = strings.NewReplacer(
+	`\`, `\\`, "`", "\\`", "|", `\|`, "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "~", `\~`, "$", `\$`,
+	"<", "&lt;", ">", "&gt;", "&", "&amp;",
+	"@", "@&#8288;", "#", `\#&#8288;`, "://", ":&#8288;//", "www.", "www&#8288;.")
+
+// Markdown returns text that stays text in a table, a list or a paragraph.
+func Markdown(text string) string { return markdownEscapes.Replace(Line(text)) }
+
 func acts(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r < ' ' || r == 0x7f

@@ -72,8 +72,11 @@ func (s *Set) compile(release engine.Release) (*Schema, error) {
 	c := &compiler{
 		Schema: &Schema{
 			Engine: release.String(), NetVersion: release.NetVersion, Limits: defaultLimits(release.Version),
-			Tags:  Tags{FirstSegment: 16, ContainerCountBits: 6},
-			index: index{classes: map[string]*Class{}, structs: map[string]*Struct{}, exact: map[string]instance{}},
+			Tags: Tags{FirstSegment: 16, ContainerCountBits: 6},
+			index: index{
+				files: s, release: release,
+				classes: map[string]*Class{}, structs: map[string]*Struct{}, exact: map[string]instance{},
+			},
 		},
 		release: release, types: map[string]*Type{}, shapes: map[*Type]shape{}, room: maxTableBytes,
 	}

@@ -1,7 +1,5 @@
 package schema
 
-import "cmp"
-
 // defaults are the bounds of every array and text that has none of its own.
 type defaults struct{ maxItems, maxLength *int }
 
@@ -15,25 +13,41 @@ func readDefaults(v value) defaults {
 
 // applyDefaults bounds a member whose type is resolved.
 func (c *compiler) applyDefaults(m *Member) {
-	t := m.Type
-	if t.Elem != nil && c.defaults.maxItems != nil {
-		m.MaxItems = cmp.Or(m.MaxItems, *c.defaults.maxItems)
+	if most := c.defaults.maxItems; most != nil && m.MaxItems == 0 && int64(*most) < mostItems(m.Type) {
+		m.MaxItems, m.defaulted = *most, true
 	}
-	for t.Elem != nil {
-		t = t.Elem
-	}
-	if c.isText(t) && c.defaults.maxLength != nil {
-		m.MaxLength = cmp.Or(m.MaxLength, *c.defaults.maxLength)
+	if most := c.defaults.maxLength; most != nil && m.MaxLength == 0 && c.isText(innermost(m.Type)) {
+		m.MaxLength, m.defaulted = *most, true
 	}
 }
 
+// defaultedAmong names the first member, at any depth, that only the defaults bound.
+func (z *sizer) defaultedAmong(owner string, members ...*Member) string {
+	for _, m := range members {
+		if m.defaulted {
+			return owner + "." + m.Name
+		}
+		s := innermost(m.Type).Struct
+		if s == nil {
+			continue
+		}
+		if _, seen := z.defaulted[s]; !seen {
+			z.defaulted[s] = z.defaultedAmong(s.Name, s.Members...)
+		}
+		if z.defaulted[s] != "" {
+			return z.defaulted[s]
+		}
+	}
+	return ""
+}
+
 // isText reports whether only a max_length bounds the type.
-func (c *compiler) isText(t *Type) bool {
+func (s *Schema) isText(t *Type) bool {
 	switch t.Kind {
 	case String, Name, Text, UniqueNetID:
 		return true
 	case Tag, TagContainer:
-		return !c.Tags.Fast && len(c.Tags.Names) == 0
+		return !s.Tags.Fast && len(s.Tags.Names) == 0
 	}
 	return false
 }

@@ -3,11 +3,16 @@ package schema
 import (
 	"strings"
 
+	"repprof/internal/engine"
 	"repprof/internal/names"
 )
 
 // index finds a schema's declarations by name, as spelt and in lower case.
 type index struct {
+	// What it was compiled from.
+	files   *Set
+	release engine.Release
+
 	classes   map[string]*Class
 	structs   map[string]*Struct
 	instances []instance          // those with a wildcard; the one that wins comes first

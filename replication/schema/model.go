@@ -104,6 +104,8 @@ type Member struct {
 	// or an earlier integer that the file compares with some values.
 	PresenceBit  bool
 	When, Unless string
+
+	defaulted bool // MaxItems or MaxLength is from the defaults
 }
 
 // A Struct is a replicated struct.

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"maps"
 	"sort"
 
 	"repprof/internal/bitio"
@@ -21,6 +22,8 @@ type Size struct {
 	MaxBits int64  `json:"max_bits"` // 0 if Unbounded
 	// Unbounded says why there is no most: "Item.Label has no max_length".
 	Unbounded string `json:"unbounded,omitempty"`
+	// Defaulted names a member that only the schema's defaults bound, if MaxBits rests on one.
+	Defaulted string `json:"defaulted,omitempty"`
 	// Refused is set if, within its bounds, it can pass the bunch limit when it is
 	// first sent, or hold more items than one fast-array update may change.
 	Refused bool `json:"refused,omitempty"`
@@ -46,6 +49,11 @@ type Size struct {
 	Members []Size `json:"members,omitempty"`
 	Source  string `json:"source,omitempty"`
 	Stock   bool   `json:"stock,omitempty"`
+	// Unused is set for a struct that no property and no RPC names.
+	Unused bool `json:"unused,omitempty"`
+	// Condition is a property's, or "none". Reliable is nil but for an RPC that says.
+	Condition string `json:"condition,omitempty"`
+	Reliable  *bool  `json:"reliable,omitempty"`
 }
 
 // A sizer works out the sizes of one schema.
@@ -54,6 +62,14 @@ type sizer struct {
 	format     codec.Format
 	longestTag string
 	uses       map[*Struct]*use
+	defaulted  map[*Struct]string
+}
+
+func (s *Schema) newSizer() *sizer {
+	format := codec.Format{Dialect: wire.Stock(s.NetVersion), Tags: wire.TagFormat{
+		Fast: s.Tags.Fast, Bits: s.Tags.Bits, FirstSegment: s.Tags.FirstSegment, ContainerCountBits: s.Tags.ContainerCountBits,
+	}}
+	return &sizer{s, format, codec.LongestString(s.Tags.Names), map[*Struct]*use{}, map[*Struct]string{}}
 }
 
 // A family is the widest settings of a class and all that derive from it, since
@@ -66,10 +82,7 @@ type family struct {
 // Sizes returns the size of each struct, and then of each class's own properties
 // and RPCs, in the schema's order. A struct's covers every place that it is used.
 func (s *Schema) Sizes() []Size {
-	format := codec.Format{Dialect: wire.Stock(s.NetVersion), Tags: wire.TagFormat{
-		Fast: s.Tags.Fast, Bits: s.Tags.Bits, FirstSegment: s.Tags.FirstSegment, ContainerCountBits: s.Tags.ContainerCountBits,
-	}}
-	z := &sizer{s, format, codec.LongestString(s.Tags.Names), map[*Struct]*use{}}
+	z := s.newSizer()
 	families := map[*Class]family{}
 	for _, k := range s.Classes {
 		for c := k; c != nil; c = c.Parent {
@@ -85,6 +98,7 @@ func (s *Schema) Sizes() []Size {
 	for _, k := range s.Classes {
 		fields = z.appendClass(fields, k, families[k])
 	}
+	used := maps.Clone(z.uses)
 	// A struct that no class uses is sized as if it were a class's only property.
 	for _, st := range s.Structs {
 		if z.uses[st] == nil {
@@ -95,7 +109,9 @@ func (s *Schema) Sizes() []Size {
 	}
 	sizes := make([]Size, 0, len(s.Structs)+len(fields))
 	for _, st := range s.Structs {
-		sizes = append(sizes, z.structSize(st))
+		size := z.structSize(st)
+		size.Unused = used[st] == nil
+		sizes = append(sizes, size.restingOn(z.defaultedAmong(st.Name, st.Members...)))
 	}
 	return append(sizes, fields...)
 }
@@ -116,6 +132,11 @@ func (z *sizer) appendClass(sizes []Size, k *Class, f family) []Size {
 		least := bitio.RangedLen(uint64(index), uint64(len(k.Fields))+1)
 		return between(least, bitio.RangedLen(uint64(index), uint64(f.fields)+1))
 	}
+	property := func(m *Member, e extent) Size {
+		size := memberSize(m, e).restingOn(z.defaultedAmong(k.Name, m))
+		size.Condition = cmp.Or(m.Condition, "none")
+		return size
+	}
 	for _, m := range k.Properties {
 		s := slotOf(k.Name, m)
 		s.movement = f.movement
@@ -124,21 +145,21 @@ func (z *sizer) appendClass(sizes []Size, k *Class, f family) []Size {
 			if m.Type.Kind == FastArray {
 				kind = "fast_array"
 			}
-			add(memberSize(m, e.withLength().plus(fieldIndex())), kind, e.plus(fieldIndex()), true)
+			add(property(m, e.withLength().plus(fieldIndex())), kind, e.plus(fieldIndex()), true)
 			handle += int64(m.Reserved * m.Count)
 			continue
 		}
 		one := z.streamed(s)
 		all := one.times(m.Count)
 		z.place(m.Type, handle+all.handles-one.handles)
-		add(memberSize(m, all.update(handle)), "property", all.from(handle), false)
+		add(property(m, all.update(handle)), "property", all.from(handle), false)
 		handle += all.handles
 	}
 	for _, r := range k.RPCs {
 		e, params := z.parameters(k, r)
 		size := sized(e.withLength().plus(fieldIndex()))
-		size.Name, size.Source, size.Members = r.Name, r.Source, params
-		add(size, "rpc", e.plus(fieldIndex()), true)
+		size.Name, size.Source, size.Members, size.Reliable = r.Name, r.Source, params, r.Reliable
+		add(size.restingOn(z.defaultedAmong(r.Name, r.Params...)), "rpc", e.plus(fieldIndex()), true)
 	}
 	return sizes
 }
@@ -196,14 +217,17 @@ func sized(e extent) Size {
 	return Size{MinBits: e.least, MaxBits: e.most, Unbounded: e.unbounded}
 }
 
+func (s Size) restingOn(defaulted string) Size {
+	if s.Unbounded == "" {
+		s.Defaulted = defaulted
+	}
+	return s
+}
+
 func memberSize(m *Member, e extent) Size {
 	size := sized(e)
 	size.Name, size.Type, size.Source = m.Name, m.Type.Name, m.Source
-	t := m.Type
-	for t.Elem != nil {
-		t = t.Elem
-	}
-	if t.Struct != nil {
+	if t := innermost(m.Type); t.Struct != nil {
 		size.Struct = t.Struct.Name
 	}
 	return size

@@ -275,13 +275,3 @@ func (im *importer) applyBlueprint(k *classEntry, b *blueprint) {
 		}
 	}
 }
-
-// declareUnusedAssets writes the user structs and enums that nothing replicates yet,
-// so that an overlay can use them. What is wrong with those is worth no warning.
-func (im *importer) declareUnusedAssets() {
-	warnings, opaque := im.warnings, im.out.opaque
-	for _, path := range im.assetTypes {
-		im.resolve(cpp.Type{Name: string(path)}, 0)
-	}
-	im.warnings, im.out.opaque = warnings, opaque
-}

@@ -81,10 +81,9 @@ UCLASS() class AHero : public ACharacter { UFUNCTION(Server, Reliable) void Jump
 	wantDescribed(t, r, `
 struct Entry
   N int32
-struct not_sent
 struct S_Item
   Rarity E_Rarity(max 5)
-  Stats not_sent
+  Stats Delegate
   Count int32
 class BP_Hero_C : Hero at 33.3 Hz
   Team ETeam(max 2)

@@ -21,29 +21,27 @@ var simpleTypes = map[string]string{
 	"FVector_NetQuantize": "Vector_NetQuantize", "FVector_NetQuantize10": "Vector_NetQuantize10",
 	"FVector_NetQuantize100": "Vector_NetQuantize100", "FVector_NetQuantizeNormal": "Vector_NetQuantizeNormal",
 	"FGameplayTag": "GameplayTag", "FGameplayTagContainer": "GameplayTagContainer", "FUniqueNetIdRepl": "UniqueNetId",
-	"FDateTime": "int64", "FTimespan": "int64",
+	"FReal":      "real",
 	"TObjectPtr": "object", "TWeakObjectPtr": "object", "TSubclassOf": "object", "TNonNullSubclassOf": "object",
 }
 
-// The net versions from which these are sent differently.
-const (
-	versionInterfaces   = 20 // as an object; the oldest engines send nothing
-	versionSoftPointers = 29 // no longer always as a path
-)
+// stockNames has the stock struct for each type that the stock schema calls otherwise.
+var stockNames = invert(map[string]string{
+	"FSoftObjectPtr": "TSoftObjectPtr TSoftClassPtr", "FScriptInterface": "TScriptInterface", "FFieldPath": "TFieldPath",
+	"FInstancedStruct": "TInstancedStruct", "FVector2D": "FVector2d", "FVector4": "FVector4d", "FTransform": "FTransform3d",
+	"FRotator": "FRotator3d", "FDelegate": cpp.Delegate + " FMulticastScriptDelegate FTimerDynamicDelegate",
+})
 
-// engineSerializers are the types that take one handle, and whose layout is not described.
-var engineSerializers = words(`FHitResult FQuat FVector2D FPlane FInstancedStruct TInstancedStruct FSoftObjectPath FSoftClassPath
-	TSoftObjectPtr TSoftClassPtr TLazyObjectPtr TScriptInterface TFieldPath FGameplayAbilityTargetDataHandle
-	FGameplayAbilityTargetingLocationInfo FRootMotionSourceGroup FMinimalReplicationTagCountMap
-	FCharacterNetworkSerializationPackedBits FCharacterServerMovePackedBits FCharacterMoveResponsePackedBits`)
+var containers = map[string]string{"TArray": "array", "TOptional": "optional"}
+
+// engineSerializers are the types that take one handle, and that the stock schema may lack.
+var engineSerializers = words("TLazyObjectPtr FInstancedStruct")
 
 // engineStructs are flattened like a game's own. Members are in the order of memory.
 var engineStructs = map[string]string{
-	"FTransform":            "FQuat Rotation; FVector Translation; FVector Scale3D",
-	"FLinearColor":          "float R; float G; float B; float A",
-	"FColor":                "uint8 B; uint8 G; uint8 R; uint8 A",
 	"FIntPoint":             "int32 X; int32 Y",
 	"FIntVector":            "int32 X; int32 Y; int32 Z",
+	"FVector4f":             "float X; float Y; float Z; float W",
 	"FIntVector4":           "int32 X; int32 Y; int32 Z; int32 W",
 	"FMargin":               "float Left; float Top; float Right; float Bottom",
 	"FSlateColor":           "FLinearColor SpecifiedColor; ESlateColorStylingMode ColorUseRule",
@@ -51,7 +49,6 @@ var engineStructs = map[string]string{
 	"FTimerHandle":          "uint64 Handle",
 	"FKey":                  "FName KeyName",
 	"FCollisionProfileName": "FName Name",
-	"FTopLevelAssetPath":    "FName PackageName; FName AssetName",
 	"FGenericTeamId":        "uint8 TeamID",
 	"FDataTableRowHandle":   "TObjectPtr DataTable; FName RowName",
 	"FCurveTableRowHandle":  "TObjectPtr CurveTable; FName RowName",
@@ -76,8 +73,6 @@ func engineRecord(name, members string) *record {
 	text := "USTRUCT() struct " + name + " { UPROPERTY() " + strings.ReplaceAll(members, "; ", "; UPROPERTY() ") + "; };"
 	return &record{Record: cpp.Parse(text, cpp.Version{}).Records[0]}
 }
-
-var engineDelegates = words("FMulticastScriptDelegate FTimerDynamicDelegate")
 
 const fastArrayItem = "FFastArraySerializerItem"
 
@@ -126,7 +121,7 @@ var (
 // engineTypeNames are the lower-cased names that the import may give to the engine's
 // types, and the words of the schema language.
 var engineTypeNames = sync.OnceValue(func() map[string]bool {
-	names := words("opaque delta packed " + notSent)
+	names := words("opaque delta packed instanced bool32")
 	for _, name := range simpleTypes {
 		names[strings.ToLower(name)] = true
 	}

@@ -76,7 +76,7 @@ func convert(tree *tree, version engine.Version) (*Result, error) {
 	im.readConfig(tree)
 	im.addAssets(tree)
 	im.importClasses()
-	im.declareUnusedAssets()
+	im.declareUnnamedTypes()
 
 	result := im.out.result()
 	result.Files = len(tree.code) + len(tree.config) + tree.assetsRead()

@@ -221,6 +221,32 @@ func TestTextBeyondASCIIHidesNoMember(t *testing.T) {
 	}
 }
 
+func TestEngineStructsTakeTheirTrueHandles(t *testing.T) {
+	for typ, want := range map[string][2]int{ // in 4.27, and in 5.4
+		"FSoftObjectPath": {2, 3}, "FSoftClassPath": {2, 3}, "FVector4": {4, 4}, "FGameplayEventData": {10, 10}, "FTransform": {3, 3}, "FBox": {3, 3},
+		"FColor": {4, 4}, "FGameplayAttribute": {3, 3}, "FHitResult": {1, 1}, "FQuat": {1, 1}, "FVector2d": {1, 1}, "TSoftObjectPtr<UObject>": {1, 1},
+		"FSlateColor": {5, 5}, "FPrimaryAssetId": {2, 2}, "TOptional<FTransform>": {1, 1},
+	} {
+		for i, engine := range []string{"4.27", "5.4"} {
+			r := importFiles(t, engine, map[string]string{"A.h": "UCLASS() class UA : public UObject { UPROPERTY(Replicated) " + typ + " P; };" +
+				"void UA::GetLifetimeReplicatedProps(TArray<FLifetimeProperty>& Out) const { DOREPLIFETIME(UA, P); }"})
+			if got := len(compile(t, string(r.YAML)).Class("A").Handles); got != want[i] || len(r.Warnings)+len(r.Opaque) > 0 {
+				t.Errorf("%s in %s: got %d handles and %v %v, want %d", typ, engine, got, r.Warnings, r.Opaque, want[i])
+			}
+		}
+	}
+}
+
+func TestHUDAndSplineAddToTheirChildren(t *testing.T) {
+	s := compile(t, string(importFiles(t, "5.4", map[string]string{
+		"A.h": "UCLASS() class AMyHUD : public AHUD {}; UCLASS() class URail : public USplineComponent {};",
+	}).YAML))
+	hud, rail := len(s.Class("MyHUD").Fields)-len(s.Class("Actor").Fields), len(s.Class("Rail").Fields)-len(s.Class("SceneComponent").Fields)
+	if hud != 3 || rail != 9 {
+		t.Errorf("a HUD adds %d fields and a spline %d; want 3 and 9", hud, rail)
+	}
+}
+
 func TestAnEnumClassIsWiderBefore427(t *testing.T) {
 	files := map[string]string{"A.h": `UENUM() enum class EWide : uint8 { A, B, C, D }; UENUM() enum ENarrow { N_A, N_B, N_C, N_D };
 UCLASS() class UA : public UObject { UFUNCTION(Server) void Set(EWide Wide, TEnumAsByte<ENarrow> Narrow); };`}
@@ -278,8 +304,8 @@ UCLASS() class UA : public UObject {
 #endif
 };`}
 	for engine, want := range map[string][]string{
-		"":      {"4.27", "Icon string, Class string, Target not_sent", "Old()"},
-		"5.4.2": {"5.4", "Icon opaque, Class opaque, Target object", "New()"},
+		"":      {"4.27", "Icon SoftObjectPtr, Class SoftObjectPtr, Target ScriptInterface", "Old()"},
+		"5.4.2": {"5.4", "Icon SoftObjectPtr, Class SoftObjectPtr, Target ScriptInterface", "New()"},
 	} {
 		r := importFiles(t, engine, files)
 		got := describe(t, r)

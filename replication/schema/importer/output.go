@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"repprof/internal/yamlfile"
 	"repprof/replication/schema/importer/internal/cpp"
 )
 
@@ -85,18 +86,16 @@ func (o *output) result() *Result {
 	for _, e := range o.enums {
 		// The two kinds differ in width only at a power of two.
 		if e.class && o.enumKinds && e.largest&(e.largest-1) == 0 {
-			w.line(1, "%s: {max: %d, class: true}", quote(e.name), e.largest)
+			w.line(1, "%s: {max: %d, class: true}", yamlfile.Scalar(e.name), e.largest)
 		} else {
-			w.line(1, "%s: %d", quote(e.name), e.largest)
+			w.line(1, "%s: %d", yamlfile.Scalar(e.name), e.largest)
 		}
 	}
 	slices.SortFunc(o.structs, func(a, b structEntry) int { return compareNames(a.name, b.name) })
 	w.section("structs", len(o.structs))
 	for _, s := range o.structs {
 		w.head(s.name, s.source, s.replace, s.incomplete)
-		if s.name == notSent {
-			w.line(2, "net_serialize: true  # it takes a handle, and has no bits")
-		} else if s.netSerialize {
+		if s.netSerialize {
 			w.line(2, "net_serialize: true  # describe it in an overlay, with replace: true")
 		}
 		w.members(2, "members", s.members)
@@ -136,7 +135,7 @@ func (o *output) writeSettings(w *writer) {
 		w.line(1, "names:")
 	}
 	for _, name := range o.tagNames {
-		w.line(2, "- %s", quote(name))
+		w.line(2, "- %s", yamlfile.Scalar(name))
 	}
 }
 
@@ -161,30 +160,30 @@ func (w *writer) numbers(values map[string]int) {
 }
 
 func (w *writer) head(name string, source place, replace bool, incomplete string) {
-	w.line(1, "%s:", quote(name))
+	w.line(1, "%s:", yamlfile.Scalar(name))
 	if source.file != "" {
-		w.line(2, "source: %s", quoted(source.String()))
+		w.line(2, "source: %s", yamlfile.Scalar(source.String()))
 	}
 	if replace {
 		w.line(2, "replace: true")
 	}
 	if incomplete != "" {
-		w.line(2, "incomplete: %s", quote(incomplete))
+		w.line(2, "incomplete: %s", yamlfile.Scalar(incomplete))
 	}
 }
 
 func (w *writer) class(k *classEntry) {
 	w.head(k.name, k.source, k.replace, k.incomplete)
 	if k.parent != "" {
-		w.line(2, "parent: %s", quote(k.parent))
+		w.line(2, "parent: %s", yamlfile.Scalar(k.parent))
 	}
 	if k.unknownParent != "" {
-		w.line(2, "unknown_parent: %s", quote(k.unknownParent))
+		w.line(2, "unknown_parent: %s", yamlfile.Scalar(k.unknownParent))
 	}
 	if len(k.instances) > 0 {
 		names := make([]string, len(k.instances))
 		for i, name := range k.instances {
-			names[i] = quote(name)
+			names[i] = yamlfile.Scalar(name)
 		}
 		w.line(2, "instances: [%s]", strings.Join(names, ", "))
 	}
@@ -201,12 +200,12 @@ func (w *writer) class(k *classEntry) {
 		w.line(2, "rpcs:")
 	}
 	for _, r := range k.rpcs {
-		w.line(3, "- name: %s", quote(r.Name))
+		w.line(3, "- name: %s", yamlfile.Scalar(r.Name))
 		if r.To != "" {
 			w.line(4, "to: %s", r.To)
 		}
 		w.line(4, "reliable: %t", r.Reliable)
-		w.line(4, "source: %s", quoted(r.source.String()))
+		w.line(4, "source: %s", yamlfile.Scalar(r.source.String()))
 		if !r.Unread {
 			w.members(4, "params", r.params)
 		}
@@ -225,9 +224,9 @@ func (w *writer) members(level int, key string, members []member) {
 }
 
 func (m member) keys() []string {
-	keys := []string{"name: " + quote(m.name), "type: " + quote(m.typ.name)}
+	keys := []string{"name: " + yamlfile.Scalar(m.name), "type: " + yamlfile.Scalar(m.typ.name)}
 	if m.typ.standsFor != "" {
-		keys = append(keys, "stands_for: "+quote(m.typ.standsFor))
+		keys = append(keys, "stands_for: "+yamlfile.Scalar(m.typ.standsFor))
 	}
 	if m.count > 1 {
 		keys = append(keys, "count: "+strconv.Itoa(m.count))
@@ -242,29 +241,7 @@ func (m member) keys() []string {
 		keys = append(keys, "condition: "+m.condition)
 	}
 	if m.source.file != "" {
-		keys = append(keys, "source: "+quoted(m.source.String()))
+		keys = append(keys, "source: "+yamlfile.Scalar(m.source.String()))
 	}
 	return keys
-}
-
-// notText are the words that some YAML readers take for a bool or for nothing.
-var notText = words("null true false yes no on off")
-
-// curlyQuotes are escaped, since a schema's reader takes them for straight ones.
-var curlyQuotes = strings.NewReplacer("“", `\u201c`, "”", `\u201d`, "„", `\u201e`, "‘", `\u2018`, "’", `\u2019`)
-
-func quoted(s string) string { return curlyQuotes.Replace(strconv.Quote(s)) }
-
-// quote puts quotes round a name that needs them.
-func quote(s string) string {
-	for i, c := range []byte(s) {
-		letter := c|0x20-'a' < 26 || c == '_'
-		if !letter && (i == 0 || c-'0' > 9 && c != '.' && c != '<' && c != '>') {
-			return quoted(s)
-		}
-	}
-	if s == "" || notText[strings.ToLower(s)] {
-		return quoted(s)
-	}
-	return s
 }

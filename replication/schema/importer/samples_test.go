@@ -102,7 +102,7 @@ func (want *expectation) compare(t *testing.T, r *Result) {
 			overlay[k.Parent] = map[string]string{"parent": "Actor"}
 		}
 	}
-	text, _ := json.Marshal(map[string]any{"version": 1, "classes": overlay, "structs": map[string]any{"Vector2D": map[string]bool{"net_serialize": true}}})
+	text, _ := json.Marshal(map[string]any{"version": 1, "classes": overlay})
 	s := compile(t, string(r.YAML), string(text))
 
 	for name, k := range want.Classes {

@@ -3,10 +3,10 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"repprof/internal/wire"
 	"repprof/replication/schema"
 	"repprof/replication/schema/importer/internal/cpp"
 )
@@ -43,46 +43,28 @@ func (im *importer) opaque(cppName, problem string) resolved {
 	return t
 }
 
-// notSent is the struct that stands for a value with a handle and no bits.
-const notSent = "not_sent"
-
-func (im *importer) declareNotSent() resolved {
-	if im.resolved[cpp.Delegate].name == "" {
-		im.resolved[cpp.Delegate] = resolved{name: notSent, handles: 1, depth: 1}
-		im.out.structs = append(im.out.structs, structEntry{name: notSent, netSerialize: true})
-	}
-	return im.resolved[cpp.Delegate]
-}
-
 func (im *importer) resolve(t cpp.Type, depth int) resolved {
 	t = im.unalias(t)
-	version := im.stock.NetVersion
 	switch name := t.Name; {
-	case t.Pointer, name == "TScriptInterface" && version >= versionInterfaces:
+	case t.Pointer:
 		return leaf("object")
-	case name == "TScriptInterface", name == cpp.Delegate, engineDelegates[name]:
-		return im.declareNotSent()
-	case name == "FReal" && version >= wire.VersionDoubleVector:
-		return leaf("double")
-	case name == "FReal":
-		return leaf("float")
 	case name == floatOfUE4:
 		return resolved{name: "float", handles: 1, floatOfUE4: true}
 	case simpleTypes[name] != "":
 		return leaf(simpleTypes[name])
-	case (name == "TSoftObjectPtr" || name == "TSoftClassPtr") && version < versionSoftPointers:
-		return leaf("string")
+	case stockNames[name] != "":
+		return im.resolve(cpp.Type{Name: stockNames[name]}, depth)
 	case depth > maxDepth:
 		return unusable(fmt.Sprintf("%s is nested deeper than the limit of %d", name, maxDepth))
 	case name == "TEnumAsByte" && len(t.Args) == 1:
 		return im.resolve(t.Args[0], depth+1)
-	case name == "TArray" && len(t.Args) > 0:
+	case containers[name] != "" && len(t.Args) > 0:
 		elem := im.resolve(t.Args[0], depth+1)
-		return resolved{name: "array<" + elem.name + ">", standsFor: elem.standsFor, problem: elem.problem, floatOfUE4: elem.floatOfUE4, handles: 1, depth: elem.depth + 1}
+		elem.name, elem.handles, elem.values = containers[name]+"<"+elem.name+">", 1, 0
+		elem.depth++
+		return elem
 	case name == "TMap" || name == "TSet":
 		return unusable("the engine cannot replicate a " + name)
-	case name == "TInstancedStruct":
-		return im.opaque("FInstancedStruct", "")
 	case slices.Contains(im.open, name):
 		return unusable(shortName(name) + " contains itself")
 	}
@@ -184,8 +166,8 @@ func (im *importer) declareStruct(r *record, depth int) resolved {
 		return im.opaque(r.Name, "")
 	case t.values > maxValues || t.depth > maxDepth:
 		return unusable(fmt.Sprintf("%s passes the limit of %d values or %d levels", r, maxValues, maxDepth))
-	case im.stockEnums[strings.ToLower(t.name)] || strings.EqualFold(t.name, notSent):
-		return unusable(r.String() + " has the name of one of the engine's types")
+	case im.stockEnums[strings.ToLower(t.name)]:
+		return unusable(r.String() + " has the name of one of the engine's enums")
 	}
 	im.out.structs = append(im.out.structs, s)
 	return t
@@ -292,4 +274,22 @@ func (im *importer) isNew(seen map[string]bool, name string, at place, incomplet
 	}
 	seen[key] = true
 	return true
+}
+
+// declareUnnamedTypes writes types that no property and no RPC names: every user struct
+// and enum, for an overlay to use, and where an FInstancedStruct is sent, every struct
+// that it might hold. What is wrong with those is worth no warning.
+func (im *importer) declareUnnamedTypes() {
+	warnings, opaque := im.warnings, im.out.opaque
+	if _, instanced := im.resolved["FInstancedStruct"]; instanced {
+		for _, name := range slices.Sorted(maps.Keys(im.records)) {
+			if !im.records[name].Class {
+				im.resolve(cpp.Type{Name: name}, 0)
+			}
+		}
+	}
+	for _, path := range im.assetTypes {
+		im.resolve(cpp.Type{Name: string(path)}, 0)
+	}
+	im.warnings, im.out.opaque = warnings, opaque
 }

@@ -31,7 +31,7 @@ func (v *View) WriteSizes(w io.Writer) error {
 	p := v.newPage()
 	for _, s := range sizes {
 		if s.Refused {
-			p.paragraph("oversize: " + list(subject(s), s.Source) + ": " + v.refusal(s))
+			p.paragraph("oversize: " + list(subject(s), s.Source) + ": " + v.refusal(s) + when(s.Defaulted != "", " That rests on the defaults for "+s.Defaulted+"."))
 		}
 	}
 	table := func(heading string, kinds ...string) {
@@ -45,7 +45,7 @@ func (v *View) WriteSizes(w io.Writer) error {
 				p.row(heading, bitsCell("least bits"), bitsCell("most bits"), "")
 			}
 			first = false
-			p.row(subject(s), bitsCell(units.Count(s.MinBits)), bitsCell(most(s)), s.Unbounded)
+			p.row(subject(s), bitsCell(units.Count(s.MinBits)), bitsCell(most(s)), list(s.Unbounded, when(s.Defaulted != "", "with the defaults for "+s.Defaulted)))
 			// One struct or class that was asked for is shown with its members.
 			for _, m := range s.Members {
 				if len(v.Patterns) > 0 {
