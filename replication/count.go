@@ -13,6 +13,8 @@ type Count struct {
 	Categories map[string]int64
 	// Costs is in order of class and name.
 	Costs []Cost
+	// Actors has, by class, the bits of all bunches on the channels of its actors.
+	Actors map[string]int64
 }
 
 // A Cost is one property, fast array or RPC of one class.
@@ -35,6 +37,7 @@ func (c *Cost) subject() string { return c.Class + "." + c.Name }
 type ledger struct {
 	control, export, spawn, blockHeader int64
 	rows                                map[rowKey]*Cost
+	actors                              map[string]*int64
 }
 
 type rowKey struct{ kind, class, name string }
@@ -47,6 +50,13 @@ func (w *world) row(kind, class, name string) *Cost {
 	return w.ledger.rows[key]
 }
 
+func (w *world) actorBits(class string) *int64 {
+	if w.ledger.actors[class] == nil {
+		w.ledger.actors[class] = new(int64)
+	}
+	return w.ledger.actors[class]
+}
+
 // Count returns what the server has sent so far.
 func (s *Server) Count() Count {
 	t, l := &s.outbox.Tally, &s.ledger
@@ -54,7 +64,10 @@ func (s *Server) Count() Count {
 		"handshake": t.Handshake, "packet_header": t.PacketHeader, "bunch_header": t.BunchHeader, "resent": t.Resent,
 		"control": l.control, "export": l.export, "spawn": l.spawn, "block_header": l.blockHeader,
 		kindProperty: 0, kindFastArray: 0, kindRPC: 0,
-	}}
+	}, Actors: map[string]int64{}}
+	for class, bits := range l.actors {
+		count.Actors[class] = *bits
+	}
 	for _, row := range l.rows {
 		if row.Count > 0 {
 			count.Costs = append(count.Costs, *row)

@@ -15,6 +15,9 @@ type receipt struct {
 // send sends the bunch that has been written, and notes what the client will have.
 func (ch *actorChannel) send() bool {
 	c, b := ch.conn, &ch.conn.world.bunch
+	if !ch.opened {
+		ch.Written = c.world.actorBits(ch.actor.Class())
+	}
 	sent, ok := c.peer.send(ch.Channel, !ch.opened, c.exportPieces())
 	if !ok {
 		return false

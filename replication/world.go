@@ -38,6 +38,7 @@ type world struct {
 
 func (w *world) init(s Settings) {
 	w.objects, w.refusals, w.ledger.rows = map[uint64]*Object{}, map[Refusal]int{}, map[rowKey]*Cost{}
+	w.ledger.actors = map[string]*int64{}
 	w.assets = map[string]*Object{}
 	w.random = rand.New(rand.NewPCG(s.Seed, 0))
 	w.configure(s)

@@ -38,9 +38,21 @@ func checked(t testing.TB, p *profile.Profile) *profile.Profile {
 		for i := range p.Connections {
 			connected += p.Connections[i].Flow(dir).Bits
 		}
+		owned := p.Traffic(dir).Unowned.Sum()
+		for _, a := range p.Actors {
+			if a.Direction == dir {
+				owned += a.Bits
+			}
+		}
+		equal(t, "bits of the actors, and of none", owned, p.Traffic(dir).Bits)
 		equal(t, "bits on the timeline", drawn, p.Traffic(dir).Bits)
 		equal(t, "bits of the connections", connected, p.Traffic(dir).Bits)
 	}
+	var exported int64
+	for _, e := range p.Exports {
+		exported += e.Bits
+	}
+	equal(t, "bits of the exports", exported, p.Totals.Categories.Export)
 	for _, s := range p.Samples {
 		checkParts(t, profile.Part{Name: "packet", Bits: s.Bits, Parts: s.Parts})
 		for _, joined := range s.Joined {

@@ -104,6 +104,28 @@ func TestLyraToTheBit(t *testing.T) {
 	}
 }
 
+func TestLyrasOwnersToTheBit(t *testing.T) {
+	data, err := os.ReadFile(testenv.Shared(t, "unreal/lyra/owners.json"))
+	var want profile.Profile
+	if err != nil || json.Unmarshal(data, &want) != nil || len(want.Actors) == 0 || len(want.Exports) == 0 {
+		t.Fatal("the right answers do not read:", err)
+	}
+	got := profileOf(t, lyra, withSchema(t, "unreal/lyra"))
+	for _, w := range want.Actors {
+		if !slices.ContainsFunc(got.Actors, func(a profile.Actor) bool {
+			return a.Class == w.Class && a.Direction == w.Direction && a.Bits == w.Bits
+		}) {
+			t.Errorf("no actor is %s with %d bits", w.Class, w.Bits)
+		}
+	}
+	figures := func(e profile.Export) [5]any { return [5]any{e.Path, e.Count, e.Bits, e.Repeats, e.RepeatBits} }
+	for _, w := range want.Exports {
+		if !slices.ContainsFunc(got.Exports, func(e profile.Export) bool { return figures(e) == figures(w) }) {
+			t.Errorf("no export is %v", figures(w))
+		}
+	}
+}
+
 func TestLyraWithNoSchema(t *testing.T) {
 	got, want := profileOf(t, lyra, profile.Options{}), expected(t, "unreal/lyra")
 	equal(t, "totals", sums(got), sums(want))

@@ -90,10 +90,13 @@ type BunchHeader struct {
 // Read overwrites h. It fails unless the payload is there too.
 func (h *BunchHeader) Read(r *bitio.Reader, d *Dialect) {
 	*h = BunchHeader{}
-	old := d.replayBefore(VersionNoAckBit)
-	if !old && h.readPlain(r, d) {
-		return
+	if d.replayBefore(VersionNoAckBit) || !h.readPlain(r, d) {
+		h.readGeneral(r, d)
 	}
+}
+
+func (h *BunchHeader) readGeneral(r *bitio.Reader, d *Dialect) {
+	old := d.replayBefore(VersionNoAckBit)
 	if old && r.Bool() {
 		r.Fail()
 	}
@@ -135,7 +138,7 @@ func (h *BunchHeader) Read(r *bitio.Reader, d *Dialect) {
 	}
 }
 
-// readPlain reads the commonest header from one load: that of an unreliable, whole
+// readPlain is the fast path for the commonest header: that of an unreliable, whole
 // bunch with no flags. It reports false for any other, and reads nothing.
 func (h *BunchHeader) readPlain(r *bitio.Reader, d *Dialect) bool {
 	w, bound := r.Peek(), uint64(d.BunchLengthBound)

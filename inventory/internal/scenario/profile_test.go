@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"net/netip"
 	"slices"
@@ -130,6 +131,16 @@ func checkCount(t *testing.T, g *played) {
 		if bits != count.Categories[name] {
 			t.Errorf("%s: the profile has %d bits, and the server %d", name, bits, count.Categories[name])
 		}
+	}
+
+	actors := map[string]int64{}
+	for _, a := range g.profile.Actors {
+		if a.Direction == profile.Down {
+			actors[a.Class] = a.Bits
+		}
+	}
+	if !maps.Equal(actors, count.Actors) {
+		t.Errorf("the profile's actors have %v, and the server's %v", actors, count.Actors)
 	}
 
 	rows := map[replication.Cost]bool{}

@@ -12,6 +12,8 @@ type Channel struct {
 	Index int
 	// User is the Handler's own.
 	User any
+	// Written, unless nil, counts the bits of its bunches, with their headers and resends.
+	Written *int64
 
 	nextOut    int64
 	buffer     queue.Queue[*reliableBunch] // the reliable buffer
@@ -40,6 +42,12 @@ func (c *Conn) Channel(index int) *Channel {
 		c.channels[index] = &Channel{Index: index, nextOut: c.firstOut, nextIn: c.firstIn}
 	}
 	return c.channels[index]
+}
+
+func (ch *Channel) wrote(bits int) {
+	if ch.Written != nil {
+		*ch.Written += int64(bits)
+	}
 }
 
 // Unacked is the depth of the reliable buffer.

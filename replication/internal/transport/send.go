@@ -103,7 +103,7 @@ func (c *Conn) sendPiece(ch *Channel, h *wire.BunchHeader, source []byte, start 
 		kept = &reliableBunch{channel: ch, header: *h}
 		kept.payload.Copy(source, start, int(h.Bits))
 	}
-	c.out.Tally.BunchHeader += int64(c.write(h, source, start))
+	c.out.Tally.BunchHeader += int64(c.write(ch, h, source, start))
 	if kept != nil {
 		ch.nextOut++
 		ch.buffer.Push(kept)
@@ -113,13 +113,13 @@ func (c *Conn) sendPiece(ch *Channel, h *wire.BunchHeader, source []byte, start 
 }
 
 func (c *Conn) resend(b *reliableBunch) {
-	c.out.Tally.Resent += int64(c.write(&b.header, b.payload.Padded(), 0) + b.payload.Len())
+	c.out.Tally.Resent += int64(c.write(b.channel, &b.header, b.payload.Padded(), 0) + b.payload.Len())
 	c.Stats.ResentBunches++
 	c.carried.Push(carriedBunch{c.next, b})
 }
 
 // write adds a bunch to this packet or else the next, and returns the size of its header.
-func (c *Conn) write(h *wire.BunchHeader, source []byte, start int) int {
+func (c *Conn) write(ch *Channel, h *wire.BunchHeader, source []byte, start int) int {
 	at := c.body.Len()
 	if h.Write(&c.body, c.out.Dialect); c.body.Len()+int(h.Bits) > c.bodyBits {
 		c.body.Truncate(at)
@@ -130,6 +130,7 @@ func (c *Conn) write(h *wire.BunchHeader, source []byte, start int) int {
 	c.last = lastBunch{header: *h, start: at, after: c.body.Len()}
 	c.body.Copy(source, start, int(h.Bits))
 	c.out.Tally.Bunches++
+	ch.wrote(c.body.Len() - at)
 	return c.last.after - at
 }
 
@@ -149,6 +150,7 @@ func (c *Conn) merge(ch *Channel, b *Bunch) bool {
 	c.body.Truncate(last.start)
 	last.header.Write(&c.body, c.out.Dialect)
 	c.body.Append(joined)
+	ch.wrote(bits)
 	if last.reliable != nil {
 		last.reliable.header = last.header
 		last.reliable.payload.Append(b.Payload)

@@ -1,0 +1,61 @@
+package wire
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"repprof/internal/bitio"
+)
+
+// noise has mostly clear bits, as the headers that take a fast path do.
+func noise(random *rand.Rand, bytes int) []byte {
+	data := make([]byte, bytes+bitio.Slack)
+	for i := range bytes {
+		data[i] = byte(random.Uint32() & random.Uint32())
+	}
+	return data
+}
+
+func TestFastPathsAgreeWithTheGeneralOnes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var bunches, blocks, movements int
+	for range 30000 {
+		data := noise(random, 4+random.IntN(1200))
+		start := *bitio.NewReader(data, 8*(len(data)-bitio.Slack))
+		d := Stock([]int{17, 23, 32, 36, 43}[random.IntN(5)])
+		d.BunchLengthBound = []uint32{8192, 2048, 9600}[random.IntN(3)]
+
+		var plain, general BunchHeader
+		fast, slow := start, start
+		if plain.readPlain(&fast, &d) {
+			bunches++
+			general.readGeneral(&slow, &d)
+			if fast.OK() != slow.OK() || fast.OK() && (plain != general || fast.Pos() != slow.Pos()) {
+				t.Fatalf("% x: the bunch header is %+v, or %+v", data[:4], plain, general)
+			}
+		}
+
+		var block BlockHeader
+		slow = start
+		block.Read(&slow, &d, true)
+		if headerBits, bits, hasProperties := PeekActorBlock(start.Peek()); headerBits > 0 && slow.OK() {
+			blocks++
+			if want := (BlockHeader{IsActor: true, HasProperties: hasProperties, Bits: int(bits)}); block != want || slow.Pos() != int(headerBits) {
+				t.Fatalf("% x: the block header is %+v, or %+v", data[:4], want, block)
+			}
+		}
+
+		format := MovementFormat{ShortRotation: random.IntN(2) == 0}
+		slow = start
+		new(RepMovement).Read(&slow, &d, &format)
+		if slow.OK() {
+			movements++
+			if end := MovementEnd(&start, 0, &d, &format); end != slow.Pos() {
+				t.Fatalf("% x at net version %d: the movement ends at %d, or %d", data[:32], d.NetVersion, end, slow.Pos())
+			}
+		}
+	}
+	if min(bunches, blocks, movements) < 1000 {
+		t.Errorf("only %d bunches, %d blocks and %d movements took a fast path", bunches, blocks, movements)
+	}
+}
