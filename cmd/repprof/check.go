@@ -140,9 +140,6 @@ func declaredSchema(files []string, p *profile.Profile) (*schema.Schema, error) 
 
 // compileForTraffic compiles at the release and the tag width that a profile was decoded with.
 func compileForTraffic(set *schema.Set, e profile.Engine) (*schema.Schema, error) {
-	if e.Release == "" {
-		return set.Compile(e.NetVersion)
-	}
 	s, err := set.CompileAs(schema.Release{Engine: e.Release, NetVersion: e.NetVersion})
 	if err != nil {
 		return nil, err

@@ -220,5 +220,14 @@ func (s *summary) writeSetup() {
 	}
 	if busiest.Schema != nil {
 		s.p.Engine.Release = busiest.Schema.Engine
+		s.p.Engine.noteFit(busiest.Server)
 	}
+}
+
+// noteFit says where the traffic left the release open, and where it overruled the schema.
+func (e *Engine) noteFit(server *span.Server) {
+	if server.OldestRelease != e.Release {
+		e.OldestRelease = server.OldestRelease
+	}
+	e.Overruled = Overruled{Release: server.Overruled.Engine, NetVersion: server.Overruled.NetVersion}
 }

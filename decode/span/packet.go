@@ -51,7 +51,10 @@ type Server struct {
 	Dialect wire.Dialect
 	// Oldest and Newest are the range of net versions that fit the traffic.
 	Oldest, Newest int
-	Detected       bool // false if a schema gave the version
+	OldestRelease  string // that fits the traffic: "5.2"
+	Detected       bool   // false if a schema gave the version
+	// Overruled is the release that a schema gave, if the traffic proved another.
+	Overruled schema.Release
 	// Unreadable is the likely cause when data does not parse: "encryption",
 	// "compression", "iris" or "dialect". It is empty otherwise.
 	Unreadable string
@@ -192,13 +195,15 @@ type EventKind uint8
 
 // The events, with the fields that each one uses.
 const (
-	Message  EventKind = iota // a control message: ID; Text is its first string, Value its first number
-	Mapped                    // the receiver now knows the GUID in Value, by an export or a spawn; Text is its name
-	Stall                     // bunch Value on Channel, of direction Dir, held up later ones for Wait
-	Mismatch                  // Object's block contradicts the schema at the handle or field in Value; Text says how
-	Closed                    // this packet closes the control channel
-	Drained                   // the reliable buffer of Channel, in direction Dir, is acked up to its last bunch, Value
-	Ended                     // nothing more will come of this connection
+	Message   EventKind = iota // a control message: ID; Text is its first string, Value its first number
+	Mapped                     // the receiver now knows the GUID in Value, by an export or a spawn; Text is its name
+	Stall                      // bunch Value on Channel, of direction Dir, held up later ones for Wait
+	Mismatch                   // Object's block contradicts the schema at the handle or field in Value; Text says how
+	Closed                     // this packet closes the control channel
+	Drained                    // the reliable buffer of Channel, in direction Dir, is acked up to its last bunch, Value
+	Ended                      // nothing more will come of this connection
+	Resyncing                  // the sender of this packet is resynchronising, and discards what it receives
+	Token                      // a custom export: the token in Value stands for Text
 )
 
 // An Event is something that a packet says besides its spans. Text comes from

@@ -122,6 +122,14 @@ func (h *PacketHeader) Delivered(back int) bool {
 	return back >= 0 && back < 32*h.HistoryWords && h.History[back>>5]>>(back&31)&1 != 0
 }
 
+// Reach is how many packets, from Ack back, the header tells the fate of.
+func (h *PacketHeader) Reach() int {
+	if h.Resyncing {
+		return SeqDiff(h.Ack, h.Anchor) + HistoryBits
+	}
+	return 32 * h.HistoryWords
+}
+
 // Anchored reports whether h, read at net version 44, has an anchor that an engine
 // would write. In an older packet those bits hold the clock.
 func (h *PacketHeader) Anchored() bool {

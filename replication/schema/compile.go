@@ -55,8 +55,12 @@ func (s *Set) Compile(netVersion int) (*Schema, error) {
 }
 
 // CompileAs is Compile for the release that traffic has shown, whichever the files
-// name. It tells apart the releases that share a net version.
+// name. It tells apart the releases that share a net version. Without an Engine it
+// is Compile.
 func (s *Set) CompileAs(r Release) (*Schema, error) {
+	if r.Engine == "" {
+		return s.Compile(r.NetVersion)
+	}
 	release, err := engine.Find(r.Engine)
 	if err != nil {
 		return nil, err

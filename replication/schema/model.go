@@ -29,7 +29,8 @@ type Tags struct {
 
 // Wire holds what schema files say about the dialect. Nil is left to detection.
 type Wire struct {
-	NetVersion       *int // from net_version, or else from engine
+	Engine           string // "" if no file names one
+	NetVersion       *int   // from net_version, or else from engine
 	MagicBits        *int
 	SessionIDs       *bool
 	Handlers         *bool

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 
 	"repprof/internal/engine"
@@ -67,8 +68,9 @@ func (s *Set) Wire() Wire {
 		overlayCopy(&w.AfterHistoryBits, f.wire.AfterHistoryBits)
 		overlayCopy(&w.BunchLengthBound, f.wire.BunchLengthBound)
 	}
-	if r := s.release(); r != nil && w.NetVersion == nil {
-		w.NetVersion = new(r.NetVersion)
+	named := s.release()
+	if named != nil {
+		w.Engine, w.NetVersion = named.String(), cmp.Or(w.NetVersion, new(named.NetVersion))
 	}
 	return w
 }

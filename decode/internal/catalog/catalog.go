@@ -66,9 +66,7 @@ func (c *Catalog) Instance(in *schema.Schema, objectName string, actor bool) *sp
 	name := WithoutSuffix(objectName)
 	if in != nil {
 		if known := in.Instance(objectName); known != nil && mayBe(known, actor) {
-			class := c.intern(key{in: in, name: known.Name, actor: actor, instance: known.Stock}, known)
-			c.Entry(class).MayBeSubclass = known.Stock
-			return class
+			return c.Stated(in, known, actor)
 		}
 		// The editor names a placed actor after its class.
 		if known := in.Class(name); actor && known != nil && known.Is("Actor") {
@@ -76,6 +74,17 @@ func (c *Catalog) Instance(in *schema.Schema, objectName string, actor bool) *sp
 		}
 	}
 	return c.intern(key{in: in, name: name, actor: actor, instance: true}, nil)
+}
+
+// Stated returns a class that the schema, and not the wire, gives an object. It is nil
+// if known is, or cannot be that kind of object.
+func (c *Catalog) Stated(in *schema.Schema, known *schema.Class, actor bool) *span.Class {
+	if known == nil || !mayBe(known, actor) {
+		return nil
+	}
+	class := c.intern(key{in: in, name: known.Name, actor: actor, instance: known.Stock}, known)
+	c.Entry(class).MayBeSubclass = known.Stock
+	return class
 }
 
 // mayBe keeps a component's pattern from matching an actor, and the reverse.

@@ -57,7 +57,8 @@ func (t *Table) Join(g *Group, b *Piece, fits bool) bool {
 	return true
 }
 
-// customExports counts all that a group holds so far as exports, of a kind whose layout is not known.
+// customExports counts all that a group holds so far as exports. A token of a game's
+// own type hides those after it, but not where they end.
 func (t *Table) customExports(g *Group, b *Piece) {
 	p, bits := t.Packet, int32(g.data.Len())
 	p.Overhead[span.Export] += bits
@@ -66,6 +67,15 @@ func (t *Table) customExports(g *Group, b *Piece) {
 	} else {
 		p.Bunches = append(p.Bunches, span.Bunch{Flags: span.Partial | span.Exports, Channel: b.Channel, Start: b.Start, ExportBits: bits})
 	}
+	var r bitio.Reader
+	r.Reset(g.data.Padded(), 0, int(bits))
+	tokens, sized := wire.ReadTokens(&r, t.shared.tokens[:0])
+	if r.Done() || !sized && r.OK() {
+		for _, token := range tokens {
+			p.Events = append(p.Events, span.Event{Kind: span.Token, Dir: p.Dir, Channel: b.Channel, Value: int64(token.Index), Text: token.Value.Text})
+		}
+	}
+	t.shared.tokens = tokens
 	g.data.Reset()
 	g.slices = 0
 }

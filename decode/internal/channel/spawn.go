@@ -13,8 +13,7 @@ const maxSpawnExtra = 512
 
 // spawn reads the header that opens a channel, with any class-specific data.
 func (t *Table) spawn(index uint32, r *bitio.Reader) {
-	var s wire.Spawn
-	s.Read(r, &t.SpawnDialect)
+	s := t.readSpawn(r)
 	if !r.OK() {
 		t.OpenBlind(index)
 		return
@@ -32,6 +31,31 @@ func (t *Table) spawn(index uint32, r *bitio.Reader) {
 	if actor.Controller && isControllerSize(extra) && extra != wire.ControllerBits(t.Dialect.NetVersion) {
 		t.OddControllers++
 	}
+}
+
+// readSpawn reads a rotation in the form that the last one had, unless only the other
+// fits. Doubles come first, since few other bits read as three angles.
+func (t *Table) readSpawn(r *bitio.Reader) (s wire.Spawn) {
+	d, other := t.SpawnDialect, *r
+	if t.Dialect.NetVersion < wire.VersionDoubleVector {
+		s.Read(r, &d)
+		return s
+	}
+	var otherwise wire.Spawn
+	d.PlainSpawnRotation = !t.quantizedRotation
+	s.Read(r, &d)
+	d.PlainSpawnRotation = t.quantizedRotation
+	otherwise.Read(&other, &d)
+	if !other.OK() || r.OK() && (r.Pos() == other.Pos() || t.endsSpawn(*r) || !t.endsSpawn(other)) {
+		return s
+	}
+	*r, t.quantizedRotation = other, !t.quantizedRotation
+	return otherwise
+}
+
+// endsSpawn reports whether blocks follow, at once or after what a player controller adds.
+func (t *Table) endsSpawn(r bitio.Reader) bool {
+	return t.blocksFit(r, 0, false) || t.blocksFit(r, wire.ControllerBits(t.Dialect.NetVersion), false)
 }
 
 func isControllerSize(bits int) bool { return bits == 8 || bits == 40 || bits == 72 }

@@ -32,6 +32,7 @@ type Shared struct {
 	paths  map[string]string
 	path   []byte
 	guids  []uint64
+	tokens []wire.Token
 	header wire.BlockHeader // kept here, since a Classifier would make it escape
 }
 
@@ -54,6 +55,8 @@ type Table struct {
 	exports    exports
 	// spawnExtra is the size of the class-specific spawn data that each class last had.
 	spawnExtra map[*span.Class]int
+	// quantizedRotation is the form that spawns last had.
+	quantizedRotation bool
 }
 
 // A channel is one channel index, through all the actors that use it in turn.

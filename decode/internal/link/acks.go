@@ -103,6 +103,9 @@ func (c *Conn) sequence(h *wire.PacketHeader, plausible bool) int64 {
 	p := c.p
 	s, peer := &c.sides[p.Dir], &c.sides[1-p.Dir]
 	p.Seq, s.present = h.Seq, true
+	if h.Resyncing && plausible {
+		c.event(span.Event{Kind: span.Resyncing, Dir: p.Dir})
+	}
 	if !plausible {
 		s.far = h.Seq + 1
 		return 0
@@ -182,7 +185,7 @@ func (c *Conn) settle(s *side, h *wire.PacketHeader, ack int64, skipped bool) {
 			}
 		}
 		// What is past this history may have been acked by packets that were not seen.
-		unknown := skipped && ack-seq >= int64(32*h.HistoryWords)
+		unknown := skipped && ack-seq >= int64(h.Reach())
 		switch {
 		case !delivered && !unknown:
 			p.Lost++

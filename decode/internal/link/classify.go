@@ -1,6 +1,8 @@
 package link
 
 import (
+	"cmp"
+
 	"repprof/decode/internal/channel"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
@@ -11,6 +13,20 @@ import (
 type classifier struct{ *Conn }
 
 func (c classifier) Actor(o *span.Object, s *wire.Spawn) {
+	c.namedActor(o, s)
+	in := c.Info.Schema
+	if o.Class != nil || in == nil {
+		return
+	}
+	stated := cmp.Or(in.GUIDClass(s.Actor), in.GUIDClass(s.Archetype))
+	// Any later actor on the channel is another one.
+	if s.Actor == wire.NullGUID && c.channels.State(o.Channel).Actor == nil {
+		stated = in.ChannelClass(c.Info.Index+1, o.Channel)
+	}
+	o.Class = c.shared.channels.Catalog.Stated(in, stated, true)
+}
+
+func (c classifier) namedActor(o *span.Object, s *wire.Spawn) {
 	catalog := c.shared.channels.Catalog
 	if wire.IsDynamic(s.Actor) {
 		if archetype := c.GUIDs.Name(s.Archetype); archetype != "" {
@@ -27,6 +43,9 @@ func (c classifier) Actor(o *span.Object, s *wire.Spawn) {
 func (c classifier) SubObject(o *span.Object, h *wire.BlockHeader) {
 	switch catalog, name := c.shared.channels.Catalog, c.GUIDs.Name(channel.NamedBy(h)); {
 	case name == "":
+		if in := c.Info.Schema; in != nil {
+			o.Class = catalog.Stated(in, cmp.Or(in.GUIDClass(h.Object), in.GUIDClass(h.Class)), false)
+		}
 	case h.Class != wire.NullGUID:
 		o.Class = catalog.Class(c.Info.Schema, name, false)
 	default:

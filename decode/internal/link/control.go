@@ -5,6 +5,7 @@ import (
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/internal/wire"
+	"repprof/replication/schema"
 )
 
 // otherBunch reads a bunch of a channel that is not an actor's.
@@ -63,7 +64,11 @@ func (c *Conn) messages(b *piece) {
 }
 
 func (c *Conn) welcome(mapName string) {
-	if c.p.Dir == span.Down {
-		c.Map, c.Info.Schema = mapName, c.shared.Welcomed(mapName, c.dialect.NetVersion)
+	if c.p.Dir != span.Down {
+		return
+	}
+	c.Map = mapName
+	if in := c.Info.Schema; in != nil {
+		c.Info.Schema = c.shared.Welcomed(mapName, schema.Release{Engine: in.Engine, NetVersion: in.NetVersion})
 	}
 }

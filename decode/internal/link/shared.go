@@ -26,8 +26,9 @@ const (
 
 // Shared is what the connections of one shard have in common.
 type Shared struct {
-	// Welcomed is told the map that a connection is sent to, and returns the schema to go on with.
-	Welcomed func(mapName string, netVersion int) *schema.Schema
+	// Welcomed is told the map that a connection is sent to, and its release. It returns
+	// the schema to go on with.
+	Welcomed func(mapName string, r schema.Release) *schema.Schema
 
 	channels channel.Shared
 	shards   int

@@ -1,7 +1,10 @@
 package probe
 
 import (
+	"slices"
+
 	"repprof/internal/bitio"
+	"repprof/internal/engine"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )
@@ -16,7 +19,7 @@ type Sample struct {
 
 // A Framing is how a flow's packets and bunches are laid out.
 type Framing struct {
-	// Dialect's NetVersion only tells how many partial flags there are.
+	// Dialect's NetVersion only tells how many partial flags there are, and whether there is a history anchor.
 	Dialect wire.Dialect
 	Server  int // the end that is the server
 	// Parsed of the Packets, handshakes aside, end on their last bit.
@@ -41,7 +44,7 @@ func FindFraming(samples []Sample, given *schema.Wire, greeting *Greeting, serve
 	frames := framesToTry(given, greeting)
 	samples, cookie := dataSamples(samples, &frames[0])
 	first := frames[0]
-	first.NetVersion, first.AfterHistoryBits = options(given.NetVersion, wire.VersionLatest)[0], options(given.AfterHistoryBits, 0)[0]
+	first.NetVersion, first.AfterHistoryBits = framingVersions(given)[0], options(given.AfterHistoryBits, 0)[0]
 	first.BunchLengthBound = uint32(options(given.BunchLengthBound, 8*wire.MaxPacketBytes)[0])
 	best := Framing{Dialect: first, Server: max(server, 0), Packets: len(samples)}
 	ends := []int{server}
@@ -145,14 +148,35 @@ func bunchFormsToTry(d wire.Dialect, given *schema.Wire, samples []Sample) (form
 	}
 	for _, d.AfterHistoryBits = range options(given.AfterHistoryBits, 0, 8, 16, 32) {
 		for _, bound := range options(given.BunchLengthBound, bounds...) {
-			for _, d.NetVersion = range options(given.NetVersion, wire.VersionLatest, wire.VersionCustomExports-1) {
+			for _, d.NetVersion = range framingVersions(given) {
 				d.BunchLengthBound = uint32(bound)
+				if given.AfterHistoryBits != nil && d.AfterHistoryBits >= wire.AnchorBits && hasAnchor(d.NetVersion) {
+					// A schema may skip the anchor as if it were the game's own.
+					anchored := d
+					anchored.AfterHistoryBits -= wire.AnchorBits
+					forms = append(forms, anchored)
+				}
 				forms = append(forms, d)
 			}
 		}
 	}
 	return forms
 }
+
+// framingVersions has a net version for each way of framing packets and bunches,
+// likeliest first. A schema's is only the likeliest, since it may be out of date.
+func framingVersions(given *schema.Wire) []int {
+	versions := []int{engine.Default().NetVersion, wire.VersionCustomExports - 1, wire.VersionHistoryAnchor}
+	if given.NetVersion == nil {
+		return versions
+	}
+	own := *given.NetVersion
+	return append([]int{own}, slices.DeleteFunc(versions, func(v int) bool {
+		return hasAnchor(v) == hasAnchor(own) && v >= wire.VersionCustomExports == (own >= wire.VersionCustomExports)
+	})...)
+}
+
+func hasAnchor(netVersion int) bool { return netVersion >= wire.VersionHistoryAnchor }
 
 // sequenced reports whether, in that frame, most packets count on from the one
 // before, or some count on from the cookie, as the plain ones among compressed packets do.
@@ -221,6 +245,9 @@ func parse(data []byte, d *wire.Dialect, fromServer bool) (actors bool, serverLi
 	var h wire.PacketHeader
 	f.Read(&r, data, len(data)-bitio.Slack, d)
 	h.Read(&r, d, fromServer)
+	if hasAnchor(d.NetVersion) && !h.Anchored() {
+		return false, 0, false
+	}
 	for r.Left() > 0 {
 		var b wire.BunchHeader
 		b.Read(&r, d)

@@ -13,8 +13,6 @@ const (
 	minHandshakeBytes = 29
 	maxHandshakeBytes = 128
 	maxMagicBits      = 32
-	// firstSessionVersion is the handshake version that brought session ids.
-	firstSessionVersion = 3
 )
 
 // ReadHandshake reports whether a datagram is a handshake in that dialect, and
@@ -66,7 +64,7 @@ func FindGreeting(data []byte, given *schema.Wire) (Greeting, bool) {
 			}
 			// Without a type, a challenge has too little that noise would get wrong.
 			vague := h.Type > wire.HandshakeAck || h.Version == 0 && h.Type == wire.HandshakeChallenge
-			if !vague && (given.SessionIDs != nil || ids == (h.Version >= firstSessionVersion)) {
+			if !vague && (given.SessionIDs != nil || ids == (h.Version >= wire.HandshakeSessionIDs)) {
 				return Greeting{d, h.Version, h.Type == wire.HandshakeChallenge || h.Type == wire.HandshakeAck}, true
 			}
 		}

@@ -122,7 +122,7 @@ func (f *flow) catchUp() {
 
 func (r *Router) connect(f *flow, late bool) *connection {
 	s := f.server
-	compiled, err := r.Schemas.compile(s.mapName, s.Dialect.NetVersion)
+	compiled, err := r.Schemas.compile(s.mapName, s.release)
 	r.fail(err)
 	info := &span.Conn{Index: r.started, Client: f.ends[1-f.serverEnd], Server: s.Server, Late: late, Schema: compiled}
 	chosen := r.choice.wants(info)

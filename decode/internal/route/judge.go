@@ -123,20 +123,17 @@ func (r *Router) adopt(f *flow, framing *probe.Framing, trial probe.Trial) {
 		return
 	}
 	s.mapName = cmp.Or(trial.Map, s.mapName)
-	given := r.Schemas.wire(s.mapName).NetVersion
-	var versions probe.Versions
-	if given != nil {
-		versions = probe.Versions{Best: *given, Oldest: *given, Newest: *given}
-	} else {
-		versions, err = probe.FindVersions(q.samples, framing, q.greeting, func(netVersion int) (*schema.Schema, error) {
-			return r.Schemas.compile(s.mapName, netVersion)
-		})
-		r.fail(err)
-	}
-	s.Dialect, s.Oldest, s.Newest = framing.Dialect, versions.Oldest, versions.Newest
-	s.Dialect.NetVersion, s.Detected = versions.Best, r.Schemas.given.Wire().NetVersion == nil
+	given := r.Schemas.wire(s.mapName)
+	found, err := probe.FindRelease(q.samples, framing, q.greeting, &given, func(release schema.Release) (*schema.Schema, error) {
+		return r.Schemas.compile(s.mapName, release)
+	})
+	r.fail(err)
+	s.release, s.Dialect, s.Overruled = found.Best, framing.Dialect, found.Overruled
+	s.Dialect.NetVersion, s.Oldest, s.Newest = found.Best.NetVersion, found.Oldest.NetVersion, found.Newest.NetVersion
+	s.OldestRelease = found.Oldest.Engine
+	s.Detected = r.Schemas.given.Wire().NetVersion == nil || found.Overruled != schema.Release{}
 	s.opaque = !framing.Readable()
 	// A later join can still teach more to a server that was met without one.
-	conclusive := trial.Spawns > 0 || given != nil && trial.Parsed > 0 || s.opaque
+	conclusive := trial.Spawns > 0 || r.Schemas.own(s.mapName) != nil && given.NetVersion != nil && trial.Parsed > 0 || s.opaque
 	s.settled = q.greeting != nil && conclusive || s.inquiries >= maxInquiries
 }

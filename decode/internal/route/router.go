@@ -60,14 +60,14 @@ type Router struct {
 // New returns a Router that has seen nothing.
 func New(opts Options, sinks shard.Sinks) (*Router, error) {
 	r := &Router{port: uint16(opts.Port), Schemas: NewSchemas(opts), batch: new(batch), flows: flows{byEnds: map[flowKey]*flow{}}}
-	r.shards = shard.NewGroup(sinks, func(mapName string, netVersion int) (*schema.Schema, error) {
-		return r.Schemas.compile(mapName, netVersion)
+	r.shards = shard.NewGroup(sinks, func(mapName string, release schema.Release) (*schema.Schema, error) {
+		return r.Schemas.compile(mapName, release)
 	})
 	var err error
 	r.choice, err = parseChoice(opts)
 	// With Maps, the files may need that schema beneath them before they make sense.
 	if err == nil && opts.Maps == nil && opts.Schema != nil {
-		_, err = r.Schemas.compile("", 0)
+		_, err = r.Schemas.compile("", schema.Release{})
 	}
 	if err != nil {
 		return nil, err

@@ -6,7 +6,7 @@ import (
 	"repprof/replication/schema"
 )
 
-// Schemas compiles the schema for each map and net version once. Shards use it too.
+// Schemas compiles the schema for each map and release once. Shards use it too.
 type Schemas struct {
 	mu       sync.Mutex
 	given    *schema.Set
@@ -15,8 +15,8 @@ type Schemas struct {
 }
 
 type schemaKey struct {
-	mapName    string // "" unless the map has a schema of its own
-	netVersion int
+	mapName string // "" unless the map has a schema of its own
+	release schema.Release
 }
 
 // NewSchemas returns one that has compiled nothing.
@@ -34,17 +34,18 @@ func (s *Schemas) own(mapName string) *schema.Set {
 
 func (s *Schemas) wire(mapName string) schema.Wire { return s.own(mapName).Then(s.given).Wire() }
 
-func (s *Schemas) compile(mapName string, netVersion int) (*schema.Schema, error) {
+// compile takes the zero Release for the one that the files give.
+func (s *Schemas) compile(mapName string, release schema.Release) (*schema.Schema, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	own, key := s.own(mapName), schemaKey{netVersion: netVersion}
+	own, key := s.own(mapName), schemaKey{release: release}
 	if own != nil {
 		key.mapName = mapName
 	}
 	if compiled := s.compiled[key]; compiled != nil {
 		return compiled, nil
 	}
-	compiled, err := own.Then(s.given).Compile(netVersion)
+	compiled, err := own.Then(s.given).CompileAs(release)
 	if err != nil {
 		return nil, schemaError{err}
 	}

@@ -5,6 +5,7 @@ import (
 	"net/netip"
 
 	"repprof/decode/span"
+	"repprof/replication/schema"
 )
 
 const (
@@ -21,6 +22,7 @@ type server struct {
 	*span.Server
 	number  int
 	mapName string
+	release schema.Release
 	used    bool // a chosen connection has it
 
 	inquiries int

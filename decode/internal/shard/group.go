@@ -78,7 +78,7 @@ type Datagram struct {
 
 // NewGroup returns a group with a shard for each sink. welcomed may be called on
 // any goroutine, by several at once.
-func NewGroup(sinks Sinks, welcomed func(mapName string, netVersion int) (*schema.Schema, error)) *Group {
+func NewGroup(sinks Sinks, welcomed func(mapName string, r schema.Release) (*schema.Schema, error)) *Group {
 	g := &Group{deal: sinks.Deal}
 	if g.deal == nil {
 		g.deal = func(index int) int { return index % len(sinks.Each) }

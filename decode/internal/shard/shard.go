@@ -38,11 +38,11 @@ type heldPacket struct {
 	packet *span.Packet // without the spans of its blocks
 }
 
-func newShard(sink span.Sink, all *Sinks, learner *content.Learner, welcomed func(string, int) (*schema.Schema, error)) *shard {
+func newShard(sink span.Sink, all *Sinks, learner *content.Learner, welcomed func(string, schema.Release) (*schema.Schema, error)) *shard {
 	names := new(catalog.Catalog)
 	s := &shard{sink: sink, link: link.NewShared(names, len(all.Each)), content: content.New(names, learner)}
-	s.link.Welcomed = func(mapName string, netVersion int) *schema.Schema {
-		compiled, err := welcomed(mapName, netVersion)
+	s.link.Welcomed = func(mapName string, r schema.Release) *schema.Schema {
+		compiled, err := welcomed(mapName, r)
 		if err != nil {
 			s.schemaErr = err
 		}

@@ -213,6 +213,10 @@ func describe(out *packet, p *span.Packet) {
 			out.Events = append(out.Events, event{"message", messageText(e)})
 		case span.Mapped:
 			out.Events = append(out.Events, event{"guid", strings.TrimSpace(fmt.Sprintf("#%d %s", e.Value, e.Text))})
+		case span.Token:
+			out.Events = append(out.Events, event{"token", fmt.Sprintf("%d is %q", e.Value, e.Text)})
+		case span.Resyncing:
+			out.Events = append(out.Events, event{"resync", "the sender is resynchronising, and discards what it receives"})
 		case span.Stall:
 			out.Events = append(out.Events, event{"stall", fmt.Sprintf("channel %d, %s, waited %v for reliable bunch %d", e.Channel, e.Dir, e.Wait, e.Value)})
 		case span.Mismatch:

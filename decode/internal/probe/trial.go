@@ -1,0 +1,67 @@
+package probe
+
+import (
+	"repprof/decode/internal/link"
+	"repprof/decode/internal/shard"
+	"repprof/decode/span"
+	"repprof/internal/bitio"
+	"repprof/internal/wire"
+	"repprof/replication/schema"
+)
+
+// A Trial is what following a flow's samples under one net version showed.
+type Trial struct {
+	link.Counts
+	Faults, Spawns int
+	Map            string // from Welcome
+	// named is the bits of properties that have a name, inferred ones too.
+	named int
+	// Of the blocks of the schema's own classes, exact were named to their last bit.
+	blocks, exact int
+	exactOf       map[string]int // by class
+}
+
+// Try follows the samples as one connection. With a schema it also reads the blocks.
+func Try(samples []Sample, f *Framing, netVersion int, in *schema.Schema) Trial {
+	t := Trial{exactOf: map[string]int{}}
+	d := f.Dialect
+	d.NetVersion = netVersion
+	group := shard.NewGroup(shard.Sinks{Each: []span.Sink{&t}}, func(string, schema.Release) (*schema.Schema, error) { return in, nil })
+	conn := group.Open(&span.Conn{Late: true, Schema: in}, 0, d, in != nil)
+	for _, s := range samples {
+		g := &shard.Datagram{Data: s.Data, Bits: int32(8 * (len(s.Data) - bitio.Slack))}
+		if s.End != f.Server {
+			g.Dir = span.Up
+		}
+		var h wire.Handshake
+		if ReadHandshake(&h, s.Data, &d) {
+			g.Handshake = new(h)
+		}
+		group.Add(conn, g)
+	}
+	group.EndWindow(0, true)
+	group.Drain()
+	t.Counts, t.Faults, t.Spawns, t.Map = conn.Counts, conn.Faults(), conn.Spawns(), conn.Map
+	return t
+}
+
+// Packet implements span.Sink.
+func (t *Trial) Packet(p *span.Packet) {
+	for _, b := range p.Blocks {
+		whole := true
+		for _, s := range p.Spans[b.Spans.From:b.Spans.To] {
+			if s.Kind == span.Top && s.Row.Kind == span.Property {
+				t.named += int(s.Bits)
+			}
+			whole = whole && s.Row.Kind != span.Unattributed
+		}
+		if b.Bits == 0 || b.Class.Schema == nil {
+			continue
+		}
+		t.blocks++
+		if whole {
+			t.exact++
+			t.exactOf[b.Class.Name]++
+		}
+	}
+}
