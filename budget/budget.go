@@ -156,7 +156,7 @@ func readBudget(v value) *Budget {
 		allowIncomplete: r.Get("allow_incomplete").IsSet(),
 	}
 	for _, item := range r.Get("fail_on").OneOrMore() {
-		id := item.OneOf("finding", findingIDs...)
+		id := item.OneOf("finding", append(slices.Clip(findingIDs), widerCondition, newlyReliable)...)
 		if !slices.ContainsFunc(b.failOn, func(s setting[string]) bool { return s.value == id }) {
 			b.failOn = append(b.failOn, setting[string]{id, item.Line})
 		}

@@ -23,6 +23,9 @@ type Input struct {
 	// was asked for could not be had; the other limits are still checked.
 	Baseline      *profile.Profile
 	BaselineError error
+	// BaselineSchema takes the place of Baseline where a Schema is checked alone. It
+	// takes the bounds that it lacks from Schema.
+	BaselineSchema *schema.Schema
 }
 
 // A checker makes one verdict.
@@ -40,6 +43,10 @@ type checker struct {
 func (b *Budget) Check(in Input) *Verdict {
 	if in.DeclaredOnly && in.Profile != nil {
 		in.Profile = &profile.Profile{Limits: in.Profile.Limits, Declared: in.Profile.Declared, Parents: in.Profile.Parents, Incomplete: in.Profile.Incomplete}
+	}
+	if in.BaselineSchema != nil && in.Schema != nil && in.Profile == nil {
+		in.Baseline = Input{Schema: in.BaselineSchema.WithBoundsOf(in.Schema)}.merged()
+		in.Baseline.Source.Kind = "schema"
 	}
 	c := &checker{Budget: b, Input: in, now: newCatalog(in.merged())}
 	if c.hasTraffic() {
@@ -221,7 +228,7 @@ func (c *checker) judge(r *rule, l limit, s *subject, f figure, most float64) Re
 			is = "is at least"
 		}
 		result.Status = r.broken
-		result.Message = fmt.Sprintf("The %s %s %s, over the limit of %s.", l.noun, is, result.ValueText, l.quote(result.LimitText))
+		result.Message = fmt.Sprintf("The %s %s %s, over the limit of %s.", l.noun, is, result.ValueText, l.quote(result.LimitText)) + restsOn(s)
 		if s.class != nil && !r.matches(s.name) {
 			result.Message += fmt.Sprintf(" The rule covers it since %s is inferred to be a %s, or a child of one.", s.class.name, s.class.parent.name)
 		}
@@ -241,7 +248,7 @@ func (c *checker) judge(r *rule, l limit, s *subject, f figure, most float64) Re
 		}
 		result.Value, result.Limit, result.Unit, result.ValueText, result.LimitText = 0, 0, "", "", ""
 	default:
-		result.Message = fmt.Sprintf("The %s is %s, within the limit of %s.", l.noun, result.ValueText, l.quote(result.LimitText))
+		result.Message = fmt.Sprintf("The %s is %s, within the limit of %s.", l.noun, result.ValueText, l.quote(result.LimitText)) + restsOn(s)
 	}
 	return result
 }

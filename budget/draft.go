@@ -30,8 +30,8 @@ type draftLine struct {
 // measured figure and a headroom, which is a share: 0.1 for 10%. With any headroom,
 // a rate or a join size gets at least what two runs of one build can differ by.
 func Draft(p *profile.Profile, headroom float64) ([]byte, error) {
-	if !(headroom >= 0 && headroom <= 100) {
-		return nil, errors.New("the headroom should be from 0% to 10000%")
+	if err := checkHeadroom(headroom); err != nil {
+		return nil, err
 	}
 	d := drafter{newCatalog(p), headroom}
 	head, lines := d.head(), slices.Concat(
@@ -59,6 +59,13 @@ func Draft(p *profile.Profile, headroom float64) ([]byte, error) {
 		}
 		lines = kept
 	}
+}
+
+func checkHeadroom(headroom float64) error {
+	if !(headroom >= 0 && headroom <= 100) {
+		return errors.New("the headroom should be from 0% to 10000%")
+	}
+	return nil
 }
 
 // passing drops the limits and rules that did not pass, and rules left with no limit.
@@ -189,12 +196,17 @@ func (d drafter) limit(r *rule, m *measure) []draftLine {
 		text = fmt.Sprintf("%.0f/s", most)
 	case m.unit == unitRate:
 		text = roundedBytes(most) + "/s"
-	case most < smallBits:
-		text = fmt.Sprintf("%.0f bits", most)
 	default:
-		text = roundedBytes(most)
+		text = sizeText(most)
 	}
 	return []draftLine{{"    " + m.key + ": " + text, true}}
+}
+
+func sizeText(bits float64) string {
+	if bits < smallBits {
+		return fmt.Sprintf("%.0f bits", bits)
+	}
+	return roundedBytes(bits)
 }
 
 // roundedBytes rounds up to three figures.

@@ -7,6 +7,7 @@ import (
 
 	"repprof/budget/internal/findings"
 	"repprof/decode/profile"
+	"repprof/replication/schema"
 )
 
 var (
@@ -74,6 +75,10 @@ func (c *checker) checkFindings() {
 	}
 	found := Findings(c.now.Profile)
 	for _, id := range c.failOn {
+		if kind, ok := changes[id.value]; ok {
+			c.checkChange(id, kind)
+			continue
+		}
 		result := Result{Status: Passed, Check: "fail_on", Line: id.line, Subject: id.value, Message: "It was not raised."}
 		before := len(c.results)
 		for _, f := range found {
@@ -86,6 +91,9 @@ func (c *checker) checkFindings() {
 			continue
 		case !c.hasTraffic() && id.value == "oversize":
 			result.Message = "No size that the schema bounds passes the engine's limits."
+			if slices.ContainsFunc(c.now.Declared, func(s schema.Size) bool { return s.Defaulted != "" && !s.Stock }) {
+				result.Message += " For some, that rests on the schema's defaults."
+			}
 		case !c.hasTraffic():
 			c.withoutTraffic(result)
 			continue

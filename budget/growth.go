@@ -26,7 +26,7 @@ func (c *checker) chooseBaseline() {
 	case old == nil && line > 0 && c.DeclaredOnly:
 		c.results = append(c.results, Result{Status: Skipped, Check: "max_growth", Subject: "baseline", Line: line, Message: "No baseline was given, so growth is not checked."})
 	case old == nil && line > 0:
-		c.doubt("baseline", "baseline", line, "The budget has max_growth, and no baseline was given. Pass --baseline with a profile from repprof analyze --json.")
+		c.doubt("baseline", "baseline", line, "The budget has max_growth, and no baseline was given. Pass --baseline with a profile from repprof analyze --json, or to check a schema alone, with the earlier schema.")
 	case old == nil:
 	case c.hasTraffic() && old.Source.Kind != c.now.Source.Kind:
 		c.doubt("baseline", "baseline", line, "It is of a %s, and this is a %s. Their framing and rates differ, so they cannot be compared.", old.Source.Kind, c.now.Source.Kind)
@@ -80,6 +80,8 @@ func (c *checker) checkGrowth(r *rule, l limit, s *subject, f figure) {
 		result.Message = "It is not in the baseline."
 		if before.doubt != "" && s.declared == nil {
 			result.Status, result.Message = Unsure, "The baseline lacks this figure. "+before.doubt
+		} else if before.doubt != "" && c.BaselineSchema != nil {
+			result.Status, result.Message = Unsure, "The baseline lacks this figure. "+before.doubt+" Give its overlay as a second --baseline."
 		} else if len(c.baseline.mismatches(r)) > 0 {
 			result.Status, result.Message = Unsure, "The baseline lacks this figure, and was made with a stale schema."
 		}
@@ -105,5 +107,6 @@ func (c *checker) checkGrowth(r *rule, l limit, s *subject, f figure) {
 		result.Message = fmt.Sprintf("The %s grew%s from %s to %s; max_growth allows %s%%.", l.noun, by, then, now, exact(r.maxGrowth.value))
 		c.explain(&result, l.measure, s, old)
 	}
+	result.Message += restsOn(s)
 	c.results = append(c.results, result)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,24 +15,23 @@ import (
 
 func (a *app) budgetInitCommand() *cobra.Command {
 	var in inputFlags
-	var out string
+	var out, bounds string
 	headroom := percentage(0.1)
 	cmd := &cobra.Command{
-		Use:   "init FILE...",
-		Short: "Write a budget that a recording passes",
+		Use:   "init [FILE...]",
+		Short: "Write a budget that a recording, or a schema alone, passes",
 		Long: `Write a budget for the heaviest structs, properties and RPCs of a capture, a replay
-or a saved profile, and for each connection. Each limit is the measured figure and the headroom.`,
+or a saved profile, and for each connection. Each limit is the measured figure and the headroom.
+
+With no FILE, limit the declared size of all that --schema bounds, and list what it
+does not. --bounds drafts the overlay that would bound the rest.`,
 		Example: "  repprof budget init repprof-demo/capture.pcapng --headroom 20% --out repprof-demo/budget.yaml",
-		Args:    needFiles,
 		RunE: func(cmd *cobra.Command, files []string) error {
-			if err := keepInputs(slices.Concat(files, in.schemas), out); err != nil {
+			_, err := a.view(cmp.Or(out, standardStream), bounds)
+			if err = errors.Join(err, keepInputs(slices.Concat(files, in.schemas), out, bounds)); err != nil {
 				return err
 			}
-			p, err := a.loadProfile(cmd.Context(), &in, files)
-			if err != nil {
-				return err
-			}
-			text, err := budget.Draft(p, float64(headroom))
+			text, err := a.draftBudget(cmd, &in, files, bounds, float64(headroom))
 			if err != nil {
 				return err
 			}
@@ -53,5 +53,22 @@ or a saved profile, and for each connection. Each limit is the measured figure a
 	in.add(cmd)
 	cmd.Flags().Var(&headroom, "headroom", "how far above each measured figure its limit is")
 	cmd.Flags().StringVar(&out, "out", "", "write the budget to this `file` instead of standard output")
+	cmd.Flags().StringVar(&bounds, "bounds", "", "with no FILE, draft an overlay of the bounds that the schema lacks in this `file`")
 	return cmd
+}
+
+func (a *app) draftBudget(cmd *cobra.Command, in *inputFlags, files []string, bounds string, headroom float64) ([]byte, error) {
+	switch {
+	case len(files) == 0 && len(in.schemas) == 0:
+		return nil, needFiles(cmd, files)
+	case len(files) == 0:
+		return a.draftDeclared(in.schemas, bounds, headroom)
+	case bounds != "":
+		return nil, errors.New("--bounds is for a schema alone: leave out the recording")
+	}
+	p, err := a.loadProfile(cmd.Context(), in, files)
+	if err != nil {
+		return nil, err
+	}
+	return budget.Draft(p, headroom)
 }

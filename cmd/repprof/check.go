@@ -20,7 +20,8 @@ import (
 
 type checkFlags struct {
 	inputFlags
-	budget, baseline            string
+	budget                      string
+	baselines                   []string
 	json, junit, markdown, html string
 	declaredOnly                bool
 	top                         int
@@ -32,7 +33,8 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check [FILE...] --budget FILE",
 		Short: "Hold a recording, or a schema alone, against a budget",
 		Long: `Hold a capture, a replay or a saved profile against a budget. With no FILE, check
-the sizes that --schema declares. In GitHub Actions each fault is also an annotation.
+the sizes that --schema declares; --baseline may then be the earlier schema, and its
+overlays. In GitHub Actions each fault is also an annotation.
 
 Exit 0: within budget. 1: over budget. 2: could not look, or cannot vouch for the answer.`,
 		Example: `  repprof budget init repprof-demo/capture.pcapng --out repprof-demo/budget.yaml
@@ -42,7 +44,7 @@ Exit 0: within budget. 1: over budget. 2: could not look, or cannot vouch for th
 	f.add(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.budget, "budget", "", "the budget `file`")
-	flags.StringVar(&f.baseline, "baseline", "", "the saved `profile` that max_growth compares with")
+	flags.StringArrayVar(&f.baselines, "baseline", nil, "what max_growth compares with: a saved profile, or with no FILE a .yaml schema `file`; may be repeated")
 	flags.BoolVar(&f.declaredOnly, "declared-only", false, "with no FILE, skip the limits that need traffic")
 	flags.StringVar(&f.json, "json", "", "write the verdict as JSON to this `file`")
 	flags.StringVar(&f.junit, "junit", "", "write the verdict as JUnit XML to this `file`")
@@ -63,7 +65,7 @@ func (f *checkFlags) validate(files []string) error {
 	case f.top < 0:
 		return errors.New("--top cannot be negative; 0 shows every check")
 	}
-	return keepInputs(slices.Concat(files, f.schemas, []string{f.budget, f.baseline}), f.json, f.junit, f.markdown, f.html)
+	return keepInputs(slices.Concat(files, f.schemas, f.baselines, []string{f.budget}), f.json, f.junit, f.markdown, f.html)
 }
 
 func (a *app) check(ctx context.Context, f *checkFlags, files []string) error {
@@ -83,6 +85,9 @@ func (a *app) check(ctx context.Context, f *checkFlags, files []string) error {
 		return err
 	}
 	v := b.Check(in)
+	if in.BaselineSchema != nil {
+		v.Baseline.Files = baseNames(f.baselines)
+	}
 	err = errors.Join(
 		a.writeOutput(f.json, v.WriteJSON),
 		a.writeOutput(f.junit, func(w io.Writer) error { return report.WriteJUnit(w, v) }),
@@ -110,16 +115,50 @@ func (a *app) checkInput(ctx context.Context, f *checkFlags, files []string) (in
 			return in, err
 		}
 	}
-	// An empty value is a variable that CI did not set, and must not pass for no baseline.
-	if f.cmd.Flags().Changed("baseline") {
-		if in.Baseline, err = a.loadProfile(ctx, &f.inputFlags, []string{f.baseline}); f.baseline == "" {
-			in.BaselineError = errors.New("--baseline is empty")
-		} else if err != nil {
-			// The reason goes into reports, which hold no absolute path.
-			in.BaselineError = errors.New(strings.ReplaceAll(err.Error(), f.baseline, filepath.Base(f.baseline)))
-		}
+	if len(f.baselines) > 0 {
+		in.BaselineError = withBaseNames(a.loadBaseline(ctx, f, &in), f.baselines)
 	}
 	return in, ctx.Err()
+}
+
+// loadBaseline sums several profiles, and lays several schema files over each other.
+func (a *app) loadBaseline(ctx context.Context, f *checkFlags, in *budget.Input) (err error) {
+	switch {
+	// An empty value is a variable that CI did not set, and must not pass for no baseline.
+	case slices.Contains(f.baselines, ""):
+		return errors.New("--baseline is empty")
+	case !slices.ContainsFunc(f.baselines, isSchemaFile):
+		in.Baseline, err = a.loadProfile(ctx, &f.inputFlags, f.baselines)
+		return err
+	case in.Profile != nil:
+		return errors.New("it is a schema, and a recording's baseline is a profile from repprof analyze --json")
+	}
+	set, err := schema.Load(f.baselines...)
+	if err == nil {
+		in.BaselineSchema, err = compileLike(set, in.Schema)
+	}
+	return err
+}
+
+func baseNames(paths []string) (names []string) {
+	for _, path := range paths {
+		names = append(names, filepath.Base(path))
+	}
+	return names
+}
+
+// withBaseNames is for an error that goes into reports, which hold no absolute path.
+func withBaseNames(err error, paths []string) error {
+	if err == nil {
+		return nil
+	}
+	text := err.Error()
+	for _, path := range paths {
+		if path != "" {
+			text = strings.ReplaceAll(text, path, filepath.Base(path))
+		}
+	}
+	return errors.New(text)
 }
 
 // declaredSchema compiles the files for the profile's engine. The profile may be nil.

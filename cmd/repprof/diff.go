@@ -19,7 +19,7 @@ func (a *app) diffCommand() *cobra.Command {
 	var top int
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
-		Short: "Show what changed between two captures or profiles",
+		Short: "Show what changed between two captures, profiles or schemas",
 		Long: `Show what changed between two captures, replays or saved profiles.
 
 Figures are per client and per second, so the two need not be equally long or
@@ -28,7 +28,11 @@ instances. Quote a wildcard to give a rotated capture as one side, or several sa
 profiles: the diff then says which changes are beyond the noise between runs.
 
 Both sides are decoded with the same --schema. If the schema changed between
-them, save the old side first: repprof analyze OLD --schema F --json old.json`,
+them, save the old side first: repprof analyze OLD --schema F --json old.json
+
+Of two schemas, OLD.yaml and NEW.yaml, it shows what the change does to the wire:
+members, conditions, reliability, update frequency and declared sizes. --schema
+is then an overlay for both.`,
 		Example: `  repprof diff repprof-demo/profile.json repprof-demo/capture.pcapng
   repprof diff repprof-demo/profile.json repprof-demo/capture.pcapng --html diff.html --markdown -`,
 		Args: needTwoSides,
@@ -39,6 +43,9 @@ them, save the old side first: repprof analyze OLD --schema F --json old.json`,
 			}
 			if err = errors.Join(err, keepInputs(slices.Concat(files, in.schemas), jsonPath, markdownPath, htmlPath)); err != nil {
 				return err
+			}
+			if slices.ContainsFunc(files, isSchemaFile) {
+				return a.diffSchemas(view, files, in.schemas, diffOutputs{jsonPath, markdownPath, htmlPath, top})
 			}
 			before, err := a.loadProfile(cmd.Context(), &in, files[:1])
 			if err != nil {

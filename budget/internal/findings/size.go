@@ -104,6 +104,9 @@ func (j *judge) oversizeDeclared() {
 		default:
 			f.Message = fmt.Sprintf("The schema allows %s, which with its framing passes the %s bunch limit.", units.Size(size.MaxBits), limit)
 		}
+		if size.Defaulted != "" {
+			f.Message += " That rests on the schema's defaults, since " + size.Defaulted + " has no bound of its own."
+		}
 		f.Message += " What the engine refuses to send is in no capture."
 		j.raise(f)
 	}
