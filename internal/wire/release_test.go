@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"repprof/internal/bitio"
+	"repprof/internal/bittest"
 )
 
 func TestStockDialects(t *testing.T) {
@@ -43,11 +44,11 @@ func TestHistoryAnchor(t *testing.T) {
 	}
 
 	var h PacketHeader
-	r := bitio.NewReader(layout("4:9 14:5 14:9 32:1" + sevenWords + "16:6 0"))
+	r := bitio.NewReader(bittest.Layout("4:9 14:5 14:9 32:1" + sevenWords + "16:6 0"))
 	if read(r, &h); !r.Done() || h.HistoryWords != 8 || h.Resyncing || h.Anchored() {
 		t.Errorf("code 9 with a stray anchor reads as %+v", h)
 	}
-	r = bitio.NewReader(layout("4:15 14:5 14:9 32:1" + sevenWords + "0"))
+	r = bitio.NewReader(bittest.Layout("4:15 14:5 14:9 32:1" + sevenWords + "0"))
 	if h.Read(r, at(43), true); r.OK() {
 		t.Error("net version 43 has a code 15")
 	}
@@ -66,7 +67,7 @@ func TestPlainSpawnRotation(t *testing.T) {
 			}
 		})
 	for name, yaw := range map[string]string{"512": "0x4080000000000000", "NaN": "0x7ff8000000000000", "a small integer": "16384"} {
-		r := bitio.NewReader(layout("8:4 8:6 8:10 0 1 64:0 64:" + yaw + " 64:0 0 0"))
+		r := bitio.NewReader(bittest.Layout("8:4 8:6 8:10 0 1 64:0 64:" + yaw + " 64:0 0 0"))
 		if new(Spawn).Read(r, d); r.OK() {
 			t.Errorf("%s reads as an angle", name)
 		}
@@ -83,14 +84,14 @@ func TestTokens(t *testing.T) {
 		func(w *bitio.Writer, list *[]Token) { WriteTokens(w, *list) },
 		func(r *bitio.Reader, list *[]Token) { *list, _ = ReadTokens(r, nil) })
 
-	got, sized := ReadTokens(bitio.NewReader(layout("1 8:0 "+first+"1 8:6 1 3:5 8:255")), nil)
+	got, sized := ReadTokens(bitio.NewReader(bittest.Layout("1 8:0 "+first+"1 8:6 1 3:5 8:255")), nil)
 	if sized || !reflect.DeepEqual(got, tokens[:1]) {
 		t.Errorf("before a game's own token: got %+v, sized: %v", got, sized)
 	}
 }
 
 func FuzzTokens(f *testing.F) {
-	seed, _ := layout("1 8:2 1 3:2 0 32:4 'A.B| 32:0 0")
+	seed, _ := bittest.Layout("1 8:2 1 3:2 0 32:4 'A.B| 32:0 0")
 	f.Add(seed)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		tokens, _ := ReadTokens(bitio.NewReader(data, 8*len(data)), nil)

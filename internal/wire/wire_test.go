@@ -8,46 +8,14 @@ import (
 	"testing"
 
 	"repprof/internal/bitio"
+	"repprof/internal/bittest"
 )
-
-// layout turns fields written out by hand into bits, with none of the code under
-// test. A field is "width:value"; a bare run of 0 and 1 is bits in wire order;
-// and 'text is one byte for each character, with | for NUL.
-func layout(fields string) (data []byte, n int) {
-	put := func(v uint64, width int) {
-		for i := range width {
-			if n%8 == 0 {
-				data = append(data, 0)
-			}
-			data[n/8] |= byte(v>>i&1) << (n % 8)
-			n++
-		}
-	}
-	for field := range strings.FieldsSeq(fields) {
-		width, value, sized := strings.Cut(field, ":")
-		switch {
-		case field[0] == '\'':
-			for _, c := range strings.ReplaceAll(field[1:], "|", "\x00") {
-				put(uint64(c), 8)
-			}
-		case sized:
-			w, _ := strconv.Atoi(width)
-			v, _ := strconv.ParseInt(value, 0, 64)
-			put(uint64(v), w)
-		default:
-			for _, c := range field {
-				put(uint64(c-'0'), 1)
-			}
-		}
-	}
-	return data, n
-}
 
 // both checks that value is written as fields, that fields read as value, and
 // that no shorter run of them reads at all.
 func both[T any](t *testing.T, name string, value T, fields string, write func(*bitio.Writer, *T), read func(*bitio.Reader, *T)) {
 	t.Helper()
-	want, n := layout(fields)
+	want, n := bittest.Layout(fields)
 	var w bitio.Writer
 	if write(&w, &value); w.Len() != n || !bytes.Equal(w.Bytes(), want) {
 		t.Errorf("%s: wrote %d bits %x, want %d bits %x", name, w.Len(), w.Bytes(), n, want)
@@ -194,7 +162,7 @@ func TestSpawn(t *testing.T) {
 
 func TestExports(t *testing.T) {
 	const fields = "0 32:1 8:6 8:5 8:10 8:3 8:0 32:3 '/P| 32:2 'C| 32:99"
-	want, n := layout(fields)
+	want, n := bittest.Layout(fields)
 	var w bitio.Writer
 	WriteExports(&w, []*Export{{GUID: 3, HasPath: true, HasChecksum: true, Name: "C", Checksum: 99, Outer: &Export{GUID: 5, HasPath: true, NoLoad: true, Name: "/P"}}})
 	if w.Len() != n || !bytes.Equal(w.Bytes(), want) {
@@ -206,7 +174,7 @@ func TestExports(t *testing.T) {
 	if x.ReadBunch(r); !r.Done() || paths != "50/P 35C " {
 		t.Errorf("read %q", paths)
 	}
-	endless, n := layout("0 32:1" + strings.Repeat(" 8:6 8:1", 100))
+	endless, n := bittest.Layout("0 32:1" + strings.Repeat(" 8:6 8:1", 100))
 	r = bitio.NewReader(endless, n)
 	if x.ReadBunch(r); r.OK() {
 		t.Error("outers nest without end")
@@ -258,7 +226,7 @@ func TestMovement(t *testing.T) {
 		d := at(test.version)
 		both(t, name, test.m, test.fields,
 			func(w *bitio.Writer, m *RepMovement) { m.Write(w, d, format) }, func(r *bitio.Reader, m *RepMovement) { m.Read(r, d, format) })
-		r := bitio.NewReader(layout(test.fields))
+		r := bitio.NewReader(bittest.Layout(test.fields))
 		if SkipMovement(r, d, format); !r.Done() {
 			t.Errorf("%s: skipping leaves %d bits", name, r.Left())
 		}

@@ -329,6 +329,13 @@ var memberKeys = []string{
 func readMembers(v value) []memberDecl { return readList(v, readMember) }
 
 func readMember(v value) memberDecl {
+	// Between braces, YAML ends a value at a comma and takes the rest for a key.
+	keys, _ := v.Entries()
+	for _, key := range keys {
+		if strings.HasSuffix(key.Text(), ">") {
+			key.Failf(`this type has a comma, so put it in quotes: "list<object, bits(6)>"`)
+		}
+	}
 	r := v.Record(memberKeys...)
 	return memberDecl{
 		ref:         readRef(r.Get("name")),

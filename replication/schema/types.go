@@ -112,9 +112,6 @@ func (c *compiler) newType(r ref, depth int) (*Type, error) {
 		}
 		return &Type{Kind: Ranged, Name: fmt.Sprintf("int(%d)", n), Max: n}, nil
 	}
-	if strings.HasPrefix(r.name, "list<") && !strings.HasSuffix(r.name, ">") {
-		return c.listType(r, "", depth) // YAML has cut it at the comma
-	}
 	return c.namedType(r)
 }
 
