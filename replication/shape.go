@@ -64,7 +64,7 @@ func (s *shape) eachMember(record []cell, visit func(f *field, cells []cell, sen
 	tested := make([]uint64, 0, 32)
 	for i := range s.elem.fields {
 		f, m := &s.elem.fields[i], &s.codec.Members[i]
-		visit(f, f.cells(record), m.Sent(tested))
+		visit(f, f.cells(record), m.Times(tested) > 0)
 		if m.Tested {
 			tested = append(tested, record[f.offset].n)
 		}

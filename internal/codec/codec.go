@@ -49,10 +49,13 @@ type Test struct {
 	Values []uint64 // a bool that is set is 1
 }
 
-// Sent reports whether m is on the wire. It takes the values of the Tested members
-// before it, with 0 for one that was not sent.
-func (m *Member) Sent(tested []uint64) bool {
-	return (m.When.Slot == 0 || m.When.holds(tested)) && (m.Unless.Slot == 0 || !m.Unless.holds(tested))
+// Times returns how often m is on the wire: Repeat, or 0. It takes the values of the
+// Tested members before it, with 0 for one that was not sent.
+func (m *Member) Times(tested []uint64) int {
+	if m.When.Slot != 0 && !m.When.holds(tested) || m.Unless.Slot != 0 && m.Unless.holds(tested) {
+		return 0
+	}
+	return m.Repeat
 }
 
 func (t *Test) holds(tested []uint64) bool { return slices.Contains(t.Values, tested[t.Slot-1]) }
@@ -119,16 +122,19 @@ type GUID uint64
 // unexported name exports nothing by it.
 type Link struct{ to *Codec }
 
-// LinkTo returns a Link to c.
-func LinkTo(c *Codec) Link { return Link{c} }
+func (l *Link) link() *Link { return l }
 
-func (l *Link) linked() *Codec { return l.to }
+// A Declaration is a *schema.Type or a *schema.Struct.
+type Declaration interface{ link() *Link }
+
+// Bind gives a new declaration its Codec.
+func Bind(d Declaration, c *Codec) { d.link().to = c }
 
 var unlinked = &Codec{Kind: Opaque}
 
-// Of returns the Codec of a *schema.Type or a *schema.Struct.
-func Of(declared interface{ linked() *Codec }) *Codec {
-	if c := declared.linked(); c != nil {
+// Of returns a declaration's Codec.
+func Of(d Declaration) *Codec {
+	if c := d.link().to; c != nil {
 		return c
 	}
 	return unlinked

@@ -96,6 +96,8 @@ func TestDescriptions(t *testing.T) {
 		{"name", "1 p:0", "None"},
 		{"name", "1 p:102", "(built-in name 102)"},
 		{"GameplayTag", "1 2:3", "(tag 3)"},
+		{"GameplayTag", "0 1 p:5 1", "(tag 5)"},
+		{"GameplayTag", "0 0 0 32:2 'A| 32:0", "A"},
 		{"UniqueNetId", "8:0xF1 8:3 32:2 8:0xAB 8:1", "ab01"},
 		{"text", "32:0 8:2 " + text + " 32:1 8:4 32:0 8:-1 32:1 32:2 'x|", "{0}"},
 		{"text", "32:0 8:4 8:0 64:-7 32:0 32:0", "-7"},

@@ -12,11 +12,13 @@ const MaxInstancedDepth = 4
 // Measure moves r past one value of any type, from any bit. It reports false if the
 // size is unknown, and fails r if the value does not fit. It allocates nothing, and
 // takes time in proportion to the bits that it reads.
-func (c *Codec) Measure(r *bitio.Reader, f *Format) bool {
-	if c.measure != nil {
-		return c.measure(c, r, f)
+func (c *Codec) Measure(r *bitio.Reader, f *Format) bool { return c.measure(c, r, f) }
+
+// The walk looks at the table, so Go does not let the table name it.
+func init() {
+	for _, k := range []*Kind{Struct, List, Instanced} {
+		k.measure = func(c *Codec, r *bitio.Reader, f *Format) bool { return walk{f: f}.value(c, r) }
 	}
-	return walk{f: f}.value(c, r)
 }
 
 // Verify is Measure for bits that may be of another type. It also fails r for what
@@ -65,12 +67,12 @@ func (w walk) value(c *Codec, r *bitio.Reader) bool {
 	switch {
 	case w.verify && c.verify != nil:
 		return c.verify(c, r, w.f)
-	case c.measure != nil:
-		return c.measure(c, r, w.f)
 	case c.Kind == List:
 		return w.elements(c, r)
 	case c.Kind == Instanced:
 		return w.instance(r)
+	case c.Kind != Struct:
+		return c.measure(c, r, w.f)
 	case c.Count != nil:
 		r.Skip(c.ReadCount(r))
 		return true
@@ -84,7 +86,7 @@ func (w walk) members(c *Codec, r *bitio.Reader) (int, bool) {
 	tested := make([]uint64, 0, 32)
 	for i := range c.Members {
 		m, value := &c.Members[i], uint64(0)
-		for n := 0; n < m.Repeat && m.Sent(tested) && r.OK(); n++ {
+		for n := m.Times(tested); n > 0 && r.OK(); n-- {
 			if m.PresenceBit && !r.Bool() {
 				continue
 			}
@@ -107,6 +109,9 @@ func (w walk) members(c *Codec, r *bitio.Reader) (int, bool) {
 
 // Peek is Integer without moving on.
 func (c *Codec) Peek(r *bitio.Reader) uint64 {
+	if c.Bits == 1 {
+		return r.Peek() & 1
+	}
 	start := r.Pos()
 	n := c.Integer(r)
 	r.Seek(start, r.End())

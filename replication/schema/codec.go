@@ -28,16 +28,16 @@ var rows = [...]*codec.Kind{
 
 var arrayCount = &codec.Codec{Kind: codec.Uint, Bits: wire.ArrayCountBits}
 
-// link gives a new type its codec.
-func (t *Type) link() {
+// bind gives a new type its codec.
+func (t *Type) bind() {
 	switch t.Kind {
 	case Composite:
-		t.codecLink = t.Struct.codecLink
+		codec.Bind(t, codec.Of(t.Struct))
 	case Array:
-		t.codecLink = codec.LinkTo(&codec.Codec{Kind: codec.List, Count: arrayCount, Elem: codec.Of(t.Elem)})
+		codec.Bind(t, &codec.Codec{Kind: codec.List, Count: arrayCount, Elem: codec.Of(t.Elem)})
 	case List: // listType knows its count
 	default:
-		t.codecLink = codec.LinkTo(&codec.Codec{Kind: rows[t.Kind], Bits: t.Bits, Max: t.Max, Scale: t.Scale})
+		codec.Bind(t, &codec.Codec{Kind: rows[t.Kind], Bits: t.Bits, Max: t.Max, Scale: t.Scale})
 	}
 }
 
@@ -70,7 +70,7 @@ func readTest(v value) test {
 // linkStruct gives a struct its codec, once its members have their types.
 func (c *compiler) linkStruct(s *structDraft) error {
 	linked := &codec.Codec{Kind: codec.Struct, Assumed: s.assumed, Members: make([]codec.Member, len(s.Members))}
-	s.codecLink = codec.LinkTo(linked)
+	codec.Bind(s, linked)
 	if !s.NetSerialize && (s.length != nil || s.assumed) {
 		return s.at.Errorf("%s has length or assumed, which need net_serialize: true", s.Name)
 	}

@@ -65,7 +65,7 @@ func (c *compiler) resolveType(r ref, property bool, depth int) (*Type, error) {
 		if t, err = c.newType(r, depth); err != nil {
 			return nil, err
 		}
-		t.link()
+		t.bind()
 		c.types[r.name] = t
 	}
 	if !property && t.custom() {
@@ -204,7 +204,7 @@ func (c *compiler) listType(r ref, both string, depth int) (*Type, error) {
 		return nil, err
 	}
 	t := &Type{Kind: List, Name: "list<" + elem.Name + ", " + count.Name + ">", Elem: elem}
-	t.codecLink = codec.LinkTo(&codec.Codec{Kind: codec.List, Count: codec.Of(count), Elem: codec.Of(elem)})
+	codec.Bind(t, &codec.Codec{Kind: codec.List, Count: codec.Of(count), Elem: codec.Of(elem)})
 	c.shapes[t] = shape{depth: c.shapes[elem].depth + 1}
 	if c.shapes[t].depth > maxNesting {
 		return nil, tooDeep(r)

@@ -6,6 +6,7 @@ package content
 import (
 	"cmp"
 
+	"repprof/decode/internal/catalog"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/internal/wire"
@@ -34,12 +35,16 @@ const (
 
 // A reader reads one block at a time.
 type reader struct {
-	r       bitio.Reader
-	l       *layout
-	dir     span.Direction
-	spans   []span.Span
-	holders []holder
-	flags   []bool // of the net_serialize structs being read
+	r         bitio.Reader
+	l         *layout
+	dir       span.Direction
+	spans     []span.Span
+	holders   []holder
+	guids     *catalog.View // nil in a trial
+	instanced int           // how many instanced values the reader is inside
+	// An assumed struct is believed only if what holds it then ends on its last bit.
+	// assumed says that one was read, and doubting has them taken for opaque.
+	assumed, doubting bool
 
 	// unattributed gives the row for what a block leaves unnamed.
 	unattributed func(class *span.Class, reason string) *span.Row
@@ -62,6 +67,18 @@ type fault struct {
 
 // block appends the spans of b. After a contradiction they are the caller's to drop.
 func (d *reader) block(l *layout, data []byte, b *span.Block) outcome {
+	first := len(d.spans)
+	d.assumed = false
+	o := d.payload(l, data, b)
+	if o != complete && d.assumed {
+		d.spans, d.doubting = d.spans[:first], true
+		o = d.payload(l, data, b)
+		d.doubting = false
+	}
+	return o
+}
+
+func (d *reader) payload(l *layout, data []byte, b *span.Block) outcome {
 	r := &d.r
 	r.Reset(data, int(b.Start), int(b.Start+b.Bits))
 	d.l, d.overhead, d.unproven = l, 0, 0
@@ -109,7 +126,7 @@ func (d *reader) leave(start int, reason string) outcome {
 }
 
 func (d *reader) contradict(at uint64, text string) outcome {
-	d.holders, d.flags = d.holders[:0], d.flags[:0]
+	d.holders = d.holders[:0]
 	d.fault = fault{int64(min(at, 1<<32)), text}
 	return contradicted
 }

@@ -19,6 +19,8 @@ type Decoder struct {
 
 // A Conn is what a Decoder remembers of one connection. The zero value is ready to use.
 type Conn struct {
+	// GUIDs names the types of instanced structs.
+	GUIDs *catalog.View
 	// fieldTotals has the total under which a class's fields last parsed, where that is not the declared one.
 	fieldTotals map[*layout]int
 	sampler
@@ -61,6 +63,7 @@ func (d *Decoder) Reread(c *Conn, p *span.Packet) (final bool) { return d.blocks
 
 func (d *Decoder) blocks(c *Conn, p *span.Packet, fresh bool) (final bool) {
 	d.read.spans, d.read.dir, d.read.fieldTotals = p.Spans, p.Dir, &c.fieldTotals
+	d.read.guids = c.GUIDs
 	var whole bitio.Reader
 	whole.Reset(p.Data, 0, 8*(len(p.Data)-bitio.Slack))
 	final = true
@@ -156,7 +159,7 @@ func (d *Decoder) adopt(k *class) {
 	}
 	if k.layouts[best] == nil {
 		l := newLayout(k.entry.In, best.class, &k.entry.Class, d)
-		l.inferred, l.extensible, l.movement.ShortRotation = true, true, best.shortRotation
+		l.inferred, l.extensible, l.format.Movement.ShortRotation = true, true, best.shortRotation
 		k.layouts[best] = l
 	}
 	k.layout, k.entry.Parent = k.layouts[best], best.class.Name

@@ -13,7 +13,7 @@ func (d *reader) field(index, start int) string {
 	l, first := d.l, len(d.spans)
 	var text string
 	if index < len(l.fields) {
-		text = d.declaredField(l.field(index), start)
+		text = d.believedField(l.field(index), start)
 	} else {
 		text = "the class has no such field"
 	}
@@ -24,6 +24,22 @@ func (d *reader) field(index, start int) string {
 		d.spans[first].Value = int32(d.fieldTotal)
 		return ""
 	}
+	return text
+}
+
+// believedField reads a field again if an assumed struct in it does not fit. The
+// field has its own length, so that says nothing of the rest of the block.
+func (d *reader) believedField(n *node, start int) string {
+	payload, first, before := d.r.Pos(), len(d.spans), d.assumed
+	d.assumed = false
+	text := d.declaredField(n, start)
+	if text != "" && d.assumed {
+		d.r.Seek(payload, d.r.End())
+		d.spans, d.doubting = d.spans[:first], true
+		text = d.declaredField(n, start)
+		d.doubting = false
+	}
+	d.assumed = before
 	return text
 }
 

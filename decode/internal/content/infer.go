@@ -70,7 +70,7 @@ func candidatesIn(in *schema.Schema, actor bool) (list []candidate) {
 		// The size of a rotation is a setting that any Blueprint can change.
 		if actor && class.Stock && (class == c.root || class.Name == "Pawn" || class.Name == "Character") {
 			c.layout = newLayout(in, class, nil, trialRows{})
-			c.inferred, c.extensible, c.movement.ShortRotation = true, true, !class.Movement.ShortRotation
+			c.inferred, c.extensible, c.format.Movement.ShortRotation = true, true, !class.Movement.ShortRotation
 			list = append(list, c)
 		}
 	}
@@ -170,7 +170,7 @@ func (f *inference) verdict() (class *schema.Class, shortRotation bool) {
 		}
 		switch {
 		case score > best:
-			best, found, class, shortRotation = score, true, c.class, c.movement.ShortRotation
+			best, found, class, shortRotation = score, true, c.class, c.format.Movement.ShortRotation
 		case score == best && found:
 			class = commonAncestor(class, c.class)
 		}

@@ -2,6 +2,7 @@ package content
 
 import (
 	"repprof/decode/span"
+	"repprof/internal/codec"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )
@@ -16,9 +17,9 @@ type layout struct {
 	extensible bool
 	rows       rowMaker
 
-	dialect  wire.Dialect
-	tags     wire.TagFormat
-	movement wire.MovementFormat
+	in     *schema.Schema
+	format codec.Format
+	bodies int // the nodes that instanced values have added
 
 	properties table
 	plain      *[plainHandles]plainValue
@@ -40,18 +41,19 @@ type table struct {
 
 // A node says how to read one value, or one field.
 type node struct {
-	width int // of a value that is always the same size; otherwise 0
+	width int  // of a value that is always the same size; otherwise 0
+	leaf  bool // the value has no spans inside it
 	row   *span.Row
 	typ   *schema.Type
+	codec *codec.Codec
 	// holders are the flattened structs that a handle lies in, outermost first.
 	holders []holder
 
 	inner     *table  // an array's handles
 	element   *node   // an array's element, when it is sent whole
-	members   []*node // a struct's members, or an RPC's parameters
+	members   []*node // a struct's members, an RPC's parameters, or the structs that an instanced value has been
 	structRow *span.Row
-	// when and unless are 1 more than the index of a bool that this member depends on.
-	when, unless int
+	rest      *span.Row // what a game adds to a struct that has a length
 }
 
 // A holder is one instance of a flattened struct.
@@ -63,24 +65,29 @@ type holder struct {
 
 func newLayout(in *schema.Schema, class *schema.Class, owner *span.Class, rows rowMaker) *layout {
 	return &layout{
-		class: class, owner: owner, rows: rows,
-		dialect: wire.Dialect{NetVersion: in.NetVersion},
-		tags: wire.TagFormat{
-			Fast: in.Tags.Fast, Bits: in.Tags.Bits, FirstSegment: in.Tags.FirstSegment, ContainerCountBits: in.Tags.ContainerCountBits,
+		class: class, owner: owner, rows: rows, in: in,
+		format: codec.Format{
+			Dialect: wire.Dialect{NetVersion: in.NetVersion},
+			Tags: wire.TagFormat{
+				Fast: in.Tags.Fast, Bits: in.Tags.Bits, FirstSegment: in.Tags.FirstSegment, ContainerCountBits: in.Tags.ContainerCountBits,
+			},
+			Movement: wire.MovementFormat(class.Movement),
 		},
-		movement:   wire.MovementFormat(class.Movement),
 		properties: table{handles: class.Handles, nodes: make([]*node, len(class.Handles))},
 		fields:     make([]*node, len(class.Fields)),
 	}
 }
 
-func newNode(row *span.Row, t *schema.Type) *node { return &node{row: row, typ: t, width: t.Bits} }
+func newNode(row *span.Row, t *schema.Type) *node {
+	leaf := t.Struct == nil && t.Elem == nil && t.Kind != schema.Instanced && t.Kind != schema.Delta
+	return &node{row: row, typ: t, codec: codec.Of(t), width: t.Bits, leaf: leaf}
+}
 
 // below makes the row of a member or parameter.
 func (l *layout) below(parent *span.Row, name string, m *schema.Member) *span.Row {
 	return l.rows.row(span.Row{
 		Kind: parent.Kind, Class: l.owner, Name: name, Inferred: parent.Inferred, Parent: parent,
-		Type: m.Type, Member: m, Movement: schema.Movement(l.movement),
+		Type: m.Type, Member: m, Movement: schema.Movement(l.format.Movement),
 	})
 }
 
@@ -96,7 +103,7 @@ func (l *layout) compileHandle(t *table, i uint64) *node {
 		} else {
 			n.row = l.rows.row(span.Row{
 				Kind: span.Property, Class: l.owner, Name: h.Name, Inferred: l.inferred,
-				Type: h.Type, Member: leaf, Property: h.Path[0].Member, Movement: schema.Movement(l.movement),
+				Type: h.Type, Member: leaf, Property: h.Path[0].Member, Movement: schema.Movement(l.format.Movement),
 			})
 		}
 	}
@@ -135,11 +142,8 @@ func (l *layout) field(i int) *node {
 
 func (l *layout) compileMembers(parent *span.Row, members []*schema.Member) []*node {
 	nodes := make([]*node, len(members))
-	index := make(map[string]int, len(members))
 	for i, m := range members {
 		nodes[i] = newNode(l.below(parent, m.Name, m), m.Type)
-		nodes[i].when, nodes[i].unless = index[m.When], index[m.Unless]
-		index[m.Name] = i + 1
 	}
 	return nodes
 }
@@ -150,6 +154,36 @@ func (l *layout) membersOf(n *node) []*node {
 		n.members = l.compileMembers(n.row, n.typ.Struct.Members)
 	}
 	return n.members
+}
+
+// maxBodies bounds the rows that the wire can add to one class, by what it puts in instanced values.
+const maxBodies = 4096
+
+// body returns the node of the struct that an instanced value names, or nil if its layout is unknown.
+func (l *layout) body(n *node, name string) *node {
+	s := l.in.Struct(name)
+	for _, known := range n.members {
+		if known.typ.Struct == s {
+			return known
+		}
+	}
+	if s == nil || s.Incomplete != "" || l.bodies == maxBodies {
+		return nil
+	}
+	t := &schema.Type{Kind: schema.Composite, Name: s.Name, Struct: s}
+	codec.Bind(t, codec.Of(s))
+	body := newNode(l.below(n.row, s.Name, &schema.Member{Name: s.Name, Type: t, Count: 1, Source: s.Source}), t)
+	n.members, l.bodies = append(n.members, body), l.bodies+1
+	return body
+}
+
+var restMember = &schema.Member{Name: "(game's own)", Type: &schema.Type{Kind: schema.Opaque, Name: "opaque"}, Count: 1}
+
+func (l *layout) restOf(n *node) *span.Row {
+	if n.rest == nil {
+		n.rest = l.below(n.row, restMember.Name, restMember)
+	}
+	return n.rest
 }
 
 func (l *layout) compileArray(n *node) {

@@ -43,7 +43,7 @@ func (l *layout) plainBlock(r *bitio.Reader, b *span.Block, spans *[]span.Span) 
 			break
 		}
 		if next += value.width; value.width == 0 {
-			next = wire.MovementEnd(r, next, &l.dialect, &l.movement)
+			next = wire.MovementEnd(r, next, &l.format.Dialect, &l.format.Movement)
 		}
 		emit.Span(spans, value.row, pos, handleBits, next-pos, span.Top, 0)
 		pos, last = next, handle

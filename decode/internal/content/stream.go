@@ -42,14 +42,14 @@ func (d *reader) run(t *table, base uint64, kind span.Kind, depth uint8) (uint64
 			emit.Span(&d.spans, n.row, start, head, head+n.width, kind, depth)
 			continue
 		}
-		i := d.begin(n.row, start, kind, depth)
 		var o outcome
 		if n.typ.Kind == schema.Array {
-			o = d.array(n, i)
+			i := d.begin(n.row, start, kind, depth)
+			o = d.end(i, d.array(n, i))
 		} else {
-			o = d.value(n, i)
+			o = d.whole(n, start, kind, depth)
 		}
-		if d.end(i, o) != complete {
+		if o != complete {
 			d.holders = d.holders[:floor]
 			r.Seek(start, r.End())
 			return handle, o

@@ -93,7 +93,9 @@ func NewGroup(sinks Sinks, welcomed func(mapName string, r schema.Release) (*sch
 // is followed for the names that it is sent, and reaches no sink.
 func (g *Group) Open(info *span.Conn, server int, d wire.Dialect, wanted bool) *Conn {
 	s := g.shards[g.deal(info.Index)]
-	return &Conn{Conn: s.link.NewConn(info, d, g.guids.View(server)), shard: s, wanted: wanted, held: cmp.Or(s.order, new(holding))}
+	c := &Conn{Conn: s.link.NewConn(info, d, g.guids.View(server)), shard: s, wanted: wanted, held: cmp.Or(s.order, new(holding))}
+	c.content.GUIDs = c.GUIDs
+	return c
 }
 
 // Add queues a datagram, which must stay as it is until it has been decoded.
