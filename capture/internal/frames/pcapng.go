@@ -22,6 +22,7 @@ const (
 	blockCustomNoCopy   = 0x40000bad
 
 	blockFraming   = 12
+	packetHeader   = 20
 	byteOrderMagic = 0x1a2b3c4d
 )
 
@@ -130,25 +131,31 @@ func (r *Reader) nextPacketBlock(f *Frame) error {
 		if err != nil {
 			return err
 		}
-		switch kind {
-		case blockPacket, blockObsoletePacket:
-			return r.readPacket(f, kind, body)
-		case blockSimplePacket:
-			return r.readSimplePacket(f, body)
-		case blockCustom, blockCustomNoCopy, blockJournal, blockSysdig, blockSysdigV2, blockSysdigLarge:
-			*f = Frame{Link: NoPacket, Time: r.pcapng.lastTime}
-			return nil
-		case blockSection:
-			err = r.readSection(body)
-		case blockInterface:
-			err = r.readInterface(body)
-		case blockStatistics:
-			r.readStatistics(body)
-		}
-		if err != nil {
+		isFrame, err := r.readBlock(f, kind, body)
+		if isFrame || err != nil {
 			return err
 		}
 	}
+}
+
+// readBlock overwrites f if the block is one that Wireshark numbers.
+func (r *Reader) readBlock(f *Frame, kind uint32, body []byte) (isFrame bool, err error) {
+	switch kind {
+	case blockPacket, blockObsoletePacket:
+		return true, r.readPacket(f, kind, body)
+	case blockSimplePacket:
+		return true, r.readSimplePacket(f, body)
+	case blockCustom, blockCustomNoCopy, blockJournal, blockSysdig, blockSysdigV2, blockSysdigLarge:
+		*f = Frame{Link: NoPacket, Time: r.pcapng.lastTime}
+		return true, nil
+	case blockSection:
+		err = r.readSection(body)
+	case blockInterface:
+		err = r.readInterface(body)
+	case blockStatistics:
+		r.readStatistics(body)
+	}
+	return false, err
 }
 
 func short(block string) error {
@@ -223,8 +230,7 @@ const settledAfter = 4096
 // readPacket reads: interface 4, time 4+4, captured length 4, original length 4,
 // data, options. The obsolete form has 2 bytes for the interface.
 func (r *Reader) readPacket(f *Frame, kind uint32, b []byte) error {
-	const header = 20
-	if len(b) < header {
+	if len(b) < packetHeader {
 		return short("a packet")
 	}
 	id, captured := r.order.uint32(b), r.order.uint32(b[12:])
@@ -235,11 +241,11 @@ func (r *Reader) readPacket(f *Frame, kind uint32, b []byte) error {
 	if err != nil {
 		return err
 	}
-	if captured > uint32(len(b)-header) {
+	if captured > uint32(len(b)-packetHeader) {
 		return short("a packet")
 	}
-	end := header + int(captured)
-	f.Data, f.Length = b[header:end], int(max(min(r.order.uint32(b[16:]), maxLength), captured))
+	end := packetHeader + int(captured)
+	f.Data, f.Length = b[packetHeader:end], int(max(min(r.order.uint32(b[16:]), maxLength), captured))
 	f.Time = d.time(uint64(r.order.uint32(b[4:]))<<32 | uint64(r.order.uint32(b[8:])))
 	f.Link, f.Interface = d.link, id+1
 	f.Alone = len(r.pcapng.interfaces) == 1 && r.Number >= settledAfter
