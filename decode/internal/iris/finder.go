@@ -1,6 +1,10 @@
 package iris
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"repprof/internal/engine"
+)
 
 const (
 	// settleAfter is how many bunches in a row must prove a switch before its other
@@ -47,6 +51,12 @@ func (t *trial) worse(other *trial) int {
 func (f *finder) likeliest() layout {
 	release, _ := f.layout.nearestRelease(f.proven)
 	return f.layout&f.proven | release.layout&^f.proven
+}
+
+// release returns the version whose layout is nearest.
+func (f *finder) release() engine.Version {
+	release, _ := f.layout.nearestRelease(f.proven)
+	return release.version
 }
 
 // read calls parse under each layout that could make a difference to that many

@@ -41,6 +41,7 @@ type item struct {
 // A creation is what the header of a new object says.
 type creation struct {
 	protocol uint32
+	present  bool
 	spawned  bool
 	// source is a spawned actor's archetype, a spawned sub-object's class, or else the object itself.
 	source reference
@@ -103,7 +104,9 @@ type export struct {
 type reading struct {
 	trial
 	debug       uint8
-	rootBits    int // see hugeStart
+	told        int  // the bits before this have their items
+	isJoined    bool // it is of parts
+	rootBits    int  // see hugeStart
 	batches     []batch
 	items       []item
 	definitions []definition

@@ -34,8 +34,7 @@ const (
 // reading to the next but storage, so a bunch can be read many times.
 type parser struct {
 	reading
-	r    bitio.Reader
-	told int // the bits before this have their items
+	r bitio.Reader
 }
 
 func (p *parser) reset(data []byte, start, end int, l layout) {

@@ -120,7 +120,7 @@ func (p *parser) creation(id uint64, isRoot bool) (c creation) {
 		r.Advance(2)
 	}
 	factory := p.factory()
-	c.protocol = uint32(r.Uint(32))
+	c.protocol, c.present = uint32(r.Uint(32)), true
 	if factory > subObjectFactory {
 		p.oddities++
 		return c

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"time"
-
-	"repprof/internal/bitio"
 )
 
 // Limits on the parts that one direction of a connection holds. Past one, the oldest
 // whole is given up.
 const (
 	maxHeldBytes = 4 << 20
-	maxHeldParts = 1 << 15
 	maxWholes    = 64
 	// partWait is how long a whole may go without a new part.
 	partWait = 10 * time.Second
@@ -25,6 +22,9 @@ type heldPart struct {
 	head, bits int32
 	data       []byte
 }
+
+// size is about the memory that the part takes.
+func (p *heldPart) size() int { return 64 + len(p.data) }
 
 // A whole is the parts that have come of one huge object or large RPC, in order.
 // Until its first part has come, it is a run of parts that follow on from each other.
@@ -42,23 +42,28 @@ func (w *whole) accepts(sequence uint32) bool {
 	return sequence-w.first().sequence < uint32(cmp.Or(int(w.first().count), len(w.parts)+1))
 }
 
-// join returns the data of the parts up to the first gap, and how many those are.
-func (w *whole) join(to *bitio.Writer) (joined int) {
-	for i := range w.parts {
-		p := &w.parts[i]
+// bitsBeforeGap is the size of the parts up to the first that is missing.
+func (w *whole) bitsBeforeGap() (bits int) {
+	for i, p := range w.parts {
 		if p.sequence != w.first().sequence+uint32(i) {
-			return i
+			break
 		}
-		to.Copy(p.data, 0, int(p.bits))
+		bits += int(p.bits)
 	}
-	return len(w.parts)
+	return bits
+}
+
+// reach is where in the whole its last part ends. All before that are of one size.
+func (w *whole) reach() int {
+	last := &w.parts[len(w.parts)-1]
+	return int(last.sequence-w.first().sequence)*int(w.first().bits) + int(last.bits)
 }
 
 // A joiner collects the parts of one direction. They may come out of order, and
 // again after a loss.
 type joiner struct {
-	wholes       []*whole // oldest first
-	parts, bytes int
+	wholes []*whole // oldest first
+	bytes  int
 	// finished has the first sequence and the count of the newest complete wholes.
 	finished [][2]uint32
 }
@@ -85,7 +90,7 @@ func (j *joiner) add(p heldPart, now time.Duration) bool {
 		j.wholes = append(j.wholes, home)
 	}
 	home.insert(p)
-	home.last, j.parts, j.bytes = now, j.parts+1, j.bytes+len(p.data)
+	home.last, j.bytes = now, j.bytes+p.size()
 	if p.count > 0 {
 		j.adoptEarly(home)
 	}
@@ -123,7 +128,7 @@ func (j *joiner) adoptEarly(home *whole) {
 func (j *joiner) next(now time.Duration, all bool) *whole {
 	i := slices.IndexFunc(j.wholes, (*whole).isComplete)
 	if i < 0 {
-		all = all || j.bytes > maxHeldBytes || j.parts > maxHeldParts || len(j.wholes) > maxWholes
+		all = all || j.bytes > maxHeldBytes || len(j.wholes) > maxWholes
 		i = slices.IndexFunc(j.wholes, func(w *whole) bool { return all || now-w.last > partWait })
 	}
 	if i < 0 {
@@ -132,7 +137,7 @@ func (j *joiner) next(now time.Duration, all bool) *whole {
 	w := j.wholes[i]
 	j.wholes = slices.Delete(j.wholes, i, i+1)
 	for _, p := range w.parts {
-		j.parts, j.bytes = j.parts-1, j.bytes-len(p.data)
+		j.bytes -= p.size()
 	}
 	if w.isComplete() {
 		j.finished = append(j.finished[max(len(j.finished)-maxWholes, 0):], [2]uint32{w.first().sequence, uint32(len(w.parts))})
