@@ -8,6 +8,8 @@
 package iris
 
 import (
+	"slices"
+
 	"repprof/decode/internal/catalog"
 	"repprof/decode/internal/emit"
 	"repprof/decode/span"
@@ -71,7 +73,7 @@ func (s *Shared) NewConn(info *span.Conn, guids *catalog.View) *Conn {
 // Recognise reports whether the payload of an unreliable bunch on Channel is
 // Iris's, and whether it has any state, which only a server sends.
 func Recognise(data []byte, start, bits int32) (isIris, hasState bool) {
-	const twoStreams = 1
+	const twoStreams, enoughBits = 1, 64
 	var r bitio.Reader
 	r.Reset(data, int(start), int(start+bits))
 	if r.Uint(5) != twoStreams {
@@ -82,11 +84,11 @@ func Recognise(data []byte, start, bits int32) (isIris, hasState bool) {
 	if p.end == endsBadly || p.oddities >= badWeight {
 		return false, false
 	}
-	isIris = p.end == endsExactly
-	for _, it := range p.items {
-		isIris, hasState = isIris || it.kind == itemState, hasState || it.kind == itemState
+	has := func(kind itemKind) bool {
+		return slices.ContainsFunc(p.items, func(it item) bool { return it.kind == kind })
 	}
-	return isIris, hasState
+	// A short run of noise may end exactly by chance.
+	return has(itemState) || p.end == endsExactly && (bits >= enoughBits || has(itemDestroy)), has(itemState)
 }
 
 // Bunch adds to p what the payload of one of its bunches holds.

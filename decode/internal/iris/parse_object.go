@@ -62,7 +62,7 @@ func (p *parser) objects(root uint64, size int, cut bool) (hasExports bool) {
 //	is huge          1, or 2 with wideAttachmentsKind; if it has attachments and its id is 0
 //	attachments
 func (p *parser) object(root uint64, isRoot bool, hider uint64) {
-	const tornOff, subObjectEnds = 1 << 0, 1 << 1
+	const tornOff, subObjectEnds, destroyIt = 1 << 0, 1 << 1, 1 << 2
 	r, id := &p.r, root
 	if !isRoot {
 		id = p.id()
@@ -71,6 +71,7 @@ func (p *parser) object(root uint64, isRoot bool, hider uint64) {
 	var endFlags uint64
 	if id != 0 {
 		endFlags = r.Uint(3)
+		p.odd(endFlags == destroyIt)
 	}
 	if r.Bool() {
 		p.odd(id == 0)

@@ -232,7 +232,7 @@ func (c *Conn) export(it *item) {
 		return
 	}
 	c.shared.text = c.guids.AppendPath(c.shared.text[:0], it.id)
-	e := span.Export{
+	e := span.ExportedName{
 		Path: c.shared.Catalog.Path(c.shared.text), Channel: Channel, Bits: it.bits, Repeat: c.sides[p.Dir].markExported(it.id), Time: p.Time, Frame: p.Frame,
 	}
 	if u.root != nil {
