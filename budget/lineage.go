@@ -99,7 +99,7 @@ func (c *catalog) addClasses() {
 		k := c.class(sent.Name)
 		k.known, k.declared, k.actor, k.source = sent.Known, k.declared || sent.Known, sent.Actor, sent.Source
 		k.objectName, k.ruledOut, k.fastArrayLike = sent.ObjectName, sent.RuledOut, k.fastArrayLike || sent.FastArrayLike
-		k.largestBlock = max(k.largestBlock, sent.MaxBits)
+		k.largestBlock, k.nameless = max(k.largestBlock, sent.MaxBits), k.nameless || sent.StandIn
 		if sent.Parent != "" {
 			k.adopt(c.class(sent.Parent))
 		}

@@ -31,6 +31,9 @@ type Options struct {
 	// Connection picks one connection by its id, such as "c3", or those of one
 	// client by its address, with or without a port.
 	Connection string
+	// KeyFile is the path of a file with the game's encryption keys: one to a line, as
+	// hex or base64. It is read again when it changes.
+	KeyFile string
 }
 
 // A Summary is what a Decoder knows at the end besides its packets.

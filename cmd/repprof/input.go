@@ -20,6 +20,7 @@ type inputFlags struct {
 	port                int
 	connection          string
 	from, until, warmup time.Duration
+	keyFile             string
 	identify            bool
 	// labels is a flag only of the commands that write a profile.
 	labels labels
@@ -37,6 +38,7 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	f.cmd = cmd
 	addSchemaFlag(cmd, &f.schemas)
 	flags := cmd.Flags()
+	flags.StringVar(&f.keyFile, "key-file", "", "decrypt with the keys in this `file`: one to a line, as hex or base64")
 	flags.IntVar(&f.port, "port", 0, "the server's UDP port (found by itself if left out)")
 	flags.StringVar(&f.connection, "connection", "", "only this connection: an `id` such as c3, or a client's address")
 	flags.DurationVar(&f.from, "from", 0, "start this long after the first packet, such as 90s")
@@ -49,7 +51,7 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 func (f *inputFlags) options() (profile.Options, error) {
 	connection, _, _ := strings.Cut(f.connection, "@") // a sum of profiles adds the run
 	opts := profile.Options{
-		Decode: decode.Options{Maps: inventory.Schema, Port: f.port, Connection: connection},
+		Decode: decode.Options{Maps: inventory.Schema, Port: f.port, Connection: connection, KeyFile: f.keyFile},
 		From:   f.from, Until: f.until, Warmup: f.warmup, Identify: f.identify,
 	}
 	switch {
@@ -67,6 +69,9 @@ func (f *inputFlags) options() (profile.Options, error) {
 func (f *inputFlags) again() (args []string) {
 	for _, path := range f.schemas {
 		args = append(args, "--schema", path)
+	}
+	if f.keyFile != "" {
+		args = append(args, "--key-file", f.keyFile)
 	}
 	if f.port != 0 {
 		args = append(args, "--port", fmt.Sprint(f.port))

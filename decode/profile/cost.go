@@ -146,6 +146,8 @@ type Class struct {
 	Known            bool    `json:"known"`            // the schema declares it
 	Parent           string  `json:"parent,omitempty"` // if not Known: the class that explains it best
 	Actor            bool    `json:"actor,omitempty"`
+	// StandIn is set if Name groups Iris objects whose class the capture lacks.
+	StandIn bool `json:"stand_in,omitempty"`
 	// ObjectName is set if Name is an object's name, since its class is never sent.
 	ObjectName bool `json:"object_name,omitempty"`
 	// RuledOut has, if not Known, declared classes that it cannot be or derive from,

@@ -17,3 +17,11 @@ type Handlers struct {
 	CompressedBits    int64 `json:"compressed_bits,omitempty"`
 	UncompressedBits  int64 `json:"uncompressed_bits,omitempty"`
 }
+
+func (s *summary) writeHandlers() {
+	h := &s.Handlers
+	s.p.Handlers = Handlers{
+		Encryption: h.Encryption, DecryptedPackets: h.Decrypted, NoKeyPackets: h.NoKey, WrongKeyPackets: h.WrongKey, DamagedPackets: h.Damaged,
+		CompressedPackets: h.Compressed, CompressedBits: h.CompressedBits, UncompressedBits: h.UncompressedBits,
+	}
+}

@@ -1,8 +1,10 @@
 package profile
 
+import "repprof/decode/span"
+
 // StateRow is the name of a class's row of Iris state. A state has no length, so the
 // row holds the class's properties and whatever follows them in their batch.
-const StateRow = "(state)"
+const StateRow = span.StateRow
 
 // Iris describes the traffic of the connections that replicate with Iris. Any
 // property, struct or RPC of theirs may lie unseen in a StateRow, and the RPCs that
@@ -22,4 +24,17 @@ type Iris struct {
 	// DebugBits is the part of the category block_header that the engine's debug
 	// variables add, and that normal traffic lacks.
 	DebugBits int64 `json:"debug_bits,omitempty"`
+}
+
+func (s *summary) writeIris() {
+	from := &s.Iris
+	s.p.Iris = Iris{
+		Connections: from.Connections, Layout: from.Layout,
+		CombinedBits: from.CombinedBits, UnknownClassBits: from.UnknownClassBits, DebugBits: from.DebugBits,
+	}
+	for i := range s.p.Costs {
+		if c := &s.p.Costs[i]; c.Name == StateRow && from.Connections > 0 {
+			s.p.Iris.StateBits += c.Bits
+		}
+	}
 }

@@ -53,6 +53,8 @@ func (all *builders) profile(source Source) *Profile {
 	s.writeDeclared()
 	s.writeActors()
 	s.writeExports()
+	s.writeIris()
+	s.writeHandlers()
 	s.writeTimeline()
 	for i, kind := range evidenceKinds {
 		kind.write(s.evidence[i], s)

@@ -88,6 +88,7 @@ func (s *summary) writeClasses() {
 		c := Class{Name: k.Name, Instances: s.instances(k)}
 		if src := k.Src; src != nil {
 			c.Known, c.Actor, c.ObjectName, c.Parent = src.Schema != nil, src.Actor, src.Instance, src.Parent
+			c.StandIn = src.StandIn
 		}
 		if c.Known {
 			c.Source, c.Parent = k.Src.Schema.Source, ""

@@ -72,6 +72,9 @@ type Conn struct {
 	Late   bool // the capture starts after its handshake
 	// Schema is what it is decoded with; Welcome may replace it. Nil in a replay.
 	Schema *schema.Schema
+	// Iris is empty unless it replicates with Iris. Then it is the release whose
+	// layout its bunches fit best, such as "5.6".
+	Iris string
 }
 
 // A Packet is one datagram, or one packet of a replay.
@@ -99,6 +102,11 @@ type Packet struct {
 	// capture point, or 0. The means of both directions add up to the round trip.
 	Echo time.Duration
 
+	// Handled is nil unless a packet handler had encrypted or compressed it. Once it
+	// is decrypted, Data holds it as it would be with that handler idle.
+	Handled *Handled
+	Iris    IrisBits
+
 	Overhead [Property]int32 // bits, by category
 	Bunches  []Bunch
 	Blocks   []Block
@@ -116,6 +124,24 @@ type Packet struct {
 	// held. Every Start is a bit offset into it. It suits bitio.Reader.Reset.
 	Data []byte
 }
+
+// Handled says what packet handlers had done to a packet. One that could not be
+// decrypted, or that is compressed, is also Broken.
+type Handled struct {
+	// Encryption is "AES-GCM", "AES" or "DTLS": the handler that was undone, or that
+	// the packet looks like. It is empty if the packet was only compressed.
+	Encryption string
+	// At most one of these is set, if it stays encrypted. Damaged means that its
+	// connection's key is known, and does not open it.
+	NoKey, WrongKey, Damaged bool
+	// WereDamaged is how many of the connection's WrongKey packets this one shows to have been Damaged.
+	WereDamaged int32
+	// These are its sizes after and before Oodle compression, or 0.
+	CompressedBytes, PlainBytes int32
+}
+
+// IrisBits are parts of what a packet reports of Iris. The profile's Iris explains them.
+type IrisBits struct{ CombinedBits, UnknownClassBits, DebugBits int32 }
 
 // A Range is the part [From:To] of one of a packet's slices.
 type Range struct{ From, To int32 }
@@ -157,6 +183,9 @@ const (
 	Partial // a piece if OnWire, the joined whole if Delivered
 	Exports // it holds GUID exports
 	NoActor // its channel is not an actor channel
+	// Iris marks a bunch of the DataStream channel, which has NoActor and no blocks. Each
+	// actor's batch in it follows as a bunch that is Iris and Delivered, but not OnWire.
+	Iris
 )
 
 // Has reports whether all of want are set.
@@ -170,6 +199,7 @@ type Block struct {
 	HeaderBits    int32  // just before Start
 	HasProperties bool
 	Deleted       bool // it deletes the sub-object, and has no payload
+	Iris          bool // it is a state or an RPC of Iris, and a single span
 	Spans         Range
 }
 

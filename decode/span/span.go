@@ -12,6 +12,8 @@ type Class struct {
 	// Instance is set if Name is an object's name, since its class is never sent.
 	Instance bool
 	Actor    bool
+	// StandIn is set if Name groups Iris objects whose class the capture lacks.
+	StandIn bool
 	// Parent is the known class that explains it best at the moment, or "".
 	Parent string
 }
@@ -86,7 +88,7 @@ type Span struct {
 	Bits  int32 // the head included
 	// Value is given with each Kind. For the Top or Member of a plain array it is
 	// the new element count, and for an unknown field the least number of fields
-	// that its class can have.
+	// that its class can have. For an Iris RPC it is 1 if the call is reliable.
 	Value int32
 	// Head is the handle, field header or send bit that comes before the value.
 	// A parameter that was not sent has Bits equal to Head.
@@ -111,6 +113,10 @@ const (
 	ReasonPropertySums   = "property checksums"
 	ReasonTooManyObjects = "past a decoder limit"
 )
+
+// StateRow names the row of a class's Iris state, which has no length and so holds
+// the rest of its batch.
+const StateRow = "(state)"
 
 // NoClass is the class name of unattributed bits that belong to no object.
 const NoClass = "(packets)"

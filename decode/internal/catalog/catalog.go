@@ -38,6 +38,8 @@ type Catalog struct {
 	entries []*Entry
 	byKey   map[key]*Entry
 	rows    int32
+	paths   map[string]string
+	path    []byte
 }
 
 // Entry returns what is known of a class that came from c.
@@ -100,6 +102,13 @@ func (c *Catalog) Channel(index uint32) *span.Class {
 	var buf [24]byte
 	name := strconv.AppendUint(append(buf[:0], "channel "...), uint64(index), 10)
 	return c.intern(key{name: string(name), blind: span.ReasonNotOpened, actor: true}, nil)
+}
+
+// StandIn returns what Iris objects are grouped under when the capture lacks their class.
+func (c *Catalog) StandIn(name string, actor bool) *span.Class {
+	class := c.intern(key{name: name, blind: span.ReasonNotOpened, actor: actor}, nil)
+	class.StandIn = true
+	return class
 }
 
 // None returns the class of bits that belong to no object.

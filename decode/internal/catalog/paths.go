@@ -24,3 +24,21 @@ func WithoutSuffix(name string) string {
 	}
 	return name
 }
+
+// Path returns an exported object's name with those of its outers. It makes the text
+// once, though every client is sent it.
+func (c *Catalog) Path(guids *View, guid uint64) string {
+	const maxPaths, maxPathBytes = 1 << 12, 1024
+	c.path = guids.AppendPath(c.path[:0], guid)
+	c.path = c.path[:min(len(c.path), maxPathBytes)]
+	path, known := c.paths[string(c.path)]
+	if !known {
+		if c.paths == nil || len(c.paths) >= maxPaths {
+			c.paths = map[string]string{}
+		}
+		raw := string(c.path)
+		path = WithoutPIE(raw)
+		c.paths[raw] = path
+	}
+	return path
+}

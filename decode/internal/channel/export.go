@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"repprof/decode/internal/catalog"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/internal/wire"
@@ -15,8 +14,6 @@ const (
 	maxWaitingExports = 1 << 12
 	// maxSentWords bounds the set of exported GUIDs, which is then forgotten. That can only hide a repeat.
 	maxSentWords = 1 << 12
-	maxPaths     = 1 << 12
-	maxPathBytes = 1024
 )
 
 // exports follows the names that one connection is sent.
@@ -97,26 +94,9 @@ func (t *Table) reportExports(index uint32, actor *span.Class) {
 		return
 	}
 	for _, e := range x.waiting[index] {
-		e.Path, e.Actor, e.Channel = t.path(e.guid), actor, index
+		e.Path, e.Actor, e.Channel = t.shared.Catalog.Path(t.GUIDs, e.guid), actor, index
 		t.Packet.Exports = append(t.Packet.Exports, e.ExportedName)
 	}
 	x.count -= len(x.waiting[index])
 	delete(x.waiting, index)
-}
-
-// path makes the text once, though every client is sent it.
-func (t *Table) path(guid uint64) string {
-	s := t.shared
-	s.path = t.GUIDs.AppendPath(s.path[:0], guid)
-	s.path = s.path[:min(len(s.path), maxPathBytes)]
-	path, known := s.paths[string(s.path)]
-	if !known {
-		if s.paths == nil || len(s.paths) >= maxPaths {
-			s.paths = map[string]string{}
-		}
-		raw := string(s.path)
-		path = catalog.WithoutPIE(raw)
-		s.paths[raw] = path
-	}
-	return path
 }

@@ -29,8 +29,6 @@ type Shared struct {
 	Channels, SubObjects, HeldBytes int
 
 	spare  []bitio.Writer // the storage of groups that have ended
-	paths  map[string]string
-	path   []byte
 	guids  []uint64
 	tokens []wire.Token
 	header wire.BlockHeader // kept here, since a Classifier would make it escape
@@ -118,6 +116,13 @@ type State struct {
 func (t *Table) State(index uint32) State {
 	ch := t.channel(index)
 	return State{ch.name, ch.actor, ch.class != nil}
+}
+
+// SetName gives a channel the type that its missing opening bunch would have.
+func (t *Table) SetName(index, name uint32) {
+	ch := t.channel(index)
+	t.close(ch)
+	ch.name, ch.actor = name, nil
 }
 
 // A Piece is a bunch on its way to being delivered.

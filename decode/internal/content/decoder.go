@@ -69,6 +69,9 @@ func (d *Decoder) blocks(c *Conn, p *span.Packet, fresh bool) (final bool) {
 	final = true
 	for i := range p.Blocks {
 		b := &p.Blocks[i]
+		if b.Iris {
+			continue
+		}
 		b.Spans.From = int32(len(d.read.spans))
 		if b.Bits > 0 {
 			k, o := d.class(b.Class), complete

@@ -44,10 +44,16 @@ func Span(list *[]span.Span, row *span.Row, start, head, bits int, kind span.Kin
 	return s
 }
 
-// Loose adds bits that lie in no block. They must come before the spans of blocks.
+// Loose adds bits that lie in no block, before the spans of blocks.
 func Loose(p *span.Packet, row *span.Row, start, bits int32) {
-	p.Spans = append(p.Spans, span.Span{Row: row, Start: start, Bits: bits})
+	p.Spans = slices.Insert(p.Spans, int(p.Loose.To), span.Span{Row: row, Start: start, Bits: bits})
 	p.Loose.To++
+	for i := range p.Blocks {
+		if k := &p.Blocks[i]; k.Iris { // no others have their spans yet
+			k.Spans.From++
+			k.Spans.To++
+		}
+	}
 }
 
 // Data adds bytes to p.Data, which ends in bitio.Slack, and returns their bit offset.

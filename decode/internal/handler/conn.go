@@ -46,17 +46,19 @@ type Conn struct {
 }
 
 // NewConn returns nil for a dialect that has no handler's flag, whose packets are
-// all plain. likely is what the server's first connection looked like. The keyring
-// may be nil.
-func NewConn(d wire.Dialect, keyring *Keyring, likely Shape) *Conn {
+// all plain. likely is what the server's first connection showed. The keyring may be nil.
+func NewConn(d wire.Dialect, keyring *Keyring, likely Handlers) *Conn {
 	if d.PrefixBits == 0 || !d.Handlers {
 		return nil
 	}
 	c := &Conn{dialect: d, decrypter: decrypter{keyring: keyring}}
 	for i, shape := range shapes {
-		if shape == likely {
-			c.survey.fits[i], c.handled = enoughShaped, enoughShaped
+		if shape == likely.Shape || shape == (Shape{Kind: likely.Decrypted}) {
+			c.survey.fits[i] = enoughShaped
 		}
+	}
+	if likely.Shape.Kind != None {
+		c.handled = enoughShaped
 	}
 	return c
 }
@@ -82,6 +84,16 @@ func (c *Conn) Open(data []byte, end int) ([]byte, Result) {
 	}
 	c.survey.observe(r, end, c.dialect.PrefixBits, decrypted)
 	return data, c.explain(r, result)
+}
+
+// Peek returns a copy of a data packet that is decrypted with the connection's key,
+// or else data itself. It learns nothing from it.
+func (c *Conn) Peek(data []byte) []byte {
+	r := body(data, &c.dialect)
+	if c.key != nil && c.sealed.Read(data, r, c.cipher.form) && c.open(data, r.Pos(), c.key, c.cipher) {
+		return c.plain.Padded()
+	}
+	return data
 }
 
 // explain completes the result of a packet that stays unreadable. One that looks

@@ -17,12 +17,21 @@ type Sample struct {
 	End int
 }
 
-// A Detection is what the first datagrams of a flow show of its handlers.
-type Detection struct {
+// Handlers are those that a flow's packets have been through.
+type Handlers struct {
 	// Decrypted is the handler that a key has undone, or None.
 	Decrypted Kind
-	// Shape is the handler that still hides some packets, and Hidden how many.
-	Shape  Shape
+	// Shape is the handler that still hides some packets.
+	Shape Shape
+}
+
+// LacksKey reports whether the packets that are hidden are encrypted.
+func (h Handlers) LacksKey() bool { return h.Shape.Kind != None && !h.Shape.Kind.Compresses() }
+
+// A Detection is what the first datagrams of a flow show of its handlers.
+type Detection struct {
+	Handlers
+	// Hidden is how many samples the Shape hides.
 	Hidden int
 	// Plain is the samples that are not hidden, decrypted where they had to be.
 	Plain []Sample

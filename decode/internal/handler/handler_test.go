@@ -50,7 +50,7 @@ func keyring(t testing.TB, numbers ...int) *Keyring {
 func newConn(prefixBits int, k *Keyring, likely Shape) *Conn {
 	d := wire.Latest()
 	d.PrefixBits = prefixBits
-	return NewConn(d, k, likely)
+	return NewConn(d, k, Handlers{Shape: likely})
 }
 
 var forms = []struct {

@@ -115,7 +115,7 @@ func (s *survey) countsOn(r bitio.Reader, end int) bool {
 	first, counter := r.Uint(8), r.Wide(64)
 	last, next := s.nonces[end], nonce{first | r.Uint(24)<<8, counter}
 	s.nonces[end] = next
-	return last.fixed == 0 || last.fixed == next.fixed && next.counter-last.counter+maxGap < 2*maxGap
+	return last.fixed == 0 || last.fixed == next.fixed && next != last && next.counter-last.counter+maxGap < 2*maxGap
 }
 
 // isDTLS looks for the handler's two flags, and then the header of a record.

@@ -20,8 +20,12 @@ import (
 // Channel is the index of the DataStream channel, which carries everything.
 const Channel = 2
 
-// reasonGamesOwn names the bits of a stream, token or attachment that a game has added.
-const reasonGamesOwn = "game's own Iris data"
+// The reasons that name unattributed rows. Unlike a classic bunch, these bits may be any object's.
+const (
+	reasonBadBunch   = "Iris data does not parse"
+	reasonUnfinished = "unfinished Iris parts"
+	reasonGamesOwn   = "game's own Iris data" // a stream, token or attachment that it has added
+)
 
 // Shared is what connections that are never used at the same time have in common.
 type Shared struct {
@@ -41,8 +45,8 @@ type Shared struct {
 
 // A Conn follows the DataStream channel of one connection.
 type Conn struct {
-	// Faults counts the bunches that did not parse under any layout.
-	Faults int
+	// Read counts the bunches that parsed under some layout, and Faults the others.
+	Read, Faults int
 
 	shared  *Shared
 	info    *span.Conn
@@ -101,9 +105,10 @@ func (c *Conn) Bunch(p *span.Packet, start, bits int32) {
 	c.finder.read(int(bits), func(l layout) trial { return parser.bunch(p.Data, int(start), int(start+bits), l) })
 	if parser.end == endsBadly {
 		c.Faults++
-		c.unread(span.ReasonBadBunch, start, bits)
+		c.unread(reasonBadBunch, start, bits)
 		return
 	}
+	c.Read++
 	if release := c.finder.release(); release != c.release {
 		c.release, c.info.Iris = release, release.String()
 	}

@@ -190,7 +190,7 @@ func TestAFirstPartNamesAnUnfinishedHugeObject(t *testing.T) {
 
 	r = newRig(t).batches(v56, parts(0, all[1], all[2]))
 	r.now += partWait + time.Second
-	r.batches(v56, update(2, 1)).expect(map[string]int{"(packets).unfinished partial bunch": 2 * 1024})
+	r.batches(v56, update(2, 1)).expect(map[string]int{"(packets)." + reasonUnfinished: 2 * 1024})
 	r.end()
 }
 

@@ -14,7 +14,7 @@ const (
 	maxSubObjects = 1 << 13
 	maxGone       = 1 << 8
 	// maxStandIns bounds a shard's classes of unnamed objects. Later ones share one.
-	maxStandIns = 1 << 11
+	maxStandIns = 1 << 9
 )
 
 // A certainty says how well an object's class is known. Higher is better.
@@ -36,6 +36,9 @@ type object struct {
 	subs     []*object
 	state    *span.Row
 }
+
+// wasCreated reports whether the capture has the creation of o, which may be nil.
+func (o *object) wasCreated() bool { return o != nil && o.creation.present }
 
 // find returns the object with an id. root is nil for a root. created is its
 // creation header, if the batch in hand has that.

@@ -28,7 +28,11 @@ func (c *Conn) report(r *reading, header int32) {
 		if len(items) == 0 {
 			continue
 		}
+		before := c.objects[b.root]
 		c.begin(c.rootOf(b, items), items[0].start)
+		if now := c.objects[b.root]; now.wasCreated() && !before.wasCreated() {
+			c.unit.bunch.Flags |= span.Open
+		}
 		if c.unit.root != nil {
 			c.frame(header)
 			header = 0
@@ -73,7 +77,7 @@ func (c *Conn) findRoot(id uint64) *object {
 func (c *Conn) begin(root *object, start int32) {
 	first := int32(len(c.p.Blocks))
 	c.unit = unit{root: root, bunch: span.Bunch{
-		Flags: span.Delivered, Pieces: 1, Slices: 1, Channel: Channel, Start: start, Blocks: span.Range{From: first},
+		Flags: span.Iris | span.Delivered, Pieces: 1, Slices: 1, Channel: Channel, Start: start, Blocks: span.Range{From: first},
 	}}
 }
 
@@ -119,7 +123,7 @@ func (c *Conn) item(it *item, r *reading) {
 	case itemOpaque:
 		c.lose(reasonGamesOwn, it)
 	case itemBad:
-		c.lose(span.ReasonBadBunch, it)
+		c.lose(reasonBadBunch, it)
 	case itemCreation:
 		p.Overhead[span.Spawn] += it.bits
 		u.bunch.SpawnBits += it.bits
@@ -171,7 +175,7 @@ func (c *Conn) lose(reason string, it *item) {
 
 func (c *Conn) state(it *item, isSized bool) {
 	if c.unit.root == nil {
-		c.lose(span.ReasonBadBunch, it)
+		c.lose(reasonBadBunch, it)
 		return
 	}
 	o := c.object(it.id)
@@ -189,7 +193,7 @@ func (c *Conn) call(it *item) {
 	case c.unit.root != nil:
 		c.callOnRoot(it)
 	case it.call.root == 0:
-		c.lose(span.ReasonUnknownClass, it)
+		c.lose(reasonBadBunch, it)
 	default: // it is in the connection's own queue, and names its object
 		queue := c.unit
 		c.begin(c.findRoot(it.call.root), it.start)
@@ -231,9 +235,8 @@ func (c *Conn) export(it *item) {
 	if it.id == 0 || c.guids.Path(it.id).Name == "" {
 		return
 	}
-	c.shared.text = c.guids.AppendPath(c.shared.text[:0], it.id)
 	e := span.ExportedName{
-		Path: c.shared.Catalog.Path(c.shared.text), Channel: Channel, Bits: it.bits, Repeat: c.sides[p.Dir].markExported(it.id), Time: p.Time, Frame: p.Frame,
+		Path: c.shared.Catalog.Path(c.guids, it.id), Channel: Channel, Bits: it.bits, Repeat: c.sides[p.Dir].markExported(it.id), Time: p.Time, Frame: p.Frame,
 	}
 	if u.root != nil {
 		e.Actor = u.root.Class

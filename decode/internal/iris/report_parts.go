@@ -11,7 +11,7 @@ import (
 func (c *Conn) hold(it *item, r *reading) {
 	// Parts that hold each other could be read without end.
 	if r.isJoined && it.id == 0 {
-		c.lose(span.ReasonBadBunch, it)
+		c.lose(reasonBadBunch, it)
 		return
 	}
 	held := heldPart{part: it.part, id: it.id, head: it.head, bits: it.bits - it.head}
@@ -66,13 +66,13 @@ func (c *Conn) reportWhole(w *whole) {
 // returns nil if that is nothing, and the reason for what is left.
 func (c *Conn) readWhole(w *whole, start int) (r *reading, reason string) {
 	first, parser, data := w.first(), &c.shared.parser, c.p.Data
-	end, reason := start+w.bitsBeforeGap(), span.ReasonUnfinished
+	end, reason := start+w.bitsBeforeGap(), reasonUnfinished
 	var parse func(layout) trial
 	switch isHuge := first.kind == blobHuge && first.id == 0; {
 	case !w.hasFirst():
 		return nil, reason
 	case isHuge && w.isComplete():
-		parse, reason = func(l layout) trial { return parser.huge(data, start, end, l) }, span.ReasonBadBunch
+		parse, reason = func(l layout) trial { return parser.huge(data, start, end, l) }, reasonBadBunch
 	case isHuge:
 		parse = func(l layout) trial { return parser.hugeStart(data, start, end, l) }
 	case first.kind != blobRPC:
@@ -81,7 +81,7 @@ func (c *Conn) readWhole(w *whole, start int) (r *reading, reason string) {
 		parse = func(l layout) trial {
 			return parser.largeRPC(data, start, end, l, first.root, first.id, first.reliable)
 		}
-		reason = span.ReasonBadBunch
+		reason = reasonBadBunch
 	default:
 		return nil, reason
 	}

@@ -32,6 +32,9 @@ type side struct {
 	settled, known int64
 	// unseen is the newest packet that arrived, but whose bunches the capture lacks.
 	unseen int64
+	// hidden counts its packets that are in the capture with no sequence that can be read,
+	// and that no ack has accounted for yet.
+	hidden int
 
 	sent     queue.Queue[sentPacket] // in the capture, and not settled
 	inFlight queue.Queue[sentBunch]  // reliable bunches whose fate it does not know
@@ -189,6 +192,9 @@ func (c *Conn) settle(s *side, h *wire.PacketHeader, ack int64, skipped bool) {
 		switch {
 		case !delivered && !unknown:
 			p.Lost++
+		case !captured && s.hidden > 0:
+			s.hidden--
+			s.unseen = max(s.unseen, seq)
 		case !captured:
 			p.Missed++
 			fallthrough

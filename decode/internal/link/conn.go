@@ -6,6 +6,7 @@ import (
 	"repprof/decode/internal/catalog"
 	"repprof/decode/internal/channel"
 	"repprof/decode/internal/emit"
+	"repprof/decode/internal/iris"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/internal/wire"
@@ -23,16 +24,19 @@ type Counts struct {
 	// Headed are the broken packets whose sequence made sense, and Recovered the
 	// packets that parsed after one had not.
 	Headed, Recovered int
-	// Iris and Encrypted are what the connection has said of itself.
-	Iris, Encrypted bool
+	// Hidden counts the data packets that a handler keeps from being read, which are
+	// not among the others. Compressed of them are Oodle's.
+	Hidden, Compressed int
+	// Encrypted is what the connection has said of itself.
+	Encrypted bool
 }
 
 // Cause returns the likely reason why a connection is unreadable.
 func (c *Counts) Cause() string {
 	switch {
-	case c.Iris:
-		return "iris"
-	case c.Encrypted:
+	case c.Compressed > c.Broken:
+		return "compression"
+	case c.Encrypted, c.Hidden > c.Broken:
 		return "encryption"
 	case 2*c.Headed > c.Broken:
 		return "dialect"
@@ -64,6 +68,10 @@ type Conn struct {
 	slots    int       // its share of MaxSlots
 	faults   int       // of control messages
 
+	iris       *iris.Conn // nil until its channel is met
+	irisTrials int
+	saysIris   bool
+
 	p *span.Packet // being decoded
 }
 
@@ -75,7 +83,7 @@ func (c *Conn) Faults() int { return c.faults + c.channels.Faults + c.channels.O
 func (c *Conn) Spawns() int { return c.channels.Spawns }
 
 // Started reports whether any data packet has followed the handshake.
-func (c *Conn) Started() bool { return c.Parsed+c.Broken > 0 }
+func (c *Conn) Started() bool { return c.Parsed+c.Broken+c.Hidden > 0 }
 
 // Greeted reports whether the capture has the cookie that its sequences start from.
 func (c *Conn) Greeted() bool { return len(c.cookies) > 0 }
@@ -96,7 +104,7 @@ func (c *Conn) Handshake(p *span.Packet, h *wire.Handshake) {
 	const maxCookies = 8
 	p.Conn, p.Handshake, p.Overhead[span.Handshake] = c.Info, true, int32(p.Bits)
 	c.sides[p.Dir].present = true
-	c.Iris = c.Iris || h.Features&wire.FeatureIris != 0
+	c.saysIris = c.saysIris || h.Features&wire.FeatureIris != 0
 	if h.Restart || h.Type == wire.HandshakeInitial || h.Type > wire.HandshakeAck || c.Parsed > 0 || c.Knows(h.Cookie) {
 		return
 	}
@@ -200,6 +208,15 @@ func (c *Conn) unparsed(seq int64, headed bool) {
 	c.unread(reason, 0, int32(p.Bits))
 }
 
+// Hide accounts for a data packet that is still encrypted or compressed, as its Handled says.
+func (c *Conn) Hide(p *span.Packet) {
+	p.Conn, c.p, p.Broken = c.Info, p, true
+	c.Hidden++
+	c.Compressed += int(min(p.Handled.PlainBytes, 1))
+	c.sides[p.Dir].hidden++
+	c.unread(span.ReasonUnreadable, 0, int32(p.Bits))
+}
+
 // unread accounts for bits that belong to no object.
 func (c *Conn) unread(reason string, start, bits int32) {
 	if catalog := c.shared.channels.Catalog; bits > 0 {
@@ -220,6 +237,9 @@ func (c *Conn) Flush(p *span.Packet) {
 			c.channels.Abandon(&s.partial.Group)
 			c.channels.Abandon(&s.stalePartial.Group)
 		}
+	}
+	if c.iris != nil {
+		c.iris.Flush(p)
 	}
 	if p.Dir == span.Down {
 		c.channels.FlushExports()

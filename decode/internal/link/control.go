@@ -12,8 +12,7 @@ import (
 func (c *Conn) otherBunch(b *piece) {
 	p := c.p
 	if c.channels.State(b.Channel).Name == wire.NameDataStream {
-		c.Iris = true
-		c.unread(span.ReasonUnreadable, b.Start, b.Bits)
+		c.dataStream(b)
 		return
 	}
 	p.Overhead[span.Control] += b.Bits
@@ -48,7 +47,7 @@ func (c *Conn) messages(b *piece) {
 		}
 		switch m.ID {
 		case wire.Hello:
-			c.Iris = c.Iris || m.Numbers[2]&wire.FeatureIris != 0
+			c.saysIris = c.saysIris || m.Numbers[2]&wire.FeatureIris != 0
 			c.Encrypted = c.Encrypted || m.Strings[0] != ""
 			if !r.Done() {
 				c.faults++

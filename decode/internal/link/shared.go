@@ -5,6 +5,7 @@ import (
 
 	"repprof/decode/internal/catalog"
 	"repprof/decode/internal/channel"
+	"repprof/decode/internal/iris"
 	"repprof/decode/span"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
@@ -16,9 +17,11 @@ const MaxOwnChannels = 1 << 16
 // Limits on all connections together. Each shard has an equal share.
 const (
 	// MaxSlots bounds the room that all reliable buffers take.
-	MaxSlots    = 1 << 22
-	MaxChannels = 1 << 21
-	MaxObjects  = 1 << 20 // sub-objects on open channels
+	MaxSlots       = 1 << 22
+	MaxChannels    = 1 << 21
+	MaxObjects     = 1 << 20 // sub-objects on open channels
+	MaxIrisObjects = 1 << 22
+	MaxTokenBytes  = 512 << 20 // the names that Iris has given numbers
 	// MaxHeldBytes bounds unfinished partials and bunches that wait for their turn.
 	// What would pass it is unattributed.
 	MaxHeldBytes = 64 << 20
@@ -31,6 +34,7 @@ type Shared struct {
 	Welcomed func(mapName string, r schema.Release) *schema.Schema
 
 	channels channel.Shared
+	iris     iris.Shared
 	shards   int
 	slots    int
 	spare    []*backlog
@@ -40,7 +44,7 @@ type Shared struct {
 
 // NewShared returns that of one among so many shards.
 func NewShared(c *catalog.Catalog, shards int) *Shared {
-	return &Shared{channels: channel.Shared{Catalog: c}, shards: shards}
+	return &Shared{channels: channel.Shared{Catalog: c}, iris: iris.Shared{Catalog: c, MaxHeldBytes: MaxHeldBytes / shards}, shards: shards}
 }
 
 // NewConn follows a connection. Without a schema it still finds blocks, and names
@@ -62,6 +66,10 @@ func (c *Conn) CheckLimits() error {
 		return pastLimit(MaxChannels, "channels are open at once")
 	case s.channels.SubObjects*s.shards > MaxObjects:
 		return pastLimit(MaxObjects, "sub-objects are open at once")
+	case c.iris != nil && s.iris.Objects*s.shards > MaxIrisObjects:
+		return pastLimit(MaxIrisObjects, "Iris objects are known at once")
+	case c.iris != nil && s.iris.TokenBytes*s.shards > MaxTokenBytes:
+		return pastLimit(MaxTokenBytes, "bytes of Iris names are known at once")
 	case s.slots*s.shards > MaxSlots:
 		return pastLimit(MaxSlots, "reliable bunches are outstanding")
 	}
@@ -75,5 +83,8 @@ func pastLimit(limit int, what string) error {
 // Release gives back the connection's share of the limits.
 func (c *Conn) Release() {
 	c.channels.Release()
+	if c.iris != nil {
+		c.iris.Release()
+	}
 	c.takeSlots(-c.slots)
 }

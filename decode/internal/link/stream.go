@@ -86,6 +86,9 @@ func (c *Conn) bunch(r *bitio.Reader, b *bunchAt, packet int64) {
 		p.Overhead[span.BunchHeader] += b.headerBits
 		return
 	}
+	if c.irisTrials < maxIrisTrials {
+		c.detectIris(b)
+	}
 	state := c.channels.State(b.Channel)
 	next := piece{Piece: channel.Piece{BunchHeader: b.BunchHeader, Stale: p.Stale, Start: b.start, OnWire: int32(len(p.Bunches) - 1)}, packet: packet}
 	if u.Flags == span.OnWire && state.Open {

@@ -3,6 +3,8 @@ package probe
 import (
 	"slices"
 
+	"repprof/decode/internal/handler"
+	"repprof/decode/internal/iris"
 	"repprof/internal/bitio"
 	"repprof/internal/engine"
 	"repprof/internal/wire"
@@ -10,12 +12,7 @@ import (
 )
 
 // A Sample is one datagram of a flow.
-type Sample struct {
-	// Data is the payload and bitio.Slack more bytes.
-	Data []byte
-	// End is the end of the flow that sent it: 0 or 1.
-	End int
-}
+type Sample = handler.Sample
 
 // A Framing is how a flow's packets and bunches are laid out.
 type Framing struct {
@@ -24,8 +21,8 @@ type Framing struct {
 	Server  int // the end that is the server
 	// Parsed of the Packets, handshakes aside, end on their last bit.
 	Parsed, Packets int
-	// Actors is how many of those have a bunch for an actor.
-	Actors int
+	// Actors is how many of those have a bunch for an actor, and Iris how many have one of Iris.
+	Actors, Iris int
 }
 
 // Readable reports whether most packets parse.
@@ -43,9 +40,7 @@ const (
 func FindFraming(samples []Sample, given *schema.Wire, greeting *Greeting, server, likely int) Framing {
 	frames := framesToTry(given, greeting)
 	samples, cookie := dataSamples(samples, &frames[0])
-	first := frames[0]
-	first.NetVersion, first.AfterHistoryBits = framingVersions(given)[0], options(given.AfterHistoryBits, 0)[0]
-	first.BunchLengthBound = uint32(options(given.BunchLengthBound, 8*wire.MaxPacketBytes)[0])
+	first := likeliest(frames[0], given)
 	best := Framing{Dialect: first, Server: max(server, 0), Packets: len(samples)}
 	ends := []int{server}
 	if server < 0 {
@@ -74,6 +69,13 @@ func FindFraming(samples []Sample, given *schema.Wire, greeting *Greeting, serve
 		best.Dialect.AfterHistoryBits, best.Dialect.BunchLengthBound = first.AfterHistoryBits, first.BunchLengthBound
 	}
 	return best
+}
+
+// likeliest completes a frame with the stock engine's form of bunches.
+func likeliest(d wire.Dialect, given *schema.Wire) wire.Dialect {
+	d.NetVersion, d.AfterHistoryBits = framingVersions(given)[0], options(given.AfterHistoryBits, 0)[0]
+	d.BunchLengthBound = uint32(options(given.BunchLengthBound, 8*wire.MaxPacketBytes)[0])
+	return d
 }
 
 // dataSamples leaves out handshakes, and all but a few of the packets that hold no bunch.
@@ -214,13 +216,16 @@ func soonAfter(seq, first int) bool {
 func frame(samples []Sample, d wire.Dialect, server int) (f Framing, votes int) {
 	f = Framing{Dialect: d, Server: server, Packets: len(samples)}
 	for _, s := range samples {
-		actors, serverLike, ok := parse(s.Data, &d, s.End == server)
+		actors, hasIris, serverLike, ok := parse(s.Data, &d, s.End == server)
 		if !ok {
 			continue
 		}
 		f.Parsed++
 		if actors {
 			f.Actors++
+		}
+		if hasIris {
+			f.Iris++
 		}
 		if s.End != server {
 			serverLike = -serverLike
@@ -237,7 +242,7 @@ func Fit(samples []Sample, d wire.Dialect, server int) Framing {
 	return f
 }
 
-func parse(data []byte, d *wire.Dialect, fromServer bool) (actors bool, serverLike int, ok bool) {
+func parse(data []byte, d *wire.Dialect, fromServer bool) (actors, hasIris bool, serverLike int, ok bool) {
 	// Clients send only RPCs, which servers send too, so the other signs weigh more.
 	const sure = 8
 	var r bitio.Reader
@@ -246,12 +251,16 @@ func parse(data []byte, d *wire.Dialect, fromServer bool) (actors bool, serverLi
 	f.Read(&r, data, len(data)-bitio.Slack, d)
 	h.Read(&r, d, fromServer)
 	if hasAnchor(d.NetVersion) && !h.Anchored() {
-		return false, 0, false
+		return false, false, 0, false
 	}
 	for r.Left() > 0 {
 		var b wire.BunchHeader
 		b.Read(&r, d)
 		hasProperties := b.Bits > 0 && !b.Partial && r.Peek()&1 != 0
+		if b.Channel == iris.Channel && hasProperties && !b.Reliable && int(b.Bits) <= r.Left() {
+			isIris, hasState := iris.Recognise(data, int32(r.Pos()), b.Bits)
+			hasIris, hasProperties = hasIris || isIris, hasState || !isIris
+		}
 		switch {
 		case b.Channel == wire.ControlChannel && b.Open:
 			serverLike -= sure
@@ -263,5 +272,5 @@ func parse(data []byte, d *wire.Dialect, fromServer bool) (actors bool, serverLi
 		}
 		r.Advance(int(b.Bits))
 	}
-	return actors, serverLike, r.Done() && !f.Handshake
+	return actors, hasIris, serverLike, r.Done() && !f.Handshake
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"repprof/decode/internal/handler"
 	"repprof/decode/internal/probe"
 	"repprof/decode/internal/shard"
 	"repprof/decode/span"
@@ -127,7 +128,7 @@ func (r *Router) connect(f *flow, late bool) *connection {
 	info := &span.Conn{Index: r.started, Client: f.ends[1-f.serverEnd], Server: s.Server, Late: late, Schema: compiled}
 	chosen := r.choice.wants(info)
 	c := &connection{Conn: r.shards.Open(info, s.number, s.Dialect, chosen), flow: f, dialect: s.Dialect, last: r.clock}
-	c.Unreadable = s.opaque
+	c.Unreadable, c.Handlers = s.opaque, handler.NewConn(s.Dialect, r.keyring, s.handlers)
 	r.started++
 	r.chosen, s.used = r.chosen || chosen, s.used || chosen
 	if f.conn != nil {

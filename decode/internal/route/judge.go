@@ -48,8 +48,8 @@ func (r *Router) judge(f *flow, now bool) bool {
 	}
 	now = now || r.now-q.start > strangerWait && !q.playing
 	if s != nil {
-		fit := probe.Fit(q.samples, s.Dialect, end)
-		if fit.Parsed >= enoughParsed-1 && fit.Readable() || len(q.samples) == 0 && now {
+		fit := r.flowOf(q, end, end).Fit(s.Dialect)
+		if fit.Parsed+fit.Iris >= enoughParsed-1 && fit.Readable() || fit.Hidden > 0 || len(q.samples) == 0 && now {
 			f.server, f.serverEnd = s, end
 		}
 		return now || f.server != nil || fit.Packets >= enoughToDismiss
@@ -57,10 +57,16 @@ func (r *Router) judge(f *flow, now bool) bool {
 	return r.judgeStranger(f, now)
 }
 
+// flowOf returns what the probe needs of an inquiry.
+func (r *Router) flowOf(q *inquiry, server, likely int) *probe.Flow {
+	given := r.Schemas.given.Wire()
+	return &probe.Flow{Samples: q.samples, Given: &given, Greeting: q.greeting, Keyring: r.keyring, Server: server, Likely: likely}
+}
+
 // judgeStranger judges a flow that has no handshake, and no known server.
 func (r *Router) judgeStranger(f *flow, now bool) bool {
-	q, given := f.inquiry, r.Schemas.given.Wire()
-	if len(q.samples) < enoughParsed {
+	q := f.inquiry
+	if len(q.samples) < enoughParsed && r.port == 0 {
 		return now
 	}
 	known, likely := -1, 0
@@ -73,31 +79,32 @@ func (r *Router) judgeStranger(f *flow, now bool) bool {
 	if a, b := f.ends[0].Port(), f.ends[1].Port(); b == defaultPort || b < a && a != defaultPort {
 		likely = 1
 	}
-	framing := probe.FindFraming(q.samples, &given, nil, known, likely)
-	if framing.Parsed < enoughParsed || !framing.Readable() {
+	found := r.flowOf(q, known, likely).Examine()
+	// A single bunch of Iris has more in it that noise would get wrong than several classic packets.
+	if (found.Parsed < enoughParsed && found.Iris == 0 || !found.Readable()) && found.Hidden == 0 {
 		return now || len(q.samples) >= enoughToDismiss
 	}
 	if !r.heardEnough(q, true) && !now {
 		return false
 	}
-	r.adopt(f, &framing, probe.Try(q.samples, &framing, framing.Dialect.NetVersion, nil))
+	r.adopt(f, &found, probe.Try(found.Plain, &found.Framing, found.Dialect.NetVersion, nil))
 	return true
 }
 
 // judgeGreeted judges a flow whose handshake has shown it to be a game's.
 func (r *Router) judgeGreeted(f *flow, now bool) bool {
-	q, given := f.inquiry, r.Schemas.given.Wire()
-	framing := probe.FindFraming(q.samples, &given, q.greeting, q.server, q.server)
-	trial := probe.Try(q.samples, &framing, framing.Dialect.NetVersion, nil)
+	q := f.inquiry
+	found := r.flowOf(q, q.server, q.server).Examine()
+	trial := probe.Try(found.Plain, &found.Framing, found.Dialect.NetVersion, nil)
 	switch {
 	case now, r.now-q.start > loadingWait, r.now-f.last > silenceWait:
-	case !framing.Readable() && framing.Packets >= enoughUnread:
+	case !found.Readable() && found.Packets >= enoughUnread, found.Hidden >= enoughUnread:
 	case trial.Map != "" && r.Schemas.own(trial.Map) != nil:
-	case r.heardEnough(q, framing.Actors+trial.Spawns > 0):
+	case r.heardEnough(q, found.Actors+trial.Spawns > 0):
 	default:
 		return false
 	}
-	r.adopt(f, &framing, trial)
+	r.adopt(f, &found, trial)
 	return true
 }
 
@@ -110,30 +117,36 @@ func (r *Router) heardEnough(q *inquiry, playing bool) bool {
 }
 
 // adopt makes f a game's flow, and tells its server what the flow has shown.
-func (r *Router) adopt(f *flow, framing *probe.Framing, trial probe.Trial) {
-	q := f.inquiry
+func (r *Router) adopt(f *flow, found *probe.Finding, trial probe.Trial) {
+	q, framing := f.inquiry, &found.Framing
 	s, err := r.servers.at(f.ends[framing.Server])
 	if err != nil {
 		r.fail(err)
 		return
 	}
 	f.server, f.serverEnd = s, framing.Server
+	if found.LacksKey() && s.inquiries > 0 {
+		return
+	}
 	if s.inquiries++; s.inquiries > 1 && trial.Parsed == 0 {
 		s.settled = s.inquiries >= maxInquiries
 		return
 	}
 	s.mapName = cmp.Or(trial.Map, s.mapName)
 	given := r.Schemas.wire(s.mapName)
-	found, err := probe.FindRelease(q.samples, framing, q.greeting, &given, func(release schema.Release) (*schema.Schema, error) {
+	releases, err := probe.FindRelease(found.Plain, framing, q.greeting, &given, func(release schema.Release) (*schema.Schema, error) {
 		return r.Schemas.compile(s.mapName, release)
 	})
 	r.fail(err)
-	s.release, s.Dialect, s.Overruled = found.Best, framing.Dialect, found.Overruled
-	s.Dialect.NetVersion, s.Oldest, s.Newest = found.Best.NetVersion, found.Oldest.NetVersion, found.Newest.NetVersion
-	s.OldestRelease = found.Oldest.Engine
-	s.Detected = r.Schemas.given.Wire().NetVersion == nil || found.Overruled != schema.Release{}
-	s.opaque = !framing.Readable()
+	s.release, s.Dialect, s.Overruled = releases.Best, framing.Dialect, releases.Overruled
+	s.Dialect.NetVersion, s.Oldest, s.Newest = releases.Best.NetVersion, releases.Oldest.NetVersion, releases.Newest.NetVersion
+	s.OldestRelease = releases.Oldest.Engine
+	s.Detected = r.Schemas.given.Wire().NetVersion == nil || releases.Overruled != schema.Release{}
+	s.opaque, s.handlers = !framing.Readable() && found.Hidden == 0, found.Handlers
 	// A later join can still teach more to a server that was met without one.
 	conclusive := trial.Spawns > 0 || r.Schemas.own(s.mapName) != nil && given.NetVersion != nil && trial.Parsed > 0 || s.opaque
+	if found.Hidden > 0 {
+		conclusive = r.keyring == nil || !found.LacksKey() // the next client's key may be there
+	}
 	s.settled = q.greeting != nil && conclusive || s.inquiries >= maxInquiries
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"repprof/capture"
+	"repprof/decode/internal/handler"
 	"repprof/decode/internal/shard"
 	"repprof/decode/span"
 	"repprof/replication/schema"
@@ -18,6 +19,7 @@ type Options struct {
 	Maps       func(mapName string) *schema.Set
 	Port       int
 	Connection string
+	KeyFile    string
 }
 
 // A Summary is that of package decode.
@@ -32,9 +34,10 @@ type Router struct {
 	// Schemas may be replaced before the first datagram, by one that earlier runs have filled.
 	Schemas *Schemas
 
-	port   uint16
-	choice choice
-	shards *shard.Group
+	port    uint16
+	choice  choice
+	keyring *handler.Keyring // nil without a key file
+	shards  *shard.Group
 
 	intake    intake
 	batch     *batch // of the datagrams that Datagram has queued
@@ -65,6 +68,9 @@ func New(opts Options, sinks shard.Sinks) (*Router, error) {
 	})
 	var err error
 	r.choice, err = parseChoice(opts)
+	if err == nil && opts.KeyFile != "" {
+		r.keyring, err = handler.OpenKeyring(opts.KeyFile)
+	}
 	// With Maps, the files may need that schema beneath them before they make sense.
 	if err == nil && opts.Maps == nil && opts.Schema != nil {
 		_, err = r.Schemas.compile("", schema.Release{})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 
+	"repprof/decode/internal/handler"
 	"repprof/decode/span"
 	"repprof/replication/schema"
 )
@@ -28,6 +29,7 @@ type server struct {
 	inquiries int
 	settled   bool // its dialect is as well known as it will be
 	opaque    bool // its first packets did not parse
+	handlers  handler.Handlers
 
 	parsedBits, brokenBits int64
 }
@@ -79,12 +81,13 @@ func (r *Router) review() {
 
 // assess calls a server unreadable for as long as most of its bits do not parse.
 func (c *connection) assess(ended bool) {
+	isEnough := func(faults int) bool { return faults >= enoughBroken || ended && faults > 0 }
 	switch s := c.flow.server; {
-	case c.Iris || s.Unreadable == "iris":
+	case isEnough(c.IrisFaults()) || s.Unreadable == "iris":
 		s.Unreadable = "iris"
 	case s.brokenBits <= s.parsedBits:
 		s.Unreadable = ""
-	case c.Broken >= enoughBroken || ended && c.Broken > 0:
+	case isEnough(c.Broken + c.Hidden):
 		s.Unreadable, c.Unreadable = c.Cause(), c.Broken > c.Parsed
 	}
 }

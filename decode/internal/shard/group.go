@@ -11,6 +11,7 @@ import (
 
 	"repprof/decode/internal/catalog"
 	"repprof/decode/internal/content"
+	"repprof/decode/internal/handler"
 	"repprof/decode/internal/link"
 	"repprof/decode/span"
 	"repprof/internal/queue"
@@ -51,6 +52,8 @@ type Conn struct {
 	*link.Conn
 	// ParsedBits and BrokenBits sum its data packets, until the caller takes them.
 	ParsedBits, BrokenBits int64
+	// Handlers is for the caller to set, if its packets can have been through any.
+	Handlers *handler.Conn
 
 	shard   *shard
 	content content.Conn
@@ -58,6 +61,9 @@ type Conn struct {
 	active  bool
 	pending queue.Queue[*Datagram]
 	held    *holding
+
+	lastResult  handler.Result
+	lastHandled *span.Handled
 }
 
 // A Datagram is one of a game's.

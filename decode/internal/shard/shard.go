@@ -104,7 +104,11 @@ func (s *shard) begin(d *Datagram, dir span.Direction) *span.Packet {
 }
 
 func (s *shard) receive(c *Conn, p *span.Packet) {
-	c.Receive(p)
+	if c.Handlers == nil || p.Cut || c.undoHandlers(p) {
+		c.Receive(p)
+	} else {
+		c.Hide(p)
+	}
 	if p.Broken {
 		c.BrokenBits += int64(p.Bits)
 	} else {

@@ -71,7 +71,7 @@ var model = newTable(
 	),
 	of[profile.Class](
 		key("Name", "Direction"), ranked("Bits"), each("Usage"), add("UnattributedBits"), elsewhere("Instances"),
-		ifBoth(most("Known")), most("Actor", "ObjectName", "FastArrayLike"), common("RuledOut"), same("Parent", "Source"),
+		ifBoth(most("Known")), most("Actor", "StandIn", "ObjectName", "FastArrayLike"), common("RuledOut"), same("Parent", "Source"),
 	),
 	of[profile.Struct](
 		key("Name"), ranked("Bits"), each("Down", "Up", "Members"), add("Count", "Bits"), most("MaxBits"),

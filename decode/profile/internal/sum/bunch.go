@@ -38,6 +38,9 @@ func (s *Sum) bunch(u *span.Bunch) {
 	if owner != nil {
 		s.own(owner, u, &l)
 	}
+	if u.Flags.Has(span.Iris) {
+		return // the engine's limits on a bunch are not those of a batch
+	}
 	largest := l.heaviest
 	if l.repeats {
 		largest = s.weigh(u)
@@ -97,7 +100,7 @@ func (s *Sum) block(u *span.Bunch, k *span.Block, owner *Class, l *load) {
 			if sp.Row.Kind == span.Property {
 				s.Replicated = true
 			} else {
-				s.field(top, u, l)
+				s.field(top, u.Flags.Has(span.Reliable) || k.Iris && sp.Value == 1, l)
 			}
 		case span.Member:
 			b.Field.add(1, bits, s.Joining)
@@ -128,11 +131,11 @@ func (s *Sum) block(u *span.Bunch, k *span.Block, owner *Class, l *load) {
 }
 
 // field notes a send that is not a property.
-func (s *Sum) field(row *Row, u *span.Bunch, l *load) {
+func (s *Sum) field(row *Row, reliable bool, l *load) {
 	l.repeats = true
 	if row.Own.Key.Kind != span.RPC {
 		s.Replicated = true
-	} else if u.Flags.Has(span.Reliable) {
+	} else if reliable {
 		row.ReliableCalls++
 	}
 }

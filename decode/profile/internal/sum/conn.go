@@ -28,6 +28,8 @@ type Conn struct {
 	// firstGap is of a missed or cut packet.
 	firstGap, firstBroken Position
 	objects               map[*Class]*presence
+	handlers              Handlers
+	iris                  Iris
 }
 
 // Facts are what a connection says of itself. They are for the Sum's user to set.
@@ -110,6 +112,9 @@ func (s *Sum) countOnConnection() {
 	if p.Missed > 0 || p.Cut {
 		c.firstGap.KeepEarliest(s.Position)
 	}
+	if p.Handled != nil {
+		c.handlers.count(p.Handled)
+	}
 	if p.Cut {
 		c.cut++
 	} else if p.Broken {
@@ -142,7 +147,7 @@ func (c *Conn) Steady() time.Duration {
 func (c *Conn) unreadable() bool {
 	cause := c.Src.Server.Unreadable
 	mostly := 2*c.broken > c.data-c.cut
-	return cause == "iris" && c.data > 0 || mostly && (cause != "" || !c.Src.Late && c.broken >= leastData)
+	return c.handlers.cause() != "" || cause == "iris" && c.data > 0 || mostly && (cause != "" || !c.Src.Late && c.broken >= leastData)
 }
 
 func (c *Conn) oneWay() bool {

@@ -24,6 +24,8 @@ type Ledger struct {
 	JoinTime   time.Duration
 	ClientTime tally.Series // in nanoseconds
 	Gaps       Gaps
+	Handlers   Handlers
+	Iris       Iris
 	Setups     []Setup
 }
 
@@ -100,6 +102,8 @@ func (s *Sum) settle(c *Conn, meters map[*Meter]*Meter) *Account {
 	s.JoinTime += max(min(c.steadyFrom, c.Last.At)-c.First.At, 0)
 	s.ClientTime.Spread(&s.Clock, c.First.At-s.opts.From, c.Last.At-s.opts.From)
 	s.Gaps.merge(c.gaps())
+	s.Handlers.merge(&c.handlers)
+	s.Iris.merge(&c.iris)
 	s.addSetup(Setup{c.Src.Server, c.Src.Schema, c.Flows[span.Down].reportedBits + c.Flows[span.Up].reportedBits, c.Src.Index})
 	return a
 }
@@ -129,7 +133,7 @@ func (c *Conn) gaps() *Gaps {
 		g.OneWay, g.First = 1, c.First
 	}
 	if c.unreadable() {
-		g.Unreadable, g.Cause, g.FirstUnreadable = 1, c.Src.Server.Unreadable, cmp.Or(c.firstBroken, c.First)
+		g.Unreadable, g.Cause, g.FirstUnreadable = 1, cmp.Or(c.handlers.cause(), c.Src.Server.Unreadable), cmp.Or(c.firstBroken, c.First)
 	} else {
 		g.Broken = c.broken
 		g.First.KeepEarliest(c.firstBroken)
@@ -161,6 +165,8 @@ func (l *Ledger) merge(other *Ledger, clock *tally.Clock) {
 	l.JoinTime += other.JoinTime
 	l.ClientTime.Merge(clock, &other.ClientTime)
 	l.Gaps.merge(&other.Gaps)
+	l.Handlers.merge(&other.Handlers)
+	l.Iris.merge(&other.Iris)
 	for _, one := range other.Setups {
 		l.addSetup(one)
 	}

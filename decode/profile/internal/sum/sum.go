@@ -193,6 +193,9 @@ func (s *Sum) countPacket() {
 	if len(s.Flow.cells.list) == 0 {
 		s.addCell(&s.Flow.cells, &t.Meter)
 	}
+	if p.Conn.Iris != "" {
+		s.Conn.iris.count(p)
+	}
 	if p.Bits > 0 {
 		s.add(&t.Meter, int64(p.Bits), 1)
 		s.countOnConnection()
