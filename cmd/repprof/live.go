@@ -26,12 +26,15 @@ type watchFlags struct {
 	inputFlags
 	http, json, html string
 	top              int
+	save             saveFlags
 }
 
 func (f *watchFlags) add(cmd *cobra.Command) {
 	f.inputFlags.add(cmd)
+	f.labels.add(cmd)
+	f.save.add(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.http, "http", "", "serve charts at this `address`, such as :8080, which is on loopback unless it names a host")
+	flags.StringVar(&f.http, "http", "", "serve charts, and /metrics for Prometheus, at this `address`, such as :8080, which is on loopback unless it names a host")
 	flags.StringVar(&f.json, "json", "", "at the end, save the profile to this `file`")
 	flags.StringVar(&f.html, "html", "", "at the end, write the report to this `file`")
 	flags.IntVar(&f.top, "top", 10, "list this many rows of each direction in a pipe, and at the end; 0 lists all")
@@ -47,6 +50,7 @@ func (a *app) liveCommand() *cobra.Command {
 			"or until --duration is over. A terminal gets a table, and a pipe gets lines.\n\n" + sourceHelp,
 		Example: "  repprof live - --html report.html < repprof-demo/capture.pcapng\n" +
 			"  repprof live --listen 127.0.0.1:7778 --upstream 127.0.0.1:7777 --latency 50ms --http :8080\n" +
+			"  repprof live --interface eth0 --port 7777 --http 0.0.0.0:9777 --save profiles --every 10m --label build=4711\n" +
 			"  ssh HOST tcpdump -i any -U -w - udp port 7777 | repprof live - --write match.pcapng.zst",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := source.check(args, flags.port); err != nil {
@@ -107,6 +111,10 @@ func (a *app) newWatcher(f *watchFlags, files []string, write string) (w *watche
 	if err != nil {
 		return nil, err
 	}
+	if err := a.prepareSaving(f); err != nil {
+		return nil, err
+	}
+	opts.Periods = f.save.dir != ""
 	if w.feed, err = profile.NewFeed(opts); err != nil || f.http == "" {
 		return w, err
 	}
@@ -139,6 +147,7 @@ func (w *watcher) watch(s *session.Session, about string, pace session.Pace) err
 	defer signal.Stop(brokenPipe)
 
 	board, page := live.NewBoard(about), ""
+	extras, unsaved := w.extras()
 	if w.web != nil {
 		page = w.web.URL()
 		w.web.Serve(board)
@@ -151,8 +160,10 @@ func (w *watcher) watch(s *session.Session, about string, pace session.Pace) err
 		}
 		shown <- err
 	}()
-	p, err := live.Watch(s, w.feed, board, pace)
+	p, err := live.Watch(s, w.feed, board, pace, extras)
+	err = errors.Join(err, unsaved())
 	if p != nil { // the files first, since a terminal can keep us waiting
+		w.flags.labels.apply(p)
 		err = errors.Join(err, w.writeOutput(w.flags.json, p.WriteJSON),
 			w.writeOutput(w.flags.html, func(out io.Writer) error { return report.WriteHTML(out, p) }))
 	}

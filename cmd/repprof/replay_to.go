@@ -20,7 +20,7 @@ import (
 )
 
 func (a *app) replayTo(cmd *cobra.Command, flags *watchFlags, files []string, to, write string, speed float64) error {
-	for _, name := range []string{"http", "json", "html", "top", "from", "until"} {
+	for _, name := range []string{"http", "json", "html", "top", "from", "until", "label", "save", "every"} {
 		if cmd.Flags().Changed(name) {
 			return fmt.Errorf("--%s does not go with --to; add --write, and analyze that capture", name)
 		}

@@ -27,6 +27,8 @@ type Options struct {
 	Warmup time.Duration
 	// Identify adds addresses, and the text of close messages.
 	Identify bool
+	// Periods lets a Feed give the profile of each stretch of a session too. See Feed.EndPeriod.
+	Periods bool
 }
 
 // maxOption keeps sums of times from overflowing.
@@ -38,6 +40,8 @@ func (o *Options) check() error {
 		return errors.New("from, until and warmup cannot be negative")
 	case max(o.From, o.Until, o.Warmup) > maxOption:
 		return errors.New("from, until and warmup can be a year at most")
+	case o.Periods && max(o.From, o.Until) > 0:
+		return errors.New("periods cannot go with from or until")
 	case o.Until > 0 && o.Until <= o.From:
 		return fmt.Errorf("until (%v) must be later than from (%v): both count from the first packet", o.Until, o.From)
 	}
@@ -57,6 +61,7 @@ func FromCapture(ctx context.Context, src capture.Source, opts Options) (*Profil
 type Feed struct {
 	builders *builders
 	router   *route.Router
+	period   *period // nil without Options.Periods
 }
 
 // NewFeed returns an empty Feed.
@@ -66,14 +71,21 @@ func newFeed(opts Options, shards int, deal func(index int) int) (*Feed, error) 
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	all := newBuilders(opts, shards)
-	sinks := all.sinks()
+	f := &Feed{builders: newBuilders(opts, shards, 0)}
+	sinks := f.builders.sinks()
 	sinks.Deal = deal
-	router, err := route.New(route.Options(opts.Decode), sinks)
+	if opts.Periods {
+		sinks = f.withPeriods(sinks)
+	}
+	var err error
+	f.router, err = route.New(route.Options(opts.Decode), sinks)
 	if err != nil {
 		return nil, err
 	}
-	return &Feed{all, router}, nil
+	if opts.Periods {
+		f.beginPeriod(capture.Stats{})
+	}
+	return f, nil
 }
 
 func (f *Feed) run(ctx context.Context, src capture.Source) (*Profile, error) {
@@ -104,6 +116,13 @@ func (f *Feed) Close(stats capture.Stats) (*Profile, error) {
 }
 
 func (f *Feed) profile(stats capture.Stats, otherDatagrams int64) *Profile {
+	p := f.builders.profile(sourceOf(stats, otherDatagrams))
+	p.StartedAt = f.router.Start().UTC()
+	p.Gaps.addStats(stats)
+	return p
+}
+
+func sourceOf(stats capture.Stats, otherDatagrams int64) Source {
 	source := Source{Kind: SourceCapture, Files: baseNames(stats.Files)}
 	ignore := func(what string, frames int64) {
 		if frames > 0 {
@@ -115,10 +134,12 @@ func (f *Feed) profile(stats capture.Stats, otherDatagrams int64) *Profile {
 	}
 	ignore("other UDP", otherDatagrams)
 	ignore("seen twice", stats.Duplicates)
-	p := f.builders.profile(source)
-	p.StartedAt = f.router.Start().UTC()
-	p.Gaps.DroppedPackets, p.Gaps.OversizedPackets, p.Gaps.CutFiles = stats.Dropped, stats.Oversized, baseNames(stats.Cut)
-	return p
+	return source
+}
+
+// addStats adds what the source of the datagrams knows that it lacks.
+func (g *Gaps) addStats(stats capture.Stats) {
+	g.DroppedPackets, g.OversizedPackets, g.CutFiles = stats.Dropped, stats.Oversized, baseNames(stats.Cut)
 }
 
 func baseNames(paths []string) []string {

@@ -1,6 +1,8 @@
 package profile
 
 import (
+	"maps"
+
 	"repprof/decode/profile/internal/sum"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
@@ -26,6 +28,10 @@ type ownership struct {
 }
 
 func (b *builder) ownership() *ownership { return b.owners.Of(b.Now.Conn) }
+
+func (w *ownership) clone() ownership {
+	return ownership{maps.Clone(w.actors), maps.Clone(w.guids), maps.Clone(w.ownerOf), w.channels, w.caller}
+}
 
 func (w *ownership) observe(p *span.Packet) {
 	for _, o := range p.Created {

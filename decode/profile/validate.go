@@ -28,6 +28,9 @@ func (p *Profile) validate() error {
 	if p.Source.Kind != SourceCapture && p.Source.Kind != SourceReplay {
 		return fmt.Errorf("source.kind is %q", p.Source.Kind)
 	}
+	if p.Source.Runs > 0 && p.Spreads == nil {
+		return errors.New("it is a sum of runs, but has no spreads")
+	}
 	if sum := p.Totals.Categories.Sum(); sum != p.Totals.Bits {
 		return fmt.Errorf("the categories add up to %d bits, but totals.bits is %d", sum, p.Totals.Bits)
 	}

@@ -51,6 +51,7 @@ func (r *Router) accept(a *arrival) {
 		d.Dir = span.Up
 	}
 	r.clock = d.Time
+	r.mark.pass(r.clock)
 	if a.window != r.window {
 		r.window = a.window
 		r.endWindow(r.clock)

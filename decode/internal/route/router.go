@@ -54,6 +54,7 @@ type Router struct {
 	// clock counts from origin, to the newest datagram that a connection was given.
 	clock  time.Duration
 	window int64 // of that datagram
+	mark   *Mark
 
 	other  others
 	err    error

@@ -39,7 +39,7 @@ func asSum(p *profile.Profile) *profile.Profile {
 	next = clone(next)
 	const engineDefault = 2
 	next.Limits.MulticastsPerUpdate = cmp.Or(next.Limits.MulticastsPerUpdate, engineDefault)
-	if next.Source.Runs > 0 && next.Spreads != nil {
+	if next.Source.Runs > 0 {
 		return next
 	}
 	run := profile.Run{

@@ -15,14 +15,37 @@ import (
 // lookEvery is how often the views change.
 const lookEvery = time.Second
 
+// Extras run beside the views. Each may be nil.
+type Extras struct {
+	Periods *Periods
+	// Observe is given each look, and must not change it.
+	Observe func(Look)
+}
+
+// A Look is a session at one time.
+type Look struct {
+	// Session is all of it so far. Recent is the current period, or without periods the same.
+	Session, Recent *profile.Profile
+	// Findings are those of Recent, and of the period before it.
+	Findings []profile.Finding
+	Moment   *Moment
+	Err      error // why decoding has stopped
+}
+
 // Watch runs a session into a feed, and posts what it sees on the board, which it
 // closes at the end. The pace is that of a replay, or else a Speed of 1. If the
 // session fails, the profile up to there comes with the error.
-func Watch(s *session.Session, feed *profile.Feed, b *Board, pace session.Pace) (*profile.Profile, error) {
+func Watch(s *session.Session, feed *profile.Feed, b *Board, pace session.Pace, extras Extras) (*profile.Profile, error) {
 	defer b.Close()
 	// A decoder that gives up must not end the relay under the players.
 	var decodeErr error
-	s.Add = func(d *capture.Datagram) { decodeErr = cmp.Or(decodeErr, feed.Datagram(d)) }
+	periods := extras.Periods
+	s.Add = func(d *capture.Datagram) {
+		if periods != nil {
+			periods.before(d.Time, s.SoFar)
+		}
+		decodeErr = cmp.Or(decodeErr, feed.Datagram(d))
+	}
 	began := time.Now()
 	ended := s.Start(func() {})
 	tick := time.NewTicker(lookEvery)
@@ -30,14 +53,28 @@ func Watch(s *session.Session, feed *profile.Feed, b *Board, pace session.Pace) 
 
 	var w window
 	for {
-		var p *profile.Profile
+		var p, recent *profile.Profile
+		var earlier []profile.Finding
 		var stats capture.Stats
 		var err error
 		select {
 		case <-tick.C:
-			s.Look(func(now capture.Stats) { p, stats, err = feed.Snapshot(now), now, decodeErr })
+			s.Look(func(now capture.Stats) {
+				p, stats, err = feed.Snapshot(now), now, decodeErr
+				if periods != nil {
+					periods.look(time.Duration(float64(lookEvery)*pace.Speed), now)
+				}
+				if periods != nil && extras.Observe != nil {
+					recent, earlier = periods.recent(now)
+				}
+			})
 		case sessionErr := <-ended:
-			s.Look(func(now capture.Stats) { p, err = feed.Close(now) })
+			s.Look(func(now capture.Stats) {
+				p, err = feed.Close(now)
+				if periods != nil {
+					periods.close(now)
+				}
+			})
 			if p == nil {
 				return nil, cmp.Or(sessionErr, err)
 			}
@@ -51,5 +88,12 @@ func Watch(s *session.Session, feed *profile.Feed, b *Board, pace session.Pace) 
 			m.Waiting = "Decoding has stopped: " + safetext.Line(err.Error()) + "."
 		}
 		b.post(m)
+		if extras.Observe != nil {
+			look := Look{Session: p, Recent: p, Findings: p.Findings, Moment: m, Err: err}
+			if recent != nil {
+				look.Recent, look.Findings = recent, append(budget.Findings(recent), earlier...)
+			}
+			extras.Observe(look)
+		}
 	}
 }

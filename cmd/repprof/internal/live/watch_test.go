@@ -73,7 +73,7 @@ func BenchmarkChurn(b *testing.B) {
 				b.ReportMetric(float64(memory.HeapAlloc)/1e6, unit)
 			}
 		}}
-		p, err := Watch(&session.Session{Source: source, Stop: func() {}}, feed, NewBoard("churn"), session.Pace{Speed: 1})
+		p, err := Watch(&session.Session{Source: source, Stop: func() {}}, feed, NewBoard("churn"), session.Pace{Speed: 1}, Extras{})
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -40,6 +40,9 @@ var assets embed.FS
 
 // A Web serves the live page.
 type Web struct {
+	// Metrics, if set before Serve, answers at /metrics.
+	Metrics http.Handler
+
 	listener net.Listener
 	host     string // as it was given
 	addr     netip.AddrPort
@@ -85,6 +88,9 @@ func (w *Web) Serve(b *Board) {
 		})
 	}
 	mux.HandleFunc("GET /events", func(out http.ResponseWriter, r *http.Request) { stream(out, r, b) })
+	if w.Metrics != nil {
+		mux.Handle("GET /metrics", w.Metrics)
+	}
 	w.server = http.Server{Handler: w.guard(mux), ReadHeaderTimeout: webPatience, WriteTimeout: webPatience,
 		IdleTimeout: webPatience, ErrorLog: log.New(io.Discard, "", 0)}
 	go w.server.Serve(w.listener)

@@ -144,12 +144,17 @@ func (s *Session) flush() error {
 func (s *Session) Look(look func(capture.Stats)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	look(s.SoFar())
+}
+
+// SoFar returns the stats that Look gives. It is for use within Add.
+func (s *Session) SoFar() capture.Stats {
 	stats := s.stats
 	stats.Datagrams = s.taken
 	if s.File != nil && s.taken > 0 {
 		stats.Files, stats.Frames, stats.Other, stats.Duplicates = []string{s.FileName}, s.taken, nil, 0
 	}
-	look(stats)
+	return stats
 }
 
 // Stats returns the source's own stats. They are complete once Run has returned.

@@ -18,7 +18,10 @@ type Conn struct {
 	First, Last Position
 	Packets     int64
 	Facts
+	// Resumed is set if it began before the Sum did.
+	Resumed bool
 
+	listed     bool
 	steadyFrom time.Duration // the end of its warm-up
 	slot       int           // dense, among the shard's open connections
 	heard      [2]bool       // by direction
@@ -78,7 +81,7 @@ func (p *presence) until(c *Conn, now time.Duration) int64 {
 func (s *Sum) connOf(src *span.Conn) *Conn {
 	c := s.conns[src]
 	if c == nil {
-		c = &Conn{Src: src, steadyFrom: s.At + s.opts.Warmup, slot: len(s.conns)}
+		c = &Conn{Src: src, steadyFrom: s.At + s.opts.Warmup, slot: len(s.conns), listed: src.Index < s.opts.FirstConn+MaxConnections}
 		if last := len(s.freeSlots) - 1; last >= 0 {
 			c.slot, s.freeSlots = s.freeSlots[last], s.freeSlots[:last]
 		}
@@ -156,11 +159,11 @@ func (c *Conn) oneWay() bool {
 
 // Complete reports whether all that the server sent is known to have been read.
 func (c *Conn) Complete() bool {
-	return !c.Src.Late && !c.oneWay() && c.Flows[span.Down].Missed+c.broken+c.cut == 0
+	return !c.Src.Late && !c.Resumed && !c.oneWay() && c.Flows[span.Down].Missed+c.broken+c.cut == 0
 }
 
 // Listed reports whether the connection keeps an account of its own once it has ended.
-func (c *Conn) Listed() bool { return c.Src.Index < MaxConnections }
+func (c *Conn) Listed() bool { return c.listed }
 
 // EndConn moves the connection of the packet in hand into the ledger, and lets go of all else about it.
 func (s *Sum) EndConn() {

@@ -30,6 +30,8 @@ type Options struct {
 	// Packets before From are followed, but not counted.
 	From, Warmup time.Duration
 	Files        *Files
+	// FirstConn is the index of the first connection that begins after the Sum does.
+	FirstConn int
 	// Watch gives the bits for Binding.Watch and ElementWatch. It may be nil.
 	Watch func(row *span.Row, game bool) (own, elements uint32)
 }
