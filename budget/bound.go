@@ -92,8 +92,8 @@ func (c *catalog) raise(f *figure, r *rule, m *measure, s *subject, list []*unre
 				continue
 			}
 			share := c.share(u, r, m, s)
-			// A category and an actor are measured a packet at a time, so their sizes add up too.
-			if m.timed || m == maxReliableBuffer || r.selector == categoryRule || r.selector == actorRule && u.owner == anyObject {
+			// A category is measured a packet at a time, so its sizes add up too.
+			if m.timed || m == maxReliableBuffer || r.selector == categoryRule {
 				most += share
 			} else {
 				most = max(most, share)
@@ -132,6 +132,10 @@ func (c *catalog) share(u *unread, r *rule, m *measure, s *subject) float64 {
 			return min(value, float64(u.total))
 		}
 		return value
+	}
+	// A bunch whose end never comes is counted only when it is given up, which may be after the warm-up.
+	if m == maxJoinSize && u.loose && !u.inPackets() && !u.state {
+		return max(take(m), float64(u.usage.MaxBits))
 	}
 	// A block holds a property once, but any number of calls and of structs.
 	if m == maxCallRate && (u.loose || u.part != guessedRow && (r.selector == rpcRule || r.selector == structRule)) {

@@ -53,8 +53,9 @@ type Stall struct {
 	WaitSeconds float64   `json:"wait_seconds"`
 }
 
-// A Saturation is traffic at a connection's rate limit, after its warm-up. Its
-// row is the largest of that second. Figures include IP and UDP headers.
+// A Saturation is traffic at a connection's rate limit, after its warm-up or with
+// a debt that outlasts it. Its row is the largest of that second, or of the warm-up.
+// Figures include IP and UDP headers.
 type Saturation struct {
 	Witness
 	RateLimit int `json:"rate_limit"` // bytes a second

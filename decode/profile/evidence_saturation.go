@@ -38,11 +38,12 @@ type pace struct {
 	debt  float64 // bits sent ahead of the limit, with no credit for quiet times
 	slot  int64
 	slots [busySlots]slot
-	// burst is the debt after the last packet that replicated anything, if it is a second's worth.
+	// burst is the deepest debt since it passed a second's worth, which was at burstFrom.
 	burst      saturation
 	burstCause *sum.Row
 	burstFrom  time.Duration
-	weighAt    float64 // the debt at which to look for the cause again
+	weighAt    float64       // the debt at which to look for the cause again
+	replicated time.Duration // the time of the last packet that held more than RPCs
 }
 
 type slot struct {
@@ -66,12 +67,12 @@ func (s *saturation) merge(other *saturation) {
 
 func (e *saturations) Observe(b *builder) {
 	packet, conn := b.Now.Packet, b.Now.Conn
-	if packet.Bits == 0 || b.Joining || !b.Counted || conn.Src.Server.Replay {
+	if packet.Bits == 0 || !b.Counted || conn.Src.Server.Replay {
 		return
 	}
 	p, now, limit := &e.paces.Of(conn)[b.Dir], b.At, rateLimit(conn.Src, conn.Netspeed)
 	rate, bits := float64(8*limit), int64(packet.Bits+packet.TransportBits)
-	if next := int64(now / slotTime); next != p.slot {
+	if next := int64(now / slotTime); next != p.slot && !b.Joining {
 		if next == p.slot+1 {
 			e.judgeSlots(b, p, limit)
 		}
@@ -82,39 +83,53 @@ func (e *saturations) Observe(b *builder) {
 	}
 	p.debt = max(p.debt-rate*(now-p.last).Seconds(), 0) + float64(bits)
 	p.last = now
-	current := &p.slots[p.slot%busySlots]
-	*current = slot{current.bits + bits, max(current.debt, int64(p.debt))}
-
-	if p.burstCause != nil && now-p.burst.load.At >= leastPause {
-		e.rows.Of(&b.Now, &p.burstCause.Own).merge(&p.burst)
-		p.burstCause = nil
+	if !b.Joining {
+		current := &p.slots[p.slot%busySlots]
+		*current = slot{current.bits + bits, max(current.debt, int64(p.debt))}
+	}
+	if b.Dir == span.Down && (p.burstCause != nil || p.debt >= rate) {
+		e.followBurst(b, p, limit)
 	}
 	if b.Replicated {
-		p.followBurst(b, limit)
+		p.replicated = now
 	}
 }
 
-// followBurst follows the debt after a packet that replicated something.
-func (p *pace) followBurst(b *builder, limit int) {
-	debt := p.debt - float64(8*limit)*maxCredit.Seconds()
+// followBurst follows a debt of a second or more, and keeps it once replication is seen to stop.
+func (e *saturations) followBurst(b *builder, p *pace, limit int) {
+	rate, steadyFrom := float64(8*limit), b.Now.Conn.SteadyFrom()
+	// A join may stall for as long as it likes within its warm-up.
+	stalled := b.At-max(p.burstFrom, p.replicated, steadyFrom) >= leastPause
+	lasts := p.burst.load.At+time.Duration(p.burst.load.value*float64(time.Second)) >= steadyFrom+time.Second-maxCredit
+	if p.burstCause != nil && stalled && lasts {
+		e.rows.Of(&b.Now, &p.burstCause.Own).merge(&p.burst)
+	}
+	debt := p.debt - rate*maxCredit.Seconds()
 	switch {
-	case debt < float64(8*limit):
-		p.burstCause = nil
+	case debt < rate:
+		if b.Replicated || debt <= 0 {
+			p.burstCause = nil
+		}
 		return
 	case p.burstCause == nil:
-		p.burstFrom, p.weighAt = b.At, 0
-	case b.At-p.burstFrom > leastPause:
+		p.burstFrom, p.weighAt, p.burst = b.At, 0, saturation{}
+	case b.Replicated && b.At-p.burstFrom > leastPause:
 		p.burstCause, p.debt = nil, 0 // the sender goes on, so it knows of no such debt
+		return
+	case int64(debt) <= p.burst.debt:
 		return
 	}
 	packets, bits := b.Flow.LastSecond()
 	p.burst = saturation{
-		load:  record[float64]{ratio(float64(int64(debt)), float64(8*limit)), b.here()},
-		limit: limit, rate: bits + packets*int64(b.Now.Packet.TransportBits), debt: int64(debt), burst: true, share: p.burst.share,
+		load:  record[float64]{ratio(float64(int64(debt)), rate), b.here()},
+		limit: limit, rate: max(bits+packets*int64(b.Now.Packet.TransportBits), int64(p.debt)), debt: int64(debt), burst: true, share: p.burst.share,
 	}
 	if p.debt >= p.weighAt {
 		p.burstCause, p.burst.share = busiest(b.Flow)
-		p.weighAt = p.debt * 9 / 8
+		if b.Joining {
+			p.burstCause, p.burst.share = b.Flow.BusiestJoining()
+		}
+		p.weighAt = p.debt * 33 / 32
 	}
 }
 

@@ -157,6 +157,13 @@ func (s *summary) writeTotals() {
 		traffic := s.p.Traffic(direction)
 		*traffic = Traffic{Usage: s.usage(&s.Traffic[dir].Meter), Categories: all.export(), JoinCategories: join.export()}
 		traffic.Bits, traffic.JoinBits = traffic.Categories.Sum(), traffic.JoinCategories.Sum()
+		for category := range span.Categories {
+			if m := &s.Traffic[dir].Categories[category]; m.Count > 0 {
+				usage := s.usage(m)
+				usage.Sizes = nil
+				sum.Put(&traffic.ByCategory, category.String(), usage)
+			}
+		}
 		t.Packets += traffic.Count
 	}
 	t.Categories = both.export()

@@ -24,6 +24,7 @@ func (s *summary) writeCosts() {
 	for _, row := range s.Rows.List {
 		c, declared := s.cost(row), sum.Describe(row.Own.Src)
 		c.ValueBits, c.Inferred, c.ReliableCount = row.Bits-row.HeadBits, row.Inferred, row.ReliableCalls
+		c.MaxWholeBits = row.MaxWholeBits
 		c.Type, c.Source, c.Members = declared.Type, declared.Source, members(&row.Own)
 		if whole := row.Whole; whole != nil {
 			c.Property, wholes[whole] = whole.Own.Key.Name, sums{wholes[whole].valueBits + c.ValueBits, wholes[whole].inferred || c.Inferred}
@@ -88,7 +89,7 @@ func (s *summary) writeClasses() {
 		c := Class{Name: k.Name, Instances: s.instances(k)}
 		if src := k.Src; src != nil {
 			c.Known, c.Actor, c.ObjectName, c.Parent = src.Schema != nil, src.Actor, src.Instance, src.Parent
-			c.StandIn = src.StandIn
+			c.StandIn, c.RuledOut = src.StandIn, slices.Clone(src.RuledOut)
 		}
 		if c.Known {
 			c.Source, c.Parent = k.Src.Schema.Source, ""
@@ -203,6 +204,16 @@ func (s *summary) writeDeclared() {
 	for _, size := range s.sizes.list {
 		if !size.Stock || sent[size.Name] {
 			s.p.Declared = append(s.p.Declared, size)
+		}
+	}
+	for _, k := range declared.Classes {
+		if k.Incomplete != "" {
+			s.p.Incomplete = append(s.p.Incomplete, Incomplete{"class", k.Name, k.Incomplete, k.Source})
+		}
+	}
+	for _, st := range declared.Structs {
+		if st.Incomplete != "" {
+			s.p.Incomplete = append(s.p.Incomplete, Incomplete{"struct", st.Name, st.Incomplete, st.Source})
 		}
 	}
 	addLineage := func(c *schema.Class) {

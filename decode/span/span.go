@@ -16,6 +16,8 @@ type Class struct {
 	StandIn bool
 	// Parent is the known class that explains it best at the moment, or "".
 	Parent string
+	// RuledOut has known classes that its blocks contradict. Their children are ruled out with them.
+	RuledOut []string
 }
 
 // An Object is an actor or a sub-object as one connection sees it, from the
@@ -89,6 +91,7 @@ type Span struct {
 	// Value is given with each Kind. For the Top or Member of a plain array it is
 	// the new element count, and for an unknown field the least number of fields
 	// that its class can have. For an Iris RPC it is 1 if the call is reliable.
+	// For an unfinished partial bunch it is the most bits that the whole can have had, or 0.
 	Value int32
 	// Head is the handle, field header or send bit that comes before the value.
 	// A parameter that was not sent has Bits equal to Head.

@@ -28,6 +28,10 @@ func (j *judge) aboutBuffer(id string, severity profile.Severity, u *profile.Buf
 	f.Message = fmt.Sprintf("Channel %d (%s) had %d of %d reliable bunches unacknowledged",
 		u.Channel, cmp.Or(u.Class, "no actor"), u.Depth, j.Limits.ReliableBuffer)
 	for _, content := range u.Contents {
+		if content.Subject == u.Subject && c.Kind == profile.KindUnattributed {
+			f.Message += fmt.Sprintf(". What %d of them held could not be read (%s)", content.Count, c.Name)
+			break
+		}
 		if content.Subject == u.Subject {
 			f.Message += fmt.Sprintf(", %d of them %s", content.Count, c.Name)
 			break

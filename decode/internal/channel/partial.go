@@ -14,8 +14,10 @@ const MaxJoinedBytes = 4 << 20
 // A Group is the pieces of a partial bunch so far. The zero value is empty.
 type Group struct {
 	wire.BunchHeader // of the first piece
-	pieces, slices   int32
-	data             bitio.Writer
+	// Lacks is how many pieces may be missing. With any, the group only gathers the rest, to be abandoned.
+	Lacks          int64
+	pieces, slices int32
+	data           bitio.Writer
 }
 
 // Begun reports whether the group has any piece.
@@ -26,12 +28,14 @@ func (g *Group) Begun() bool { return g.pieces > 0 }
 func (t *Table) Join(g *Group, b *Piece, fits bool) bool {
 	s := t.shared
 	switch {
-	case !fits, !b.Initial && (!g.Begun() || g.Reliable != b.Reliable || g.data.Len() > 8*MaxJoinedBytes):
+	case !fits, !b.Initial && (!g.Begun() && g.Lacks == 0 || g.Begun() && g.Reliable != b.Reliable || g.data.Len() > 8*MaxJoinedBytes):
 		t.Abandon(g)
 		t.Unread(b.Channel, span.ReasonUnfinished, b.Start, b.Bits)
 		return false
-	case b.Initial:
-		t.Abandon(g)
+	case b.Initial, !g.Begun():
+		if b.Initial {
+			t.Abandon(g)
+		}
 		g.BunchHeader = b.BunchHeader
 		if last := len(s.spare) - 1; last >= 0 {
 			g.data, s.spare = s.spare[last], s.spare[:last]
@@ -43,10 +47,14 @@ func (t *Table) Join(g *Group, b *Piece, fits bool) bool {
 		g.slices++
 		g.data.Copy(t.Packet.Data, int(b.Start), int(b.Bits))
 	}
-	if b.CustomDone {
+	if b.CustomDone && g.Lacks == 0 {
 		t.customExports(g, b)
 	}
 	s.HeldBytes += len(g.data.Bytes())
+	if b.Final && g.Lacks > 0 {
+		t.Abandon(g)
+		return false
+	}
 	if b.Final {
 		whole := Piece{BunchHeader: g.BunchHeader, Sequence: b.Sequence, Stale: b.Stale, OnWire: -1, pieces: g.pieces, slices: g.slices}
 		whole.Start, whole.Bits = emit.Data(t.Packet, g.data.Bytes()), int32(g.data.Len())
@@ -82,10 +90,16 @@ func (t *Table) customExports(g *Group, b *Piece) {
 
 // Abandon gives up on a group whose other pieces will not come.
 func (t *Table) Abandon(g *Group) {
+	if bits := int32(g.data.Len()); bits > 0 {
+		p := t.Packet
+		t.Unread(g.Channel, span.ReasonUnfinished, emit.Data(p, g.data.Bytes()), bits)
+		// A piece never fills more than a packet.
+		p.Spans[len(p.Spans)-1].Value = int32(min(int64(bits)+g.Lacks*int64(t.Dialect.MaxBodyBits()), 8*MaxJoinedBytes))
+	}
 	if g.Begun() {
-		t.Unread(g.Channel, span.ReasonUnfinished, emit.Data(t.Packet, g.data.Bytes()), int32(g.data.Len()))
 		t.reset(g)
 	}
+	g.Lacks = 0
 }
 
 func (t *Table) reset(g *Group) {

@@ -156,6 +156,7 @@ func (d *Decoder) Refresh() {
 // adopt reads an unknown class as the parent that now explains it best.
 func (d *Decoder) adopt(k *class) {
 	best := k.lesson.parent
+	k.entry.RuledOut = k.lesson.ruledOut
 	if best.class == nil {
 		k.layout, k.entry.Parent = nil, ""
 		return

@@ -14,6 +14,8 @@ type candidate struct {
 	// root is Actor, or ActorComponent: what so many classes derive from that
 	// its properties tell nothing about which one this is.
 	root *schema.Class
+	// turned is the class with the other size of rotation, which a child may choose. It is nil for a sub-object.
+	turned *layout
 }
 
 // A tally is the evidence for one candidate as the parent of one class.
@@ -26,6 +28,8 @@ type tally struct {
 	// telling is set once more has fitted than chance would explain: any class's
 	// first property of its own has handle 16, and often the same size.
 	telling bool
+	// against and allowed count the blocks that go beyond the root, by whether they contradict it.
+	against, allowed int
 }
 
 // The weights of evidence, in bits.
@@ -62,15 +66,15 @@ func candidatesIn(in *schema.Schema, actor bool) (list []candidate) {
 		if isActor != actor || len(class.Fields) == 0 || parent != nil && len(parent.Fields) == len(class.Fields) && parent.Movement == class.Movement {
 			continue
 		}
-		c := candidate{newLayout(in, class, nil, trialRows{}), in.Class("ActorComponent")}
+		c := candidate{newLayout(in, class, nil, trialRows{}), in.Class("ActorComponent"), nil}
 		if c.inferred, c.extensible = true, true; actor {
-			c.root = in.Class("Actor")
+			c.root, c.turned = in.Class("Actor"), newLayout(in, class, nil, trialRows{})
+			c.turned.inferred, c.turned.extensible, c.turned.format.Movement.ShortRotation = true, true, !class.Movement.ShortRotation
 		}
 		list = append(list, c)
 		// The size of a rotation is a setting that any Blueprint can change.
 		if actor && class.Stock && (class == c.root || class.Name == "Pawn" || class.Name == "Character") {
-			c.layout = newLayout(in, class, nil, trialRows{})
-			c.inferred, c.extensible, c.format.Movement.ShortRotation = true, true, !class.Movement.ShortRotation
+			c.layout, c.turned = c.turned, c.layout
 			list = append(list, c)
 		}
 	}
@@ -103,6 +107,7 @@ func (f *inference) weigh(d *reader, s *sample) {
 		} else {
 			t.credit(c, d, o)
 		}
+		t.testify(c, d, s, o)
 		best = max(best, t.score)
 	}
 	f.best = best

@@ -57,6 +57,7 @@ type lessonKey struct {
 type lesson struct {
 	inference *inference
 	parent    parent
+	ruledOut  []string
 	decided   bool // its packets need wait no longer
 	blocks    int  // that have been weighed
 	retries   int  // that are left
@@ -165,6 +166,7 @@ func (l *Learner) Learn(now time.Duration, bytes int, last bool) {
 	}
 	for t := range weighed {
 		t.parent.class, t.parent.shortRotation = t.inference.verdict()
+		t.ruledOut = t.inference.ruledOut()
 	}
 	l.samples, l.bytes = nil, l.bytes+int64(bytes)
 	l.undecided = slices.DeleteFunc(l.undecided, func(t *lesson) bool {

@@ -35,6 +35,12 @@ type side struct {
 	// hidden counts its packets that are in the capture with no sequence that can be read,
 	// and that no ack has accounted for yet.
 	hidden int
+	// vanished is the newest packet that was lost before it passed the capture point.
+	vanished int64
+	// read is the newest packet whose bunches were read, and gap how many just before it were not.
+	read, gap int64
+	// joining is the stream whose partial bunch the next packet should go on with.
+	joining *stream
 
 	sent     queue.Queue[sentPacket] // in the capture, and not settled
 	inFlight queue.Queue[sentBunch]  // reliable bunches whose fate it does not know
@@ -192,6 +198,9 @@ func (c *Conn) settle(s *side, h *wire.PacketHeader, ack int64, skipped bool) {
 		switch {
 		case !delivered && !unknown:
 			p.Lost++
+			if !captured {
+				s.vanished = seq
+			}
 		case !captured && s.hidden > 0:
 			s.hidden--
 			s.unseen = max(s.unseen, seq)

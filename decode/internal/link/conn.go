@@ -65,8 +65,10 @@ type Conn struct {
 	sides    [2]side
 	channels *channel.Table
 	waiting  []*stream // those that hold bunches back
-	slots    int       // its share of MaxSlots
-	faults   int       // of control messages
+	// skipped has the reliable bunches that were taken for missed, in case they were only lost.
+	skipped map[skippedBunch]bool
+	slots   int // its share of MaxSlots
+	faults  int // of control messages
 
 	iris       *iris.Conn // nil until its channel is met
 	irisTrials int
@@ -179,11 +181,14 @@ func (c *Conn) readBunches(r *bitio.Reader) bool {
 
 func (c *Conn) bunches(r *bitio.Reader, packet int64) {
 	p := c.p
-	rest := int32(p.Bits)
+	rest, joining := int32(p.Bits), c.sides[p.Dir].follow(packet)
 	for i := range c.shared.headers {
 		b := &c.shared.headers[i]
 		rest -= b.headerBits + b.Bits
 		c.bunch(r, b, packet)
+	}
+	if joining != nil {
+		c.passedOver(joining)
 	}
 	p.Overhead[span.PacketHeader] = rest
 }
@@ -234,8 +239,8 @@ func (c *Conn) Flush(p *span.Packet) {
 	c.expire(true)
 	for _, s := range c.sides[p.Dir].streams.All() {
 		if s.backlog != nil {
-			c.channels.Abandon(&s.partial.Group)
-			c.channels.Abandon(&s.stalePartial.Group)
+			c.abandon(&s.partial)
+			c.abandon(&s.stalePartial)
 		}
 	}
 	if c.iris != nil {

@@ -24,6 +24,8 @@ type piece struct {
 	channel.Piece
 	head   int32 // of the reliable buffer, when it was first seen
 	packet int64
+	// since is the earliest packet that can have carried the unseen reliable bunches just before it.
+	since int64
 }
 
 type heldBunch struct {
@@ -45,9 +47,14 @@ func (c *Conn) order(s *stream, b *piece) {
 	case b.Reliable && b.Sequence > s.next:
 		c.own(s)
 		i, _ := s.findEarly(b.Sequence)
+		if i < len(s.early) {
+			b.since = s.early[i].since
+		}
 		s.early = slices.Insert(s.early, i, c.hold(s, b))
+	case b.Reliable && b.Sequence < s.next:
+		c.outOfTurn(b)
 	case b.Reliable:
-		s.next, s.lastPacket = b.Sequence+1, b.packet
+		s.next++
 		c.join(s, b)
 		if s.listed {
 			c.drain(s)
@@ -95,7 +102,7 @@ func (c *Conn) resume(s *stream, b heldBunch) {
 func (c *Conn) drain(s *stream) {
 	n := 0
 	for ; n < len(s.early) && s.early[n].Sequence == s.next; n++ {
-		s.next, s.lastPacket = s.next+1, s.early[n].packet
+		s.next++
 		c.resume(s, s.early[n])
 	}
 	s.early = slices.Delete(s.early, 0, n)
@@ -122,9 +129,8 @@ func (c *Conn) expire(all bool) {
 		if s.dir != p.Dir {
 			return false
 		}
-		for len(s.early) > 0 && (side.unseen >= s.lastPacket || overdue(s.early)) {
-			c.channels.Abandon(&s.partial.Group)
-			s.next = s.early[0].Sequence
+		for len(s.early) > 0 && (side.unseen >= s.early[0].since || overdue(s.early)) {
+			c.skip(s)
 			c.drain(s)
 		}
 		if len(s.unopened) > 0 && overdue(s.unopened) {
@@ -136,4 +142,44 @@ func (c *Conn) expire(all bool) {
 		c.tidy(s)
 		return !listed
 	})
+}
+
+// maxSkipped bounds Conn.skipped.
+const maxSkipped = 4096
+
+type skippedBunch struct {
+	stream *stream
+	seq    int32
+}
+
+// skip passes over the missing bunches before the first that s holds.
+func (c *Conn) skip(s *stream) {
+	if c.skipped == nil || len(c.skipped) >= maxSkipped {
+		c.skipped = map[skippedBunch]bool{}
+	}
+	if s.partial.Begun() && !s.partial.Reliable {
+		c.abandon(&s.partial)
+	}
+	s.partial.trailing = 0
+	for ; s.next < s.early[0].Sequence; s.next++ {
+		c.skipped[skippedBunch{s, s.next}] = true
+		s.partial.Lacks++
+	}
+}
+
+// turnsUp reports whether a bunch is one that was skipped, and so is no repeat.
+func (c *Conn) turnsUp(s *stream, b *piece) bool {
+	key := skippedBunch{s, b.Sequence}
+	skipped := c.skipped[key]
+	delete(c.skipped, key)
+	return skipped
+}
+
+// outOfTurn takes a bunch that was skipped. What depends on its place cannot be read any more.
+func (c *Conn) outOfTurn(b *piece) {
+	if b.Partial || b.Open || b.Close {
+		c.channels.Unread(b.Channel, span.ReasonUnfinished, b.Start, b.Bits)
+	} else {
+		c.deliver(b)
+	}
 }

@@ -12,7 +12,7 @@ const maxInFlight = 1 << 16
 
 type slot struct {
 	// packet last carried it. For a bunch that the capture has not shown yet,
-	// it is the one that carried the bunch before.
+	// it is the earliest that can have.
 	packet int64
 	time   time.Duration // when the packet that got through was sent
 	seen   bool
@@ -26,17 +26,17 @@ func (c *Conn) sent(s *stream, seq int32, packet int64) uint16 {
 	if packet == 0 || !c.sides[1-s.dir].present || side.inFlight.Len() >= maxInFlight {
 		// Nothing will be heard of this one.
 		b.slots.Drop(b.slots.Len())
-		s.head, b.waiters, s.newestPacket = max(s.head, seq+1), 0, side.newest
+		s.head, b.waiters = max(s.head, seq+1), 0
 		return 0
 	}
 	room := b.slots.Cap()
 	for s.head+int32(b.slots.Len()) <= seq {
-		b.slots.Push(slot{packet: s.newestPacket})
+		b.slots.Push(slot{packet: s.since})
 	}
 	c.takeSlots(b.slots.Cap() - room)
 	if seq >= s.head {
 		slot := b.slots.At(int(seq - s.head))
-		slot.packet, slot.seen, s.newestPacket = packet, true, max(s.newestPacket, packet)
+		slot.packet, slot.seen = packet, true
 		if packet > side.settled {
 			side.inFlight.Push(sentBunch{packet: packet, time: c.p.Time, stream: s, seq: seq})
 		} else if len(c.cookies) == 0 && !c.p.Stale {
@@ -46,6 +46,18 @@ func (c *Conn) sent(s *stream, seq int32, packet int64) uint16 {
 	}
 	c.free(s)
 	return uint16(b.slots.Len())
+}
+
+// resendWithin is how many packets after a lost one its bunches may be sent again.
+const resendWithin = 128
+
+// firstSent is the earliest packet that can have carried a bunch which the capture
+// first shows in the newest. It is an earlier one if this may be a resend.
+func (s *side) firstSent() int64 {
+	if s.vanished > s.newest-resendWithin {
+		return s.newest - resendWithin
+	}
+	return s.newest
 }
 
 // free drops the head of the buffer for as long as it is acked. A bunch that may

@@ -12,8 +12,8 @@ import (
 type stream struct {
 	// backlog is nil while nothing is outstanding, which for most streams is nearly always.
 	*backlog
-	// lastPacket carried the bunch before next, and newestPacket the last new one.
-	lastPacket, newestPacket int64
+	// since is the earliest packet that can carry a bunch after newest.
+	since int64
 	// Reliable sequences are unwrapped. head is that of the reliable buffer's first slot.
 	next, newest, head int32
 	index              uint32
@@ -33,13 +33,6 @@ type backlog struct {
 
 	// A packet out of order must not break up a group that is in order.
 	partial, stalePartial group
-}
-
-// A group is a partial bunch so far.
-type group struct {
-	channel.Group
-	last int64 // the packet of the last piece
-	head int32 // the earliest of its pieces'
 }
 
 // backlogSlots is a backlog's own size, counted in slots.
@@ -124,42 +117,17 @@ func (c *Conn) isRepeat(s *stream, b *piece) bool {
 			s.next = int32(side.firstSeq+1) & wire.ChannelSeqMask
 		}
 		s.started, s.newest, s.head = true, s.next-1, s.next
-		s.lastPacket, s.newestPacket = side.settled+1, side.settled+1
+		s.since = min(side.settled+1, side.firstSent())
 	}
 	b.Sequence = s.newest + int32(wire.ChannelSeqDiff(int(b.Seq), int(s.newest&wire.ChannelSeqMask)))
-	s.newest = max(s.newest, b.Sequence)
 	u := &c.p.Bunches[b.OnWire]
 	u.Seq, u.Depth = b.Sequence, c.sent(s, b.Sequence, b.packet)
-	b.head = s.head
+	b.head, b.since = s.head, s.since
+	if b.Sequence > s.newest {
+		s.newest, s.since = b.Sequence, max(s.since, c.sides[s.dir].firstSent())
+	}
 	_, waits := c.own(s).findEarly(b.Sequence)
-	return b.Sequence < s.next || waits
-}
-
-// join takes a bunch whose turn has come, and delivers it once it is whole.
-func (c *Conn) join(s *stream, b *piece) {
-	if !b.Partial {
-		c.deliver(b)
-		return
-	}
-	g := &c.own(s).partial
-	if !b.Reliable && (b.Stale || g.Begun() && g.Reliable) {
-		g = &s.stalePartial
-	}
-	follows := b.Initial || b.Reliable || b.packet == g.last || b.packet == g.last+1
-	if b.Initial || b.head < g.head {
-		g.head = b.head
-	}
-	if !c.channels.Join(&g.Group, &b.Piece, follows && !c.shared.holdsTooMuch()) {
-		return
-	}
-	g.last = b.packet
-	// All pieces entered the reliable buffer at once, even if this one is only seen as a resend.
-	if b.Reliable {
-		c.raiseDepth(b.Channel, b.Sequence-g.head+1)
-	}
-	if b.Final {
-		c.deliver(b)
-	}
+	return b.Sequence < s.next && !c.turnsUp(s, b) || waits
 }
 
 // raiseDepth corrects the depth at the channel's newest reliable bunch in this packet.

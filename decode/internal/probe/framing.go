@@ -19,6 +19,8 @@ type Framing struct {
 	// Dialect's NetVersion only tells how many partial flags there are, and whether there is a history anchor.
 	Dialect wire.Dialect
 	Server  int // the end that is the server
+	// Sure is set if the traffic holds what only one end sends, and not RPCs alone.
+	Sure bool
 	// Parsed of the Packets, handshakes aside, end on their last bit.
 	Parsed, Packets int
 	// Actors is how many of those have a bunch for an actor, and Iris how many have one of Iris.
@@ -216,7 +218,7 @@ func soonAfter(seq, first int) bool {
 func frame(samples []Sample, d wire.Dialect, server int) (f Framing, votes int) {
 	f = Framing{Dialect: d, Server: server, Packets: len(samples)}
 	for _, s := range samples {
-		actors, hasIris, serverLike, ok := parse(s.Data, &d, s.End == server)
+		actors, hasIris, serverLike, sure, ok := parse(s.Data, &d, s.End == server)
 		if !ok {
 			continue
 		}
@@ -230,7 +232,7 @@ func frame(samples []Sample, d wire.Dialect, server int) (f Framing, votes int) 
 		if s.End != server {
 			serverLike = -serverLike
 		}
-		votes += serverLike
+		votes, f.Sure = votes+serverLike, f.Sure || sure
 	}
 	return f, votes
 }
@@ -242,16 +244,16 @@ func Fit(samples []Sample, d wire.Dialect, server int) Framing {
 	return f
 }
 
-func parse(data []byte, d *wire.Dialect, fromServer bool) (actors, hasIris bool, serverLike int, ok bool) {
-	// Clients send only RPCs, which servers send too, so the other signs weigh more.
-	const sure = 8
+func parse(data []byte, d *wire.Dialect, fromServer bool) (actors, hasIris bool, serverLike int, sure, ok bool) {
+	// Clients send only RPCs, which servers send too, so any other sign outweighs all of those.
+	const decisive = 1 << 16
 	var r bitio.Reader
 	var f wire.Frame
 	var h wire.PacketHeader
 	f.Read(&r, data, len(data)-bitio.Slack, d)
 	h.Read(&r, d, fromServer)
 	if hasAnchor(d.NetVersion) && !h.Anchored() {
-		return false, false, 0, false
+		return false, false, 0, false, false
 	}
 	for r.Left() > 0 {
 		var b wire.BunchHeader
@@ -263,14 +265,14 @@ func parse(data []byte, d *wire.Dialect, fromServer bool) (actors, hasIris bool,
 		}
 		switch {
 		case b.Channel == wire.ControlChannel && b.Open:
-			serverLike -= sure
+			serverLike, sure = serverLike-decisive, true
 		case b.Channel <= wire.VoiceChannel:
 		case b.Open || b.HasExports || b.HasMustBeMapped || hasProperties:
-			actors, serverLike = true, serverLike+sure
+			actors, serverLike, sure = true, serverLike+decisive, true
 		default:
 			actors, serverLike = true, serverLike-1
 		}
 		r.Advance(int(b.Bits))
 	}
-	return actors, hasIris, serverLike, r.Done() && !f.Handshake
+	return actors, hasIris, serverLike, sure, r.Done() && !f.Handshake
 }

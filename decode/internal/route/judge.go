@@ -2,6 +2,7 @@ package route
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"repprof/decode/internal/probe"
@@ -87,8 +88,35 @@ func (r *Router) judgeStranger(f *flow, now bool) bool {
 	if !r.heardEnough(q, true) && !now {
 		return false
 	}
+	if end := r.serverByAddress(f); known < 0 && !found.Sure && end == 1-found.Server {
+		if turned := probe.Fit(found.Plain, found.Dialect, end); turned.Parsed >= found.Parsed {
+			found.Server = end
+		}
+	}
 	r.adopt(f, &found, probe.Try(found.Plain, &found.Framing, found.Dialect.NetVersion, nil))
 	return true
+}
+
+// firstClientPort is the lowest that Linux gives to a client. Other systems start higher.
+const firstClientPort = 32768
+
+// serverByAddress returns the end of f that its addresses show to be the server, or -1.
+func (r *Router) serverByAddress(f *flow) int {
+	var shared [2]bool // with another flow: a server has many clients, and a client one server
+	for i := range r.lookahead.queue.Len() {
+		if other := (*r.lookahead.queue.At(i)).flow; other != f {
+			for end, addr := range f.ends {
+				shared[end] = shared[end] || addr == other.ends[0] || addr == other.ends[1]
+			}
+		}
+	}
+	a, b := f.ends[0].Port(), f.ends[1].Port()
+	for _, sign := range [...][2]bool{shared, {a == defaultPort, b == defaultPort}, {a < firstClientPort, b < firstClientPort}} {
+		if sign[0] != sign[1] {
+			return slices.Index(sign[:], true)
+		}
+	}
+	return -1
 }
 
 // judgeGreeted judges a flow whose handshake has shown it to be a game's.

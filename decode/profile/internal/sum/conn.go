@@ -139,6 +139,9 @@ func (s *Sum) countObjects(objects []*span.Object, change int64) {
 	}
 }
 
+// SteadyFrom is when its warm-up ends.
+func (c *Conn) SteadyFrom() time.Duration { return c.steadyFrom }
+
 // Steady is the time after the warm-up, or 0 if that is too short for a mean.
 func (c *Conn) Steady() time.Duration {
 	if steady := c.Last.At - max(c.steadyFrom, c.First.At); steady >= time.Second {

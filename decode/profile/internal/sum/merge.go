@@ -41,6 +41,9 @@ func (s *Sum) merge(other *Sum) {
 	for dir := range s.Traffic {
 		t, from := &s.Traffic[dir], &other.Traffic[dir]
 		merge(&t.Meter, &from.Meter)
+		for category := range t.Categories {
+			merge(&t.Categories[category], &from.Categories[category])
+		}
 		t.Overhead.merge(&from.Overhead)
 		t.OverheadSeries.Merge(&s.Clock, &from.OverheadSeries)
 		t.Depth.Merge(&s.Clock, &from.Depth)
@@ -94,6 +97,7 @@ func (s *Sum) merge(other *Sum) {
 func (s *Sum) mergeRow(row, from *Row) {
 	row.Meter.merge(&from.Meter, &s.Clock)
 	row.HeadBits, row.ReliableCalls, row.Inferred = row.HeadBits+from.HeadBits, row.ReliableCalls+from.ReliableCalls, row.Inferred || from.Inferred
+	row.MaxWholeBits = max(row.MaxWholeBits, from.MaxWholeBits)
 	for owner, part := range from.Owners {
 		if owner != nil {
 			owner = s.classNamed(owner.Name)

@@ -122,6 +122,7 @@ func (s *Sum) add(m *Meter, bits, times int64) {
 
 // flush ends a packet.
 func (s *Sum) flush() {
+	s.countRowCategories()
 	cs, now := &s.Flow.cells, s.At
 	q := &cs.second
 	for ; q.Len() > 0 && now-q.At(0).at >= time.Second; q.Drop(1) {
@@ -194,4 +195,18 @@ func (f *Flow) Busiest() (row *Row, bits int64) {
 		}
 	}
 	return row, bits
+}
+
+// BusiestJoining returns the flow's largest row of the warm-up so far, and its share of the flow.
+func (f *Flow) BusiestJoining() (row *Row, share float64) {
+	var bits int64
+	for i := range f.cells.list {
+		if c := &f.cells.list[i]; c.meter.row != nil && c.JoinBits > bits {
+			row, bits = c.meter.row, c.JoinBits
+		}
+	}
+	if row == nil {
+		return nil, 0
+	}
+	return row, min(float64(bits)/float64(f.cells.list[0].JoinBits), 1)
 }

@@ -36,6 +36,8 @@ type Row struct {
 	// Own is the row as a field. Its sums are those of the Meter.
 	Own           Field
 	ReliableCalls int64
+	// MaxWholeBits is the most that one of its unfinished partial bunches can have had.
+	MaxWholeBits int64
 	// Whole is the flattened property that it is a part of, or nil.
 	Whole *Row
 	// Game is set if the game declares it, not the engine.

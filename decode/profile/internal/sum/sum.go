@@ -110,6 +110,8 @@ type Traffic struct {
 	Meter
 	Overhead              Overhead
 	OverheadSeries, Depth tally.Series
+	// Categories count each packet that has any of them.
+	Categories [span.Categories]Meter
 }
 
 // Overhead is bits by category: those sent after warm-ups, and those during them.
@@ -156,7 +158,12 @@ func (s *Sum) Add(p *span.Packet) {
 		return
 	}
 	for i := p.Loose.From; i < p.Loose.To; i++ {
-		s.loose(s.Bound(p.Spans[i].Row).Row, int64(p.Spans[i].Bits))
+		sp := &p.Spans[i]
+		row := s.Bound(sp.Row).Row
+		s.loose(row, int64(sp.Bits))
+		if sp.Row.Name == span.ReasonUnfinished {
+			row.MaxWholeBits = max(row.MaxWholeBits, int64(sp.Value), int64(sp.Bits))
+		}
 	}
 	for i := range p.Exports {
 		s.export(&p.Exports[i])
@@ -201,5 +208,25 @@ func (s *Sum) countPacket() {
 	if p.Bits > 0 {
 		s.add(&t.Meter, int64(p.Bits), 1)
 		s.countOnConnection()
+	}
+	for category, bits := range &p.Overhead {
+		if bits > 0 {
+			s.add(&t.Categories[category], int64(bits), 1)
+		}
+	}
+}
+
+// countRowCategories adds the rows of the packet in hand to their categories.
+func (s *Sum) countRowCategories() {
+	var sums [span.Categories]int64
+	for _, m := range s.touched {
+		if m.row != nil {
+			sums[m.row.Own.Key.Kind] += m.packetBits
+		}
+	}
+	for category := span.Property; category < span.Categories; category++ {
+		if sums[category] > 0 {
+			s.add(&s.Traffic[s.Dir].Categories[category], sums[category], 1)
+		}
 	}
 }
