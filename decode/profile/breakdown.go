@@ -13,6 +13,19 @@ type Breakdown struct {
 	Tracks []Track `json:"tracks"`
 }
 
+// BreakdownOf finds that of a connection, or with "" that of all. It returns nil if the profile has none.
+func (p *Profile) BreakdownOf(connection string, d Direction) *Breakdown {
+	if p.Totals.Connections == 1 {
+		connection = ""
+	}
+	for i := range p.Breakdowns {
+		if b := &p.Breakdowns[i]; b.Connection == connection && b.Direction == d {
+			return b
+		}
+	}
+	return nil
+}
+
 // A TrackKind says which list of a Profile a Track follows an entry of.
 type TrackKind string
 

@@ -40,6 +40,8 @@ type builders struct {
 	files sum.Files
 	each  []*builder
 	sizes declaredSizes
+	// glancing is set while a snapshot is made, which must be quick.
+	glancing bool
 }
 
 func newBuilders(opts Options, shards, firstConn int) *builders {
@@ -68,6 +70,7 @@ func (all *builders) sinks() (sinks shard.Sinks) {
 // Packet implements span.Sink.
 func (b *builder) Packet(p *span.Packet) {
 	if b.until > 0 && p.Time > b.until {
+		b.Outlast(p, b.until)
 		return
 	}
 	b.Add(p)

@@ -58,6 +58,9 @@ type Flow struct {
 	// Buffer is what that buffer held then.
 	Buffer *Buffer `json:"reliable_buffer,omitempty"`
 
+	// PeakRows are the largest rows of its worst second, with their bits in that second.
+	PeakRows []Share `json:"peak_rows,omitempty"`
+
 	Rows   []FlowRow `json:"rows,omitempty"`  // its largest rows, largest first
 	Series Series    `json:"series,omitzero"` // bits
 	Depth  Series    `json:"depth,omitzero"`  // the deepest reliable buffer in each bucket

@@ -141,6 +141,9 @@ type Class struct {
 	Name      string    `json:"name"`
 	Direction Direction `json:"direction"`
 	Usage
+	// PeakRows are the largest rows of its worst second, with their bits in that second.
+	PeakRows []Share `json:"peak_rows,omitempty"`
+
 	UnattributedBits int64   `json:"unattributed_bits"`
 	Instances        float64 `json:"instances"`
 	Known            bool    `json:"known"`            // the schema declares it

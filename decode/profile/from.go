@@ -99,10 +99,12 @@ func (f *Feed) run(ctx context.Context, src capture.Source) (*Profile, error) {
 // Datagram takes in d, and keeps nothing of it. After an error the Feed takes no more.
 func (f *Feed) Datagram(d *capture.Datagram) error { return f.router.Datagram(d) }
 
-// Snapshot returns the profile so far, which the Feed will not change. The stats
-// are those of the datagrams' source.
+// Snapshot returns the profile so far, which the Feed will not change. To be quick
+// it has no Breakdowns. The stats are those of the datagrams' source.
 func (f *Feed) Snapshot(stats capture.Stats) *Profile {
 	f.router.Drain() // its error comes again from the next Datagram, or from Close
+	f.builders.glancing = true
+	defer func() { f.builders.glancing = false }()
 	return f.profile(stats, 0)
 }
 

@@ -90,7 +90,7 @@ type Profile struct {
 	Suggestions []Suggestion `json:"suggestions,omitempty"`
 
 	Timeline Timeline `json:"timeline"`
-	// Breakdowns has those of all connections, and then each connection's.
+	// Breakdowns has those of all connections, and then, if there are several, each one's.
 	Breakdowns []Breakdown `json:"breakdowns,omitempty"`
 	// Buffers has, deepest first, the fullest reliable buffer of each culprit.
 	Buffers []Buffer `json:"reliable_buffers,omitempty"`

@@ -31,6 +31,7 @@ func (all *builders) profile(source Source) *Profile {
 	s := &summary{builders: all, p: &Profile{Format: Format, Version: Version, Source: source}, costs: map[sum.Key]int{}}
 	var sums []*sum.Sum
 	for _, b := range all.each {
+		b.EndRun()
 		sums = append(sums, b.Sum)
 	}
 	s.Sum = sum.Merge(sums...)
@@ -56,6 +57,9 @@ func (all *builders) profile(source Source) *Profile {
 	s.writeIris()
 	s.writeHandlers()
 	s.writeTimeline()
+	if !all.glancing {
+		s.writeBreakdowns()
+	}
 	for i, kind := range evidenceKinds {
 		kind.write(s.evidence[i], s)
 	}

@@ -90,13 +90,20 @@ func (s *summary) flow(a *sum.FlowAccount) Flow {
 		TransportBits: a.TransportBits, LostPackets: a.Lost, MissedPackets: a.Missed, ResentBunches: a.Resent,
 		Series: s.series(&a.Series), Depth: s.series(&a.Depth),
 	}
-	f.P99Bits = a.P99Bits
+	f.P99Bits, f.PeakRows = a.P99Bits, peakRows(&a.Worst)
 	for _, row := range a.Rows {
 		if cost, listed := s.costs[row.Key]; listed {
 			f.Rows = append(f.Rows, FlowRow{cost, row.Count, row.Bits, row.JoinBits, row.PeakRate, row.PeakCalls})
 		}
 	}
 	return f
+}
+
+func peakRows(w *sum.Worst) (rows []Share) {
+	for _, row := range w.PeakRows {
+		rows = append(rows, Share{Key{Class: row.Key.Class, Name: row.Key.Name}.Subject(), row.Bits})
+	}
+	return rows
 }
 
 // mostAtOnce is exact while every connection is listed. After that it is at least

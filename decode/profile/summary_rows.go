@@ -2,6 +2,7 @@ package profile
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -97,6 +98,7 @@ func (s *summary) writeClasses() {
 		for dir := range k.Blocks {
 			if m := &k.Blocks[dir]; m.Count > 0 {
 				c.Direction, c.Usage, c.UnattributedBits = directions[dir], s.usage(m), unattributed[m]
+				c.PeakRows = peakRows(&m.Worst)
 				s.p.Classes = append(s.p.Classes, c)
 			}
 		}
@@ -118,25 +120,42 @@ func heldStruct(t *schema.Type) *schema.Struct {
 // structMembers sums, by struct, the rows and fields that are its members.
 type structMembers map[string][]Member
 
-// add counts m toward st, and toward each struct that is flattened on the way to it.
-func (all structMembers) add(st *schema.Struct, m Member) {
-	for st != nil {
+// structsOnTheWay yields st, and each struct that is flattened on the way to its
+// member, with the member's name in each.
+func structsOnTheWay(st *schema.Struct, name string) iter.Seq2[*schema.Struct, string] {
+	return func(yield func(*schema.Struct, string) bool) {
+		for st != nil && yield(st, name) {
+			outer, rest, nested := strings.Cut(name, ".")
+			outer, _, _ = strings.Cut(outer, "[")
+			i := slices.IndexFunc(st.Members, func(member *schema.Member) bool { return member.Name == outer })
+			if !nested || i < 0 {
+				return
+			}
+			st, name = st.Members[i].Type.Struct, rest
+		}
+	}
+}
+
+// flattenedMember returns the struct that a row is a flattened member of, if any, and its name there.
+func flattenedMember(row *sum.Row) (*schema.Struct, string) {
+	_, name, flattened := strings.Cut(row.Own.Key.Name, ".")
+	if !flattened || row.Whole == nil || row.Own.Src.Member == nil {
+		return nil, ""
+	}
+	return row.Own.Src.Property.Type.Struct, name
+}
+
+// add counts m toward holder, and toward the structs on the way to it.
+func (all structMembers) add(holder *schema.Struct, m Member) {
+	for st, name := range structsOnTheWay(holder, m.Name) {
 		list := all[st.Name]
-		i := slices.IndexFunc(list, func(have Member) bool { return have.Name == m.Name })
+		i := slices.IndexFunc(list, func(have Member) bool { return have.Name == name })
 		if i < 0 {
-			i, list = len(list), append(list, Member{Name: m.Name, Type: m.Type, Source: m.Source})
+			i, list = len(list), append(list, Member{Name: name, Type: m.Type, Source: m.Source})
 		}
 		have := &list[i]
 		have.Count, have.Bits, have.JoinBits, have.MaxBits = have.Count+m.Count, have.Bits+m.Bits, have.JoinBits+m.JoinBits, max(have.MaxBits, m.MaxBits)
 		all[st.Name] = list
-
-		outer, rest, nested := strings.Cut(m.Name, ".")
-		outer, _, _ = strings.Cut(outer, "[")
-		i = slices.IndexFunc(st.Members, func(member *schema.Member) bool { return member.Name == outer })
-		if !nested || i < 0 {
-			return
-		}
-		st, m.Name = st.Members[i].Type.Struct, rest
 	}
 }
 
@@ -153,8 +172,8 @@ func (s *summary) writeStructs() {
 	all := structMembers{}
 	for i, row := range s.Rows.List {
 		c, src := &s.p.Costs[i], row.Own.Src
-		if _, name, flattened := strings.Cut(c.Name, "."); flattened && row.Whole != nil && src.Member != nil {
-			all.add(src.Property.Type.Struct, Member{
+		if st, name := flattenedMember(row); st != nil {
+			all.add(st, Member{
 				Name: name, Type: c.Type, Source: src.Member.Source, Count: c.Count, Bits: c.Bits, JoinBits: c.JoinBits, MaxBits: c.MaxBits,
 			})
 		}

@@ -85,3 +85,11 @@ func neededSamples(p *profile.Profile) []profile.Sample {
 	}
 	return append(shown, largest...)
 }
+
+// rowsOfWorseSecond keeps the rows of the second that the sum's Worst is about to keep.
+func rowsOfWorseSecond(a, b *profile.Class) {
+	x, y := &a.Worst.PeakRate, &b.Worst.PeakRate
+	if cmp.Or(cmp.Compare(x.Value, y.Value), compareOf(y, x), compareOf(&b.PeakRows, &a.PeakRows)) < 0 {
+		a.PeakRows = b.PeakRows
+	}
+}

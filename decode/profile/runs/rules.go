@@ -70,7 +70,7 @@ var model = newTable(
 		most("MaxItems"), each("MaxChanges", "MaxDeletes"),
 	),
 	of[profile.Class](
-		key("Name", "Direction"), ranked("Bits"), each("Usage"), add("UnattributedBits"), elsewhere("Instances"),
+		key("Name", "Direction"), ranked("Bits"), custom(rowsOfWorseSecond, "PeakRows"), each("Usage"), add("UnattributedBits"), elsewhere("Instances"),
 		ifBoth(most("Known")), most("Actor", "StandIn", "ObjectName", "FastArrayLike"), common("RuledOut"), same("Parent", "Source"),
 	),
 	of[profile.Struct](
@@ -99,7 +99,7 @@ var model = newTable(
 	),
 	of[profile.Flow](
 		each("Usage"), add("Packets", "TransportBits", "LostPackets", "MissedPackets", "ResentBunches", "Series"),
-		highest("ReliablePeak", "Buffer"), most("Depth"), leftOut("Rows"),
+		highest("ReliablePeak", "Buffer"), most("Depth"), leftOut("Rows", "PeakRows"),
 	),
 	of[profile.Buffer](key("Subject"), ranked("Depth").upTo(maxCulprits), whole("Depth")),
 

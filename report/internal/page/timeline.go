@@ -80,7 +80,7 @@ func (b *builder) marks() []mark {
 
 // clientLink is the address of the timeline of one client, or empty if it cannot be chosen.
 func (b *builder) clientLink(id string) string {
-	if !slices.ContainsFunc(b.clients, func(c *profile.Connection) bool { return c.ID == id }) {
+	if len(b.clients) < 2 || !slices.ContainsFunc(b.clients, func(c *profile.Connection) bool { return c.ID == id }) {
 		return ""
 	}
 	return "#timeline?client=" + url.QueryEscape(safetext.Line(id))

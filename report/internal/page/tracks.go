@@ -135,10 +135,9 @@ func (b *builder) breakdown(c *profile.Connection, d profile.Direction) *profile
 	if c != nil {
 		id = c.ID
 	}
-	i := slices.IndexFunc(b.Breakdowns, func(have profile.Breakdown) bool { return have.Connection == id && have.Direction == d })
-	switch {
-	case i >= 0:
-		return &b.Breakdowns[i]
+	switch have := b.BreakdownOf(id, d); {
+	case have != nil:
+		return have
 	case c != nil:
 		return b.breakdownOfRows(c, d)
 	}

@@ -104,6 +104,7 @@ func (s *Sum) block(u *span.Bunch, k *span.Block, owner *Class, l *load) {
 			}
 		case span.Member:
 			b.Field.add(1, bits, s.Joining)
+			s.History.gather(&b.Field.trace, 1, bits)
 			b.Field.MaxBits = max(b.Field.MaxBits, bits)
 		case span.Element:
 			watch = b.ElementWatch

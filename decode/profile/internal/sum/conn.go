@@ -21,6 +21,11 @@ type Conn struct {
 	// Resumed is set if it began before the Sum did.
 	Resumed bool
 
+	// It counts as connected from start to end: its packets, or as much as is counted of its life.
+	start, end time.Duration
+	history    *History // of its shard
+	log        tally.Log
+
 	listed     bool
 	steadyFrom time.Duration // the end of its warm-up
 	slot       int           // dense, among the shard's open connections
@@ -75,13 +80,14 @@ func (p *presence) until(c *Conn, now time.Duration) int64 {
 	if c.Packets == 0 {
 		return 0
 	}
-	return p.micros + p.count*max(min(now, c.Last.At).Microseconds()-max(p.since, c.First.At).Microseconds(), 0)
+	return p.micros + p.count*max(min(now, c.end).Microseconds()-max(p.since, c.start).Microseconds(), 0)
 }
 
 func (s *Sum) connOf(src *span.Conn) *Conn {
 	c := s.conns[src]
 	if c == nil {
-		c = &Conn{Src: src, steadyFrom: s.At + s.opts.Warmup, slot: len(s.conns), listed: src.Index < s.opts.FirstConn+MaxConnections}
+		c = &Conn{Src: src, start: max(s.At, s.opts.From), history: &s.History, steadyFrom: s.At + s.opts.Warmup,
+			slot: len(s.conns), listed: src.Index < s.opts.FirstConn+MaxConnections}
 		if last := len(s.freeSlots) - 1; last >= 0 {
 			c.slot, s.freeSlots = s.freeSlots[last], s.freeSlots[:last]
 		}
@@ -95,7 +101,7 @@ func (s *Sum) countOnConnection() {
 	if c.Packets == 0 {
 		c.First = s.Position
 	}
-	c.Last = s.Position
+	c.Last, c.end = s.Position, s.At
 	c.Packets++
 	bits := int64(p.Bits)
 	f.TransportBits += int64(p.TransportBits)
@@ -126,6 +132,13 @@ func (s *Sum) countOnConnection() {
 	}
 }
 
+// Outlast takes a packet that comes after the end of what is counted. Its connection was there until that end.
+func (s *Sum) Outlast(p *span.Packet, end time.Duration) {
+	if c := s.conns[p.Conn]; c != nil && c.Packets > 0 && p.Bits > 0 {
+		c.end, s.Last, s.End = end, end, max(s.End, end-1)
+	}
+}
+
 func (s *Sum) countObjects(objects []*span.Object, change int64) {
 	c := s.Conn
 	for _, o := range objects {
@@ -144,7 +157,7 @@ func (c *Conn) SteadyFrom() time.Duration { return c.steadyFrom }
 
 // Steady is the time after the warm-up, or 0 if that is too short for a mean.
 func (c *Conn) Steady() time.Duration {
-	if steady := c.Last.At - max(c.steadyFrom, c.First.At); steady >= time.Second {
+	if steady := c.end - max(c.steadyFrom, c.start); steady >= time.Second {
 		return steady
 	}
 	return 0
@@ -173,6 +186,7 @@ func (s *Sum) EndConn() {
 	c := s.Conn
 	if c.Packets > 0 {
 		s.reportTheRest()
+		s.EndRun()
 		account := s.settle(c, nil)
 		if c.Listed() {
 			s.Accounts = append(s.Accounts, account)

@@ -18,6 +18,7 @@ type Export struct {
 	// Actors has the bits that each actor class's bunches carried.
 	Actors map[string]int64
 
+	traces [2]trace // by direction
 	// Most names are sent once to each client, and a series would be nearly all zeros.
 	points []point
 	series tally.Series
@@ -50,6 +51,7 @@ func (s *Sum) export(name *span.ExportedName) {
 		class := s.ClassOf(name.Actor).Name
 		Put(&e.Actors, class, e.Actors[class]+bits)
 	}
+	s.logExport(e, bits, name.Time-s.opts.From)
 	e.chart(&s.Clock, point{name.Time - s.opts.From, bits})
 }
 

@@ -36,6 +36,9 @@ type Account struct {
 	Facts
 	Unreadable bool
 	RoundTrip  time.Duration
+	// Log follows its parts over time, by the ids of History.
+	Log     *tally.Log
+	History *History
 
 	Connections  int
 	Start, End   time.Duration
@@ -81,26 +84,27 @@ type Setup struct {
 func (s *Sum) settle(c *Conn, meters map[*Meter]*Meter) *Account {
 	a := &Account{
 		Src: c.Src, Facts: c.Facts, Unreadable: c.unreadable(), Connections: 1,
-		Start: c.First.At, End: c.Last.At, Time: c.Last.At - c.First.At, Steady: c.Steady(),
+		Start: c.start, End: c.end, Time: c.end - c.start, Steady: c.Steady(), Log: new(c.log), History: c.history,
 	}
 	if down, up := &c.Flows[span.Down], &c.Flows[span.Up]; down.echoes > 0 && up.echoes > 0 {
 		a.RoundTrip = down.echo/time.Duration(down.echoes) + up.echo/time.Duration(up.echoes)
 	}
 	for dir := range c.Flows {
 		f := &c.Flows[dir]
-		a.Flows[dir] = f.account(c)
+		peakRows := f.cells.peakRows()
+		a.Flows[dir] = f.account(c, peakRows[nil])
 		for i := range f.cells.list {
 			cell := &f.cells.list[i]
 			m := cmp.Or(meters[cell.meter], cell.meter)
 			m.Amount.Merge(cell.Amount)
-			m.Worst.merge(cell.worst(c))
+			m.Worst.merge(cell.worst(c, peakRows[cell.meter]))
 		}
 	}
 	for k, p := range c.objects {
-		s.classNamed(k.Name).ObjectMicros += p.until(c, c.Last.At)
+		s.classNamed(k.Name).ObjectMicros += p.until(c, c.end)
 	}
-	s.JoinTime += max(min(c.steadyFrom, c.Last.At)-c.First.At, 0)
-	s.ClientTime.Spread(&s.Clock, c.First.At-s.opts.From, c.Last.At-s.opts.From)
+	s.JoinTime += max(min(c.steadyFrom, c.end)-c.start, 0)
+	s.ClientTime.Spread(&s.Clock, c.start-s.opts.From, c.end-s.opts.From)
 	s.Gaps.merge(c.gaps())
 	s.Handlers.merge(&c.handlers)
 	s.Iris.merge(&c.iris)
@@ -108,12 +112,12 @@ func (s *Sum) settle(c *Conn, meters map[*Meter]*Meter) *Account {
 	return a
 }
 
-func (f *Flow) account(c *Conn) FlowAccount {
+func (f *Flow) account(c *Conn, peakRows []Part) FlowAccount {
 	a := FlowAccount{Counts: f.Counts, P99Bits: min(8*f.sizes.P99(f.Largest.Value), f.Largest.Value)}
 	for i := range f.cells.list {
 		switch cell := &f.cells.list[i]; {
 		case i == 0:
-			a.Amount, a.Worst = cell.Amount, *cell.worst(c)
+			a.Amount, a.Worst = cell.Amount, *cell.worst(c, peakRows)
 		case cell.meter.row != nil:
 			a.Rows = append(a.Rows, FlowRow{Part{cell.meter.row.Own.Key, cell.Amount}, cell.peakBits, cell.peakCalls})
 		}

@@ -38,9 +38,11 @@ func (a *Amount) Merge(other Amount) {
 // cell. Amount and Worst are brought up to date only when a connection is settled.
 type Meter struct {
 	packetCount, packetBits, packetMax int64
+	trace                              trace
 	Sizes                              tally.Sizes
 	id                                 int32 // dense, from 1, once it has been used
 	charted                            bool  // it keeps Series
+	ofRows                             bool  // it is a class's, or all of a direction's
 	Largest                            Figure
 	Series                             tally.Series
 	row                                *Row // if it measures a row of the cost table
@@ -52,6 +54,8 @@ type Meter struct {
 // Worst has each of a meter's figures on the connection where it was highest.
 type Worst struct {
 	MeanRate, PeakRate, PeakCalls, JoinBits Figure
+	// PeakRows are the largest rows of that second, for a flow and for a class.
+	PeakRows []Part
 	// Connections is how many used the meter.
 	Connections int
 }
@@ -59,6 +63,9 @@ type Worst struct {
 func (w *Worst) merge(other *Worst) {
 	w.MeanRate.mergeByConn(other.MeanRate)
 	w.PeakRate.mergeByConn(other.PeakRate)
+	if w.PeakRate == other.PeakRate {
+		w.PeakRows = other.PeakRows
+	}
 	w.PeakCalls.mergeByConn(other.PeakCalls)
 	w.JoinBits.mergeByConn(other.JoinBits)
 	w.Connections += other.Connections
@@ -80,13 +87,15 @@ type cell struct {
 	Amount
 	meter                   *Meter
 	peakBitsAt, peakCallsAt Position
+	// A row has these bits in the worst second of its flow, and of its class.
+	inFlowPeak, inClassPeak int64
 }
 
 // worst gives the figures of a cell of connection c.
-func (cell *cell) worst(c *Conn) *Worst {
+func (cell *cell) worst(c *Conn, peakRows []Part) *Worst {
 	w := &Worst{
 		PeakRate: Figure{cell.peakBits, cell.peakBitsAt}, PeakCalls: Figure{cell.peakCalls, cell.peakCallsAt},
-		JoinBits: Figure{cell.JoinBits, Position{Conn: int32(c.Src.Index), File: -1}}, Connections: 1,
+		JoinBits: Figure{cell.JoinBits, Position{Conn: int32(c.Src.Index), File: -1}}, Connections: 1, PeakRows: peakRows,
 	}
 	if steady := c.Steady(); steady > 0 {
 		w.MeanRate = Figure{int64(math.Ceil(float64(cell.Bits-cell.JoinBits) / steady.Seconds())), cell.peakBitsAt}
@@ -131,12 +140,14 @@ func (s *Sum) flush() {
 		c.secondBits -= old.bits
 		c.secondCalls -= int64(old.count)
 	}
+	peaked := false
 	for _, m := range s.touched {
 		count, bits := m.packetCount, m.packetBits
 		if m.packetMax >= m.Largest.Value && m.Largest.Raise(m.packetMax, &s.Position) && m.row != nil {
 			s.Records = append(s.Records, m.row)
 		}
 		m.packetCount, m.packetBits, m.packetMax = 0, 0, 0
+		s.History.gather(&m.trace, count, bits)
 		if m.charted {
 			m.Series.Add(&s.Clock, bits)
 		}
@@ -160,13 +171,16 @@ func (s *Sum) flush() {
 		c.secondBits += bits
 		c.secondCalls += count
 		if c.secondBits > c.peakBits {
-			c.peakBits, c.peakBitsAt = c.secondBits, s.Position
+			c.peakBits, c.peakBitsAt, peaked = c.secondBits, s.Position, peaked || m.ofRows
 		}
 		if c.secondCalls > c.peakCalls {
 			c.peakCalls, c.peakCallsAt = c.secondCalls, s.Position
 		}
 	}
 	s.touched = s.touched[:0]
+	if peaked {
+		s.notePeaks(cs)
+	}
 }
 
 func (s *Sum) addCell(cs *cells, m *Meter) {

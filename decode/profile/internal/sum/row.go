@@ -55,6 +55,7 @@ type Row struct {
 type Field struct {
 	Amount
 	MaxBits int64
+	trace   trace
 	// Slot is its place among the members of what holds it.
 	Slot    int
 	Key     Key
@@ -162,7 +163,7 @@ func (s *Sum) row(key Key) *Row {
 	return s.Rows.get(key, key.spill(), s.scale*MaxRows, func(got Key) *Row {
 		s.fields++
 		row := &Row{Class: s.classNamed(got.Class), Own: Field{Key: got, id: s.fields}}
-		row.charted, row.row = true, row
+		row.charted, row.row, row.trace.key = true, row, &PartKey{FieldPart, got}
 		return row
 	})
 }
@@ -227,6 +228,7 @@ func (s *Sum) member(holder *Field, name string, src *span.Row) *Field {
 		s.fields++
 		f.id, f.Key = s.fields, holder.Key
 		f.Key.Member += "." + name
+		f.trace.key = &PartKey{FieldPart, f.Key}
 		holder.Members = append(holder.Members, f)
 		Put(&holder.byName, name, f)
 	}
@@ -256,7 +258,11 @@ func (s *Sum) bindClass(src *span.Class) *Class {
 func (s *Sum) classNamed(name string) *Class {
 	return s.Classes.get(name, Other, s.scale*maxClasses, func(got string) *Class {
 		k := &Class{Name: got}
-		k.Actor[span.Down].charted, k.Actor[span.Up].charted = true, true
+		for dir := range span.Direction(len(k.Actor)) {
+			a := &k.Actor[dir]
+			a.charted, a.trace = true, trace{key: &PartKey{ActorPart, Key{Dir: dir, Class: got}}, overhead: &a.Overhead}
+			k.Blocks[dir].ofRows = true
+		}
 		return k
 	})
 }
@@ -278,7 +284,13 @@ func (k *Class) describe(src *span.Class) {
 }
 
 func (s *Sum) structNamed(name string) *Struct {
-	return s.Structs.get(name, Other, s.scale*maxStructs, func(got string) *Struct { return &Struct{Name: got} })
+	return s.Structs.get(name, Other, s.scale*maxStructs, func(got string) *Struct {
+		st := &Struct{Name: got}
+		for dir := range span.Direction(len(st.Instances)) {
+			st.Instances[dir].trace.key = &PartKey{StructPart, Key{Dir: dir, Name: got}}
+		}
+		return st
+	})
 }
 
 func (st *Struct) seenIn(class string) {

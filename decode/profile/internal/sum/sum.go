@@ -47,6 +47,7 @@ type Sum struct {
 	Structs table[string, Struct]
 	Exports table[string, Export]
 	Ledger
+	History History
 
 	Bunches, BlockBits int64
 	// ExportBunches counts those that had any export bits.
@@ -115,7 +116,10 @@ type Traffic struct {
 }
 
 // Overhead is bits by category: those sent after warm-ups, and those during them.
-type Overhead struct{ Steady, Join [span.Property]int64 }
+type Overhead struct {
+	Steady, Join [span.Property]int64
+	logged       *loggedOverhead
+}
 
 func (o *Overhead) during(joining bool) *[span.Property]int64 {
 	if joining {
@@ -135,6 +139,7 @@ func (o *Overhead) merge(other *Overhead) {
 func New(opts Options) *Sum {
 	s := &Sum{opts: opts, scale: 1, conns: map[*span.Conn]*Conn{}}
 	s.File = -1
+	s.Traffic[span.Down].ofRows, s.Traffic[span.Up].ofRows = true, true
 	return s
 }
 
@@ -191,6 +196,7 @@ func (s *Sum) countPacket() {
 	p, t := s.Packet, &s.Traffic[s.Dir]
 	s.End = max(s.End, p.Time)
 	s.Clock.Seek(p.Time - s.opts.From)
+	s.continueRun(p.Time - s.opts.From)
 	var overhead int64
 	sums := t.Overhead.during(s.Joining)
 	for category, bits := range &p.Overhead {

@@ -1,0 +1,163 @@
+package sum
+
+import (
+	"math"
+	"time"
+
+	"repprof/decode/profile/internal/tally"
+	"repprof/decode/span"
+)
+
+// How many entries a log may gain before it is worth merging.
+const (
+	connSlack  = 1 << 13
+	shardSlack = 1 << 14
+)
+
+// MaxEntries bounds the log of a connection. The first get most, so a game of a
+// few clients keeps short steps however many rows it has.
+func MaxEntries(c *span.Conn) int {
+	switch {
+	case c.Index < 16:
+		return 1 << 17
+	case c.Index < 128:
+		return 1 << 15
+	}
+	return 1 << 13
+}
+
+// A PartKind says what a PartKey names.
+type PartKind uint8
+
+// The kinds, with the fields of Key that each uses besides Dir.
+const (
+	_             PartKind = iota
+	FieldPart              // all of them
+	StructPart             // Name
+	ActorPart              // Class
+	OverheadPart           // Kind
+	ActorOverhead          // Class and Kind
+	ExportPart             // Name
+)
+
+// A PartKey names, in any shard, something that is followed over time.
+type PartKey struct {
+	Of PartKind
+	Key
+}
+
+// A trace gathers what one part comes to in the present run.
+type trace struct {
+	count, bits int64
+	key         *PartKey // nil if it is not followed
+	overhead    *Overhead
+	id          int32 // 1 more than its place in History.Parts, once it has been logged
+}
+
+// A History follows each part of a shard's traffic over time, for all of its
+// connections and for each. A shard takes one connection at a time, so parts need no
+// counter for each: they gather for a run of one connection's packets within one step.
+type History struct {
+	// Parts has the key of each entry's id.
+	Parts []PartKey
+	All   tally.Log
+
+	conn         *Conn
+	begins, ends time.Duration // of the run's step, from the timeline's start
+	gathering    []*trace
+	entries      []tally.Entry
+	merger       tally.Merger
+}
+
+func (h *History) gather(t *trace, count, bits int64) {
+	if t.count == 0 {
+		h.gathering = append(h.gathering, t)
+	}
+	t.count += count
+	t.bits += bits
+}
+
+// continueRun ends the run, unless the packet in hand belongs to it.
+func (s *Sum) continueRun(now time.Duration) {
+	h := &s.History
+	if h.conn == s.Conn && now >= h.begins && now < h.ends {
+		return
+	}
+	s.EndRun()
+	width := tally.StepAt(now)
+	h.conn, h.begins, h.ends = s.Conn, now-now%width, now-now%width+width
+}
+
+// EndRun brings the logs up to date.
+func (s *Sum) EndRun() {
+	h := &s.History
+	for _, t := range h.gathering {
+		if t.key != nil {
+			h.enter(t, t.count, t.bits)
+		}
+		if t.overhead != nil {
+			h.enterOverhead(t.overhead, PartKey{ActorOverhead, t.key.Key})
+		}
+		t.count, t.bits = 0, 0
+	}
+	h.gathering = h.gathering[:0]
+	for dir := range s.Traffic {
+		h.enterOverhead(&s.Traffic[dir].Overhead, PartKey{OverheadPart, Key{Dir: span.Direction(dir)}})
+	}
+	h.log(h.conn, h.begins)
+}
+
+func (h *History) enter(t *trace, count, bits int64) {
+	if t.id == 0 {
+		h.Parts = append(h.Parts, *t.key)
+		t.id = int32(len(h.Parts))
+	}
+	h.entries = append(h.entries, tally.Entry{ID: t.id - 1, Count: count, Bits: bits})
+}
+
+// loggedOverhead is how much of each category of an Overhead is in the logs.
+type loggedOverhead [span.Property]trace
+
+func (h *History) enterOverhead(o *Overhead, key PartKey) {
+	if o.logged == nil {
+		o.logged = new(loggedOverhead)
+	}
+	for category := range span.Property {
+		t, bits := &o.logged[category], o.Steady[category]+o.Join[category]
+		if bits == t.bits {
+			continue
+		}
+		if t.key == nil {
+			t.key = &PartKey{key.Of, Key{Kind: category, Dir: key.Dir, Class: key.Class}}
+		}
+		h.enter(t, 0, bits-t.bits)
+		t.bits = bits
+	}
+}
+
+// logExport logs a name at the time of the packet that carried it, which may be before the run's.
+func (s *Sum) logExport(e *Export, bits int64, at time.Duration) {
+	h, t := &s.History, &e.traces[s.Dir]
+	if t.key == nil {
+		t.key = &PartKey{ExportPart, Key{Dir: s.Dir, Name: e.Path}}
+	}
+	if at >= h.begins {
+		h.gather(t, 1, bits)
+		return
+	}
+	h.enter(t, 1, bits)
+	h.log(s.Conn, at)
+}
+
+func (h *History) log(c *Conn, at time.Duration) {
+	if len(h.entries) == 0 {
+		return
+	}
+	h.All.Add(at, h.entries)
+	h.All.Trim(math.MaxInt, shardSlack, &h.merger)
+	if c.Listed() {
+		c.log.Add(at, h.entries)
+		c.log.Trim(MaxEntries(c.Src), connSlack, &h.merger)
+	}
+	h.entries = h.entries[:0]
+}
