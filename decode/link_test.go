@@ -138,8 +138,9 @@ func TestReorderedAndRepeatedPackets(t *testing.T) {
 	c.datagrams[n-1].Payload, c.datagrams[n-2].Payload = c.datagrams[n-2].Payload, c.datagrams[n-1].Payload
 	c.record(down, c.datagrams[n-1].Payload)
 	got := c.decode(withSchema(t))
-	if got.wantRows(map[string]int{goldRow: 80}); got.categories[span.Resent] == 0 {
-		t.Error("the repeat is not counted as resent")
+	got.wantRows(map[string]int{goldRow: 80})
+	if copies := got.eventsOf(span.Duplicate); len(copies) != 1 || got.categories[span.Resent] != 0 {
+		t.Errorf("%d copies, and %d bits resent", len(copies), got.categories[span.Resent])
 	}
 }
 

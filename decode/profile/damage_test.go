@@ -2,7 +2,6 @@ package profile_test
 
 import (
 	"math/rand/v2"
-	"net/netip"
 	"slices"
 	"testing"
 	"time"
@@ -16,19 +15,7 @@ import (
 
 func simulate(t testing.TB, clients int, length time.Duration) []capture.Datagram {
 	t.Helper()
-	game, err := inventory.New("match")
-	if err != nil {
-		t.Fatal(err)
-	}
-	game.Clients, game.Duration = clients, length
-	var all []capture.Datagram
-	_, err = game.Simulate(t.Context(), func(at time.Time, src, dst netip.AddrPort, payload []byte) {
-		all = append(all, capture.Datagram{Time: at, Src: src, Dst: dst, Payload: slices.Clone(payload), Transport: 28, Frame: int64(len(all) + 1)})
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return all
+	return playGame(t, "match", clients, length, 0)
 }
 
 // FuzzDamagedTraffic flips, drops, repeats, cuts and delays a game's datagrams.
@@ -74,7 +61,7 @@ func FuzzDamagedTraffic(f *testing.F) {
 			t.Skip(err)
 		}
 		budget.Findings(checked(t, p))
-		if len(p.Source.Ignored) == 0 {
+		if len(p.Source.Ignored) == 0 && p.Gaps.RepeatedPackets == 0 {
 			equal(t, "bits", p.Totals.Bits, bits)
 		}
 	})

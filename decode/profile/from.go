@@ -121,6 +121,7 @@ func (f *Feed) profile(stats capture.Stats, otherDatagrams int64) *Profile {
 	p := f.builders.profile(sourceOf(stats, otherDatagrams))
 	p.StartedAt = f.router.Start().UTC()
 	p.Gaps.addStats(stats)
+	p.addSteps(f.router.Steps(), 0)
 	return p
 }
 

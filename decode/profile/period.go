@@ -34,6 +34,7 @@ func (f *Feed) Period(stats capture.Stats) *Profile {
 	}
 	p.StartedAt = f.router.Start().Add(f.period.start.Next).UTC()
 	p.Gaps.addStats(stats)
+	p.addSteps(f.router.Steps(), f.period.start.Next)
 	return p
 }
 

@@ -10,7 +10,8 @@
 // A sink must change nothing that it is given.
 package span
 
-// A Sink receives packets, in the order of the capture. Times never fall.
+// A Sink receives packets, in the order of the capture, except that frames which a
+// tap swapped are put back in the order of their sequences. Times never fall.
 type Sink interface {
 	// Packet may keep the Conn, Object, Class and Row pointers that it meets, and
 	// use them as map keys, but not p or any of its slices.

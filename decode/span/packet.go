@@ -86,12 +86,13 @@ type Packet struct {
 	File  string
 
 	// Bits is the UDP payload. It is 0 for a packet that was never sent, which
-	// the decoder makes to tell what was still held when a connection ended.
+	// the decoder makes to tell what was still held when a connection ended, or
+	// that the capture has a Duplicate.
 	Bits          int
 	TransportBits int
 	Handshake     bool
 	Seq           int  // the packet sequence, as on the wire
-	Stale         bool // older than one already seen, or a repeat: the receiver drops it
+	Stale         bool // older than one already seen: the receiver drops it
 	Cut           bool // the snap length cut it short
 	Broken        bool // it did not parse, and is unattributed whole
 
@@ -234,6 +235,7 @@ const (
 	Ended                      // nothing more will come of this connection
 	Resyncing                  // the sender of this packet is resynchronising, and discards what it receives
 	Token                      // a custom export: the token in Value stands for Text
+	Duplicate                  // this frame is a copy of an earlier one, of Value bits. It holds nothing else
 )
 
 // An Event is something that a packet says besides its spans. Text comes from

@@ -1,6 +1,10 @@
 package wire
 
-import "repprof/internal/bitio"
+import (
+	"encoding/binary"
+
+	"repprof/internal/bitio"
+)
 
 // Sequence numbers, and the ack history.
 const (
@@ -134,6 +138,23 @@ func (h *PacketHeader) Reach() int {
 // would write. In an older packet those bits hold the clock.
 func (h *PacketHeader) Anchored() bool {
 	return h.Anchor == h.Ack || h.Resyncing && h.Anchor <= SeqMask && SeqDiff(h.Ack, h.Anchor) > 0
+}
+
+// PeekSequences reads no more than the sequence and the ack of a data packet, which
+// ends in bitio.Slack. It reports false if the packet is too short to hold them.
+func PeekSequences(buf []byte, d *Dialect) (seq, ack int, ok bool) {
+	at := d.MagicBits + d.PrefixBits + 4
+	if d.SessionIDs {
+		at += 5
+	}
+	if d.Handlers {
+		at++
+	}
+	if at+2*SeqBits > 8*(len(buf)-bitio.Slack) {
+		return 0, 0, false
+	}
+	word := binary.LittleEndian.Uint64(buf[at>>3:]) >> (at & 7)
+	return int(word>>SeqBits) & SeqMask, int(word) & SeqMask, true
 }
 
 // Read overwrites h.

@@ -44,11 +44,15 @@ type connection struct {
 func (r *Router) accept(a *arrival) {
 	f, d := a.flow, &a.Datagram
 	if r.started == 0 {
-		r.origin, r.window = d.Time, a.window
+		r.origin, r.window, r.timeline.noted = d.Time, a.window, a.offset
+		r.start = r.intake.zero.Add(d.Time - a.offset)
 	}
 	d.Time, d.Dir = d.Time-r.origin, span.Down
 	if a.end != f.serverEnd {
 		d.Dir = span.Up
+	}
+	if d.Time-r.clock >= leastLeap {
+		r.timeline.quietFrom, r.timeline.quietUntil = r.clock, d.Time
 	}
 	r.clock = d.Time
 	r.mark.pass(r.clock)
@@ -70,6 +74,9 @@ func (r *Router) accept(a *arrival) {
 		if !c.hasData {
 			c.hasData, c.playing = true, d.Time
 		}
+	}
+	if a.offset != r.timeline.noted || d.Time-c.last >= leastLeap {
+		r.noteSteps(c, a)
 	}
 	c.last, c.frame, c.file = d.Time, d.Frame, d.File
 	r.shards.Add(c.Conn, d)

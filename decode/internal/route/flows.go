@@ -16,6 +16,9 @@ type flowKey [2]netip.AddrPort
 type flow struct {
 	ends flowKey
 	last time.Duration
+	// stamps has the capture's own time of the last datagram from each end that was heard.
+	stamps [2]time.Duration
+	heard  [2]bool
 
 	// server is nil until the flow is known to be a game's.
 	server    *server

@@ -26,8 +26,9 @@ type arrival struct {
 	window   int64
 
 	// These are set when it is routed.
-	flow *flow
-	end  int // of the flow, that sent it
+	flow   *flow
+	end    int           // of the flow, that sent it
+	offset time.Duration // what was added to its timestamp
 }
 
 // A batch holds copies of datagrams. What it has handed out stays valid until reset.
@@ -40,11 +41,10 @@ func (b *batch) isFull() bool { return len(b.data)+arrivalBytes*len(b.arrivals) 
 
 func (b *batch) reset() { b.arrivals, b.data = b.arrivals[:0], b.data[:0] }
 
-// An intake gives each datagram its time and its window. It shares nothing with
+// An intake gives each datagram its window, and its timestamp from the first. It shares nothing with
 // the shards, so it can read on while they work.
 type intake struct {
 	zero time.Time
-	now  time.Duration
 
 	window      int64
 	windowStart time.Duration
@@ -55,7 +55,16 @@ type intake struct {
 
 // endsWindow reports whether g is the first of a new window.
 func (in *intake) endsWindow(g *capture.Datagram) bool {
-	return in.windowBytes >= windowBytes || in.windowBytes > 0 && g.Time.Sub(in.zero)-in.windowStart >= windowTime
+	return in.windowBytes > 0 && in.isOver(in.stamp(g))
+}
+
+func (in *intake) stamp(g *capture.Datagram) time.Duration {
+	return min(max(g.Time.Sub(in.zero), -maxStamp), maxStamp)
+}
+
+// isOver also ends a window where the capture's clock has stepped back.
+func (in *intake) isOver(stamp time.Duration) bool {
+	return in.windowBytes >= windowBytes || stamp-in.windowStart >= windowTime || in.windowStart-stamp >= windowTime
 }
 
 // take copies g into b. It returns nil if g can be no game's.
@@ -63,9 +72,9 @@ func (in *intake) take(b *batch, g *capture.Datagram, port uint16) *arrival {
 	if in.zero.IsZero() {
 		in.zero = g.Time
 	}
-	in.now = max(in.now, g.Time.Sub(in.zero))
-	if in.windowBytes >= windowBytes || in.now-in.windowStart >= windowTime {
-		in.window, in.windowStart, in.windowBytes = in.window+1, in.now, 0
+	stamp := in.stamp(g)
+	if in.isOver(stamp) {
+		in.window, in.windowStart, in.windowBytes = in.window+1, stamp, 0
 	}
 	size := len(g.Payload) + g.Missing
 	if size == 0 || port != 0 && g.Src.Port() != port && g.Dst.Port() != port {
@@ -76,7 +85,7 @@ func (in *intake) take(b *batch, g *capture.Datagram, port uint16) *arrival {
 	start := len(b.data)
 	b.data = append(append(b.data, g.Payload...), make([]byte, bitio.Slack)...)
 	a := emit.Extend(&b.arrivals)
-	a.Data, a.File, a.Time, a.Frame, a.Handshake = b.data[start:len(b.data):len(b.data)], g.File, in.now, g.Frame, nil
+	a.Data, a.File, a.Time, a.Frame, a.Handshake = b.data[start:len(b.data):len(b.data)], g.File, stamp, g.Frame, nil
 	a.Bits, a.TransportBits, a.Cut = int32(8*size), int32(8*g.Transport), g.Missing > 0
 	a.src, a.dst, a.window = g.Src, g.Dst, in.window
 	return a

@@ -40,6 +40,7 @@ type Router struct {
 	shards  *shard.Group
 
 	intake    intake
+	timeline  timeline
 	batch     *batch // of the datagrams that Datagram has queued
 	flows     flows
 	lookahead lookahead
@@ -51,6 +52,7 @@ type Router struct {
 	// Times count from the first datagram of any kind, and never fall.
 	now    time.Duration // of the newest datagram that has been routed
 	origin time.Duration // of the game's first
+	start  time.Time     // the timestamp of that one
 	// clock counts from origin, to the newest datagram that a connection was given.
 	clock  time.Duration
 	window int64 // of that datagram
@@ -107,8 +109,8 @@ func (r *Router) route(a *arrival) {
 	if a == nil {
 		return
 	}
-	r.now = a.Time
 	a.flow, a.end = r.flows.find(a.src, a.dst)
+	r.setTime(a)
 	a.flow.last = r.now
 	if a.flow.server != nil && r.lookahead.queue.Len() == 0 {
 		r.accept(a)
@@ -123,7 +125,10 @@ func (r *Router) endWindow(now time.Duration) {
 	r.shards.EndWindow(now, false)
 	r.noteFailure()
 	r.review()
-	r.sweep(now, idleWait)
+	// After a step of the clock, each connection has yet to show whether it goes on.
+	if now != r.timeline.quietUntil {
+		r.sweep(now, idleWait)
+	}
 }
 
 func (r *Router) fail(err error) {
@@ -140,18 +145,14 @@ func (r *Router) noteFailure() {
 }
 
 // Start is the time of the game's first datagram, and zero until there is one.
-func (r *Router) Start() time.Time {
-	if r.started == 0 {
-		return time.Time{}
-	}
-	return r.intake.zero.Add(r.origin)
-}
+func (r *Router) Start() time.Time { return r.start }
 
 // Close decodes what was held back, and ends every connection. If there was no
 // game traffic, its error is an ErrNoGame, which says what stats and the datagrams
 // did hold. stats may be nil.
 func (r *Router) Close(stats *capture.Stats) (Summary, error) {
 	r.pump(true)
+	r.shards.StopWaiting()
 	r.shards.Drain()
 	r.review()
 	for _, c := range r.conns {

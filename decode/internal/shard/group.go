@@ -5,6 +5,7 @@ package shard
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -45,6 +46,7 @@ type Group struct {
 	// active has the connections that were given anything in this window.
 	active []*Conn
 	bytes  int
+	at     position
 }
 
 // A Conn is a connection, with the datagrams that it has yet to decode.
@@ -64,15 +66,18 @@ type Conn struct {
 
 	lastResult  handler.Result
 	lastHandled *span.Handled
+	now         time.Duration // of its last packet
+	recent      [2]recent     // by direction
 }
 
 // A Datagram is one of a game's.
 type Datagram struct {
 	// Data is the payload, or what was captured of it, and bitio.Slack more bytes.
-	Data  []byte
-	File  string
-	Time  time.Duration
-	Frame int64
+	Data []byte
+	File string
+	// Time never falls. Lag is how much earlier the capture has it.
+	Time, Lag time.Duration
+	Frame     int64
 	// Handshake is nil for a data packet.
 	Handshake           *wire.Handshake
 	Bits, TransportBits int32
@@ -80,6 +85,9 @@ type Datagram struct {
 	Cut                 bool
 
 	end bool // it stands for the end of its connection
+	// advanced is set once it has passed one that overtook it, and kept if it is the shard's own copy.
+	advanced, kept bool
+	window         int32
 }
 
 // NewGroup returns a group with a shard for each sink. welcomed may be called on
@@ -90,7 +98,7 @@ func NewGroup(sinks Sinks, welcomed func(mapName string, r schema.Release) (*sch
 		g.deal = func(index int) int { return index % len(sinks.Each) }
 	}
 	for _, sink := range sinks.Each {
-		g.shards = append(g.shards, newShard(sink, &sinks, &g.learner, welcomed))
+		g.shards = append(g.shards, newShard(sink, &sinks, g, welcomed))
 	}
 	return g
 }
@@ -110,6 +118,7 @@ func (g *Group) Add(c *Conn, d *Datagram) {
 		c.active, g.active = true, append(g.active, c)
 	}
 	g.bytes += len(d.Data)
+	g.at.now, d.window, d.advanced = max(g.at.now, d.Time), g.at.window, false
 	if s := c.shard; c.pending.Len() == 0 || s.order != nil {
 		s.turns = append(s.turns, c)
 	}
@@ -121,8 +130,12 @@ func (g *Group) End(c *Conn, now time.Duration, file string, frame int64) {
 	g.Add(c, &Datagram{Time: now, File: file, Frame: frame, end: true})
 }
 
-// CatchUp decodes all that was queued for a connection, so that its state is current.
+// CatchUp decodes all that was queued for a connection, so that its state is current,
+// but for datagrams that wait for one which they may have overtaken.
 func (c *Conn) CatchUp() { c.shard.run() }
+
+// StopWaiting says that the capture is over, so no datagram need wait for one that it overtook.
+func (g *Group) StopWaiting() { g.at.now = math.MaxInt64 }
 
 // Start begins to decode all that was queued, on other goroutines.
 func (g *Group) Start() {
@@ -149,16 +162,20 @@ func (g *Group) Drain() {
 // EndWindow decodes all that was queued, and publishes what each connection has
 // learnt. After the last window, one more Drain lets go of all that is held back.
 func (g *Group) EndWindow(now time.Duration, last bool) {
+	g.at.now = max(g.at.now, now)
+	if last {
+		g.StopWaiting()
+	}
 	g.Drain()
+	g.at.window++
 	slices.SortFunc(g.active, func(a, b *Conn) int { return cmp.Compare(a.Info.Index, b.Info.Index) })
 	for _, c := range g.active {
 		g.guids.Publish(c.GUIDs)
 		g.learner.Collect(&c.content)
-		c.active = false
+		c.active = c.pending.Len() > 0
 	}
 	g.learner.Learn(now, g.bytes, last)
-	clear(g.active)
-	g.active, g.bytes = g.active[:0], 0
+	g.active, g.bytes = slices.DeleteFunc(g.active, func(c *Conn) bool { return !c.active }), 0
 	for _, s := range g.shards {
 		s.stale = true
 	}

@@ -2,6 +2,7 @@ package shard
 
 import (
 	"slices"
+	"time"
 
 	"repprof/decode/internal/catalog"
 	"repprof/decode/internal/content"
@@ -17,10 +18,13 @@ type shard struct {
 	link    *link.Shared
 	content *content.Decoder
 	packet  span.Packet
+	at      *position
+	now     time.Duration // of its last packet
 
 	// turns has the connections with datagrams pending: once each, or if the
 	// capture's order is kept, once for each datagram.
 	turns []*Conn
+	kept  int // how many of those were left by the last run
 	// order is nil unless the capture's order is kept. Then all connections hold packets in it.
 	order    *holding
 	holdings []*holding // those that are not empty
@@ -38,9 +42,9 @@ type heldPacket struct {
 	packet *span.Packet // without the spans of its blocks
 }
 
-func newShard(sink span.Sink, all *Sinks, learner *content.Learner, welcomed func(string, schema.Release) (*schema.Schema, error)) *shard {
+func newShard(sink span.Sink, all *Sinks, g *Group, welcomed func(string, schema.Release) (*schema.Schema, error)) *shard {
 	names := new(catalog.Catalog)
-	s := &shard{sink: sink, link: link.NewShared(names, len(all.Each)), content: content.New(names, learner)}
+	s := &shard{sink: sink, link: link.NewShared(names, len(all.Each)), content: content.New(names, &g.learner), at: &g.at}
 	s.link.Welcomed = func(mapName string, r schema.Release) *schema.Schema {
 		compiled, err := welcomed(mapName, r)
 		if err != nil {
@@ -62,16 +66,44 @@ func (s *shard) run() {
 		s.content.Refresh()
 		s.holdings = slices.DeleteFunc(s.holdings, s.release)
 	}
-	for _, c := range s.turns {
-		for c.pending.Len() > 0 {
-			s.decode(c, c.pending.Pop())
-			if s.order != nil {
-				break
-			}
-		}
+	if s.order == nil {
+		s.turns = slices.DeleteFunc(s.turns, s.decodeAll)
+	} else {
+		s.decodeInOrder()
 	}
-	clear(s.turns)
-	s.turns = s.turns[:0]
+}
+
+// decodeAll reports whether the connection has nothing left pending.
+func (s *shard) decodeAll(c *Conn) bool {
+	for c.pending.Len() > 0 {
+		d := c.next(*s.at)
+		if d == nil {
+			c.keep()
+			return false
+		}
+		s.decode(c, d)
+	}
+	return true
+}
+
+// decodeInOrder stops at the first datagram that has to wait.
+func (s *shard) decodeInOrder() {
+	done := 0
+	for _, c := range s.turns {
+		d := c.next(*s.at)
+		if d == nil {
+			break
+		}
+		s.decode(c, d)
+		done++
+	}
+	for _, c := range s.turns[max(done, s.kept):] {
+		c.keep()
+	}
+	if done > 0 {
+		s.turns = slices.Delete(s.turns, 0, done)
+	}
+	s.kept = len(s.turns)
 }
 
 func (s *shard) decode(c *Conn, d *Datagram) {
@@ -83,6 +115,18 @@ func (s *shard) decode(c *Conn, d *Datagram) {
 		return
 	}
 	p := s.begin(d, d.Dir)
+	p.Time = c.now
+	if s.order != nil {
+		p.Time = s.now
+	}
+	if c.isCopy(d) {
+		p.Conn, p.Events = c.Info, append(p.Events, span.Event{Kind: span.Duplicate, Dir: d.Dir, Value: int64(d.Bits)})
+		emit.Data(p, nil)
+		s.deliver(c, p)
+		return
+	}
+	p.Time = max(p.Time, d.Time-d.Lag)
+	c.now, s.now = p.Time, p.Time
 	p.Bits, p.TransportBits, p.Cut, p.Data = int(d.Bits), int(d.TransportBits), d.Cut, append(p.Data, d.Data...)
 	if d.Handshake != nil {
 		c.Handshake(p, d.Handshake)

@@ -1,0 +1,42 @@
+package shard
+
+import (
+	"hash/maphash"
+	"time"
+)
+
+const (
+	// repeatDistance is how many packets of one direction may lie between two copies.
+	repeatDistance = 128
+	// hashedBytes of a packet hold its sequence, or the nonce that it is encrypted with.
+	hashedBytes = 64
+	// A handshake has no sequence, and one that comes again after this long was sent again.
+	handshakeRepeatTime = 90 * time.Millisecond
+)
+
+var seed = maphash.MakeSeed()
+
+// recent remembers the last packets of one direction by their hashes. The engine
+// numbers each packet, so an equal one is a copy that the tap or the network made.
+type recent struct {
+	packets     [repeatDistance]uint64 // by sequence
+	handshake   uint64
+	handshakeAt time.Duration
+}
+
+// isCopy remembers d, and reports whether it was seen before.
+func (c *Conn) isCopy(d *Datagram) bool {
+	r := &c.recent[d.Dir&1]
+	hash := maphash.Bytes(seed, d.Data[:min(len(d.Data), hashedBytes)]) + uint64(d.Bits)
+	if d.Handshake != nil {
+		seen := hash == r.handshake && d.Time-r.handshakeAt < handshakeRepeatTime
+		r.handshake, r.handshakeAt = hash, d.Time
+		return seen
+	}
+	// Of an encrypted packet these are no numbers, but its copy has the same.
+	n, ok := c.Numbers(d.Data)
+	slot := &r.packets[n.Seq%repeatDistance]
+	seen := ok && hash == *slot
+	*slot = hash
+	return seen
+}
