@@ -148,6 +148,9 @@ func sourceText(s *screen.Screen, p *profile.Profile) {
 		s.Say(screen.Plain, note)
 	}
 	s.Say(screen.Plain, namedSentence(p))
+	for _, note := range view.IrisNotes(p) {
+		s.Say(screen.Note, note)
+	}
 	if view.IsReplay(p) {
 		s.Say(screen.Note, view.ReplayNote)
 	}
@@ -159,9 +162,12 @@ func namedSentence(p *profile.Profile) string {
 		return "No game data: no actor was replicated."
 	}
 	text := "Named " + strings.Replace(units.Percent(view.Named(p)), ".0%", "%", 1) + " of game data."
+	if view.IsIris(p) {
+		text += " " + strings.Replace(units.Percent(view.OfKnownClass(p)), ".0%", "%", 1) + " has a known class."
+	}
 	if gaps := view.Unnamed(p); len(gaps) > 0 && !view.Unreadable(p) {
 		text += " Largest gap: " + view.Name(gaps[0].Key)
-		if !view.IsReplay(p) && view.SchemaCanName(gaps[0].Key) {
+		if !view.IsReplay(p) && !view.IsIris(p) && view.SchemaCanName(gaps[0].Key) {
 			text += "; see repprof schema check"
 		}
 	}

@@ -12,10 +12,9 @@ const captureSubject = "capture"
 
 var unreadableCauses = map[string]struct{ cause, cure string }{
 	"encryption": {"The likely cause is encryption.",
-		"Capture a development build with encryption off (net.AllowEncryption 0), or profile a replay made with demorec."},
-	"compression": {"The likely cause is Oodle compression.",
-		"Take the Oodle handler out of [PacketHandlerComponents] in DefaultEngine.ini for the capture, or profile a replay made with demorec."},
-	"iris": {"The game replicates with Iris, which repprof does not read.",
+		"If it is the engine's AES-GCM or AES, pass the key with --key-file. Or " + encryptionOff + ", or profile a replay made with demorec."},
+	"compression": {"The likely cause is Oodle compression.", oodleOff},
+	"iris": {"The game replicates with Iris, in a layout that repprof does not know.",
 		"Capture with generic replication (-UseIrisReplication=0), or use Networking Insights."},
 	"dialect": {"The likely cause is another dialect: a changed engine, a newer one, or a packet handler such as encryption or Oodle.",
 		"Turn off packet handlers for the capture, describe the dialect under wire: in a schema file, or profile a replay made with demorec."},
@@ -30,12 +29,15 @@ func (j *judge) unreadable() {
 	if !known {
 		why = unreadableCauses["dialect"]
 	}
+	message := "On %s the game's data cannot be read, so only packet totals are known. %s"
+	if cause, cure := whyHidden(&j.Handlers, g.UnreadableCause); cause != "" {
+		message, why.cause, why.cure = "On %s the game's data cannot be read. %s", cause, cure
+	}
 	j.raise(profile.Finding{
 		ID: "unreadable", Severity: profile.Error, Subject: captureSubject, Capture: true, Place: g.FirstUnreadable,
 		Value: float64(g.UnreadableConnections), Unit: "connections",
-		Message: fmt.Sprintf("On %s the handshake is good but the game's data cannot be read, so only packet totals are known. %s",
-			units.Plural(g.UnreadableConnections, "connection"), why.cause),
-		Advice: why.cure, Dump: dumpPacket(g.FirstUnreadable),
+		Message: fmt.Sprintf(message, units.Plural(g.UnreadableConnections, "connection"), why.cause),
+		Advice:  why.cure, Dump: dumpPacket(g.FirstUnreadable),
 	})
 }
 
@@ -64,8 +66,11 @@ func (j *judge) incompleteCapture() {
 	packets := func(n int64) string { return units.Plural(n, "packet") }
 	gap(g.CutPackets > 0, "Capture whole packets, as with tcpdump -s 0.",
 		"%s %s cut short by the snap length (snaplen).", packets(g.CutPackets), verb(g.CutPackets, "was", "were"))
-	gap(g.LateConnections > 0, "Start the capture before clients join.",
-		"The start of %s is missing, so actors that were already open have sizes by channel but no names.", connections(g.LateConnections))
+	unnamed := "actors that were already open have sizes by channel but no names"
+	if j.Iris.Connections > 0 {
+		unnamed = "objects that were created earlier may have an id in place of a class"
+	}
+	gap(g.LateConnections > 0, "Start the capture before clients join.", "The start of %s is missing, so %s.", connections(g.LateConnections), unnamed)
 	gap(g.OneWayConnections > 0, "Capture both directions: filter on the port, not on the source or destination.",
 		"%s %s one direction only, so acks are missing, and loss and reliable buffers cannot be measured.",
 		connections(g.OneWayConnections), verb(g.OneWayConnections, "has", "have"))
@@ -73,8 +78,10 @@ func (j *judge) incompleteCapture() {
 		"%s", missing(g))
 	gap(len(g.CutFiles) > 0, "Stop the capture tool with Ctrl-C, and copy a file only once it is closed.",
 		"%s %s cut short inside a packet; everything before the cut was read.", list(g.CutFiles), verb(len(g.CutFiles), "is", "are"))
-	gap(g.BrokenPackets > 0, "If many packets do not parse, describe the game's dialect under wire: in a schema file.",
-		"%s did not parse, and went unattributed.", packets(g.BrokenPackets))
+	hidden, fault, cure := j.handlerGaps()
+	gap(hidden > 0, cure, "%s", fault)
+	gap(g.BrokenPackets > hidden, "If many packets do not parse, describe the game's dialect under wire: in a schema file.",
+		"%s did not parse, and went unattributed.", packets(g.BrokenPackets-hidden))
 	gap(g.OversizedPackets > 0, "Turn off UDP segmentation offload for the capture, or capture on another machine.",
 		"%s above the MTU may each be several datagrams.", packets(g.OversizedPackets))
 	gap(IsDoubled(j.Profile), "Capture at one point only, or in one direction of a mirror port; editcap -d removes copies.",

@@ -59,7 +59,7 @@ func TestTheLayoutIsFoundFromTheFirstBunch(t *testing.T) {
 				flags += 8 - 4 // the last sentinel is hidden, and the first parts the flags from the state
 			}
 			r.expect(map[string]int{
-				"unattributed": 0, "Ship_C.(state)": 3000 + flags, "Tür.(state)": 40 + 60 + 2*flags, "Hero_C.#1:2": 2 + 24 + 10 + 3 + 20,
+				"unattributed": 0, "Ship_C.(state)": 3000 + flags, "Tür.(state)": 40 + 60 + 2*flags, "Hero_C.#1:2": 24 + 10 + 3 + 20,
 				"actor Rock": -1, "export Hero_C.Health": -1, "export /Script/Game.Sword": -1,
 			})
 			if want := fmt.Sprint("5.", l.Minor); r.conn.info.Iris != want || r.iris.UnknownClassBits != 0 {
@@ -114,7 +114,7 @@ func TestAStateHidesComponentsUnlessSizesAreOn(t *testing.T) {
 }
 
 func TestACallIsPutDownToItsOwnObject(t *testing.T) {
-	const header, reference = 2 + 24 + 2 + 8, 3 + 11
+	const header, reference = 24 + 2 + 8, 3 + 11
 	r := newRig(t).batches(v56, hero())
 	r.dir = span.Up
 	r.batches(v56,
@@ -123,7 +123,7 @@ func TestACallIsPutDownToItsOwnObject(t *testing.T) {
 		parts(10, v56.LargeCall(9, iristest.Call{Function: 5, Parameters: 2000})...),
 	).end().expect(map[string]int{
 		"Health.#0:1": header + reference, "Hero_C.#0:2 of a sub-object": header + reference,
-		"Hero_C.#0:3": header + reference + 3, "Health.#0:4": header + 2*reference, "Hero_C.#0:5": header - 2 + 3 + 2000,
+		"Hero_C.#0:3": header + reference + 3, "Health.#0:4": header + 2*reference, "Hero_C.#0:5": header + 3 + 2000,
 	})
 }
 

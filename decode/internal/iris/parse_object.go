@@ -199,6 +199,7 @@ func (p *parser) blob(root, id uint64) bool {
 	p.frame()
 	switch kind, reliable := p.blobHeader(); kind {
 	case blobRPC:
+		p.frame() // so that a call's bits are the size that it gives
 		p.rpc(root, id, reliable)
 	case blobPart:
 		p.part(id)

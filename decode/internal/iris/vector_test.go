@@ -80,7 +80,7 @@ func TestVectors(t *testing.T) {
 		"export /Game/Ox.Default__Ox_C": 148, "export /Game/Ox": 109, "actor Ox_C": 38 + 53 + 32 + 331,
 	})
 	for vector, want := range map[string]map[string]int{
-		callVector:    {"Ox_C.#3:12": 49, "Ox_C.#0:200": 54, "block_header": 42 + 38 + 7 + 12 + 1 + 1},
+		callVector:    {"Ox_C.#3:12": 47, "Ox_C.#0:200": 52, "block_header": 42 + 38 + 7 + 12 + 2 + 1 + 2 + 1},
 		destroyVector: {"actor Ox_C": 20, "export Tür1": 85, "actor Tür1": 2 + 85 + 3, "export": 86, "block_header": 42 + 20 + 1 + 3},
 		partsVector:   {"Ox_C.(state)": 5 + 49, "actor Ox_C": 47 + 38 + 29 + 88, "unattributed": 0},
 	} {

@@ -49,9 +49,15 @@ func FindFraming(samples []Sample, given *schema.Wire, greeting *Greeting, serve
 		ends = []int{likely, 1 - likely}
 	}
 	var bestVotes int
-	for _, d := range frames {
+	// The handshake's own frame is tried whatever its sequences are, but then last: an idle
+	// handler's byte also parses as one of the game's after the history, with nonsense for acks.
+	bySequence := len(frames)
+	if greeting != nil && !sequenced(samples, &frames[0], cookie) {
+		frames = append(frames, frames[0])
+	}
+	for i, d := range frames {
 		// Most frames are ruled out by their sequence numbers, which is cheap.
-		if (greeting == nil || d != frames[0]) && !sequenced(samples, &d, cookie) {
+		if i < bySequence && !sequenced(samples, &d, cookie) {
 			continue
 		}
 		for _, d := range bunchFormsToTry(d, given, samples) {

@@ -72,7 +72,7 @@ func (r *Router) whyNoGame() string {
 		return ".\nIts snap length (snaplen) cut " + units.Plural(r.other.cut, "datagram") + " short. Capture whole packets, as with tcpdump -s 0"
 	case f != nil:
 		return fmt.Sprintf(".\nThe busiest flow, between ports %d and %d, has no Unreal handshake and does not parse. If it is the game's, "+
-			"pass --key-file if it is encrypted, or capture again from before the client connects", f.ends[0].Port(), f.ends[1].Port())
+			"name the server's port with --port, pass --key-file if it is encrypted, or capture again from before the client connects", f.ends[0].Port(), f.ends[1].Port())
 	case r.port != 0 && r.otherDatagrams() > 0:
 		return fmt.Sprintf(".\nNone is to or from port %d; without --port, every port is looked at", r.port)
 	}

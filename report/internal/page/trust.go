@@ -46,7 +46,9 @@ func (b *builder) trust() trust {
 	named := fact{"Named", "No game data", "no actor was replicated"}
 	if share := view.Named(b.Profile); share >= 0 {
 		named = fact{"Named", units.Percent(share) + " of game data", "the rest is listed as unattributed"}
-		if inferred := view.Inferred(b.Profile); inferred > 0 {
+		if view.IsIris(b.Profile) {
+			named.Note = units.Percent(view.OfKnownClass(b.Profile)) + " has a known class"
+		} else if inferred := view.Inferred(b.Profile); inferred > 0 {
 			named.Note = units.Percent(inferred) + " of that is inferred"
 		} else if share == 1 {
 			named.Note = "every bit has a name"
@@ -62,14 +64,14 @@ func (b *builder) gaps() (gaps []string) {
 			gaps = append(gaps, units.Plural(n, noun)+" "+text+".")
 		}
 	}
-	g := b.Gaps
+	g, gaps := b.Gaps, view.IrisNotes(b.Profile)
 	add(int64(g.UnreadableConnections), "connection", "could not be read")
 	add(int64(g.LateConnections), "connection", "began before the capture did")
 	add(int64(g.OneWayConnections), "connection", "seen in one direction only")
 	add(g.MissedPackets, "packet", "acknowledged, yet not in the capture")
 	add(g.DroppedPackets, "packet", "dropped by the capture tool")
 	add(g.CutPackets, "packet", "cut by a short snap length")
-	add(g.BrokenPackets, "packet", "did not parse")
+	add(g.BrokenPackets, "packet", "did not parse or decrypt")
 	add(g.OversizedPackets, "packet", "above the MTU, a sign of UDP offload")
 	add(g.RepeatedPackets, "packet", "seen twice, and counted once")
 	add(int64(g.ClockSteps), "step", "of the capture's clock")

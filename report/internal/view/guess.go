@@ -77,6 +77,8 @@ func readAs(p *profile.Profile, class, parent string) string {
 	switch {
 	case IsReplay(p):
 		return "The replay gives only the object's name, so " + class + " is the class that fits what it sent."
+	case IsIris(p):
+		return "The capture lacks the export of its class, and " + class + " is the one known class with the same protocol id."
 	case parent == "":
 		return class + " is read as the known class that fits it best."
 	}

@@ -100,9 +100,13 @@ func Unreadable(p *profile.Profile) bool {
 }
 
 // Named is the share of the game's data that has a name, or -1 if there is no data.
+// An Iris state has none.
 func Named(p *profile.Profile) float64 {
 	if len(p.Costs) == 0 {
 		return -1
+	}
+	if IsIris(p) {
+		return max(1-p.UnattributedShare()-units.Ratio(p.Iris.StateBits, gameBits(p)), 0)
 	}
 	return 1 - p.UnattributedShare()
 }
@@ -110,7 +114,7 @@ func Named(p *profile.Profile) float64 {
 // WorthNaming reports whether so much has no name that a better schema should come first.
 func WorthNaming(p *profile.Profile) bool {
 	const share = 0.05
-	return p.UnattributedShare() >= share && !Unreadable(p) && !IsReplay(p)
+	return p.UnattributedShare() >= share && !Unreadable(p) && !IsReplay(p) && !IsIris(p)
 }
 
 // SchemaCanName reports whether an unattributed row is of a class, as against
@@ -133,6 +137,9 @@ func Inferred(p *profile.Profile) float64 {
 
 // InferredNote explains the mark on an inferred row.
 func InferredNote(p *profile.Profile) string {
+	if IsIris(p) {
+		return "inferred: the capture lacks the export of its class, so it has the one known class with the same protocol id."
+	}
 	if IsReplay(p) {
 		return "inferred: the replay gives only the object's name, so its class is the one that fits what it sent."
 	}

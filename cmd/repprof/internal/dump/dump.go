@@ -196,7 +196,8 @@ func describe(out *packet, p *span.Packet) {
 		out.Sequence = new(p.Seq)
 	}
 	out.Notes = setWords([]word{
-		{p.Handshake, "handshake"}, {p.Stale, "stale"}, {p.Cut, "cut short"}, {p.Broken, "does not parse"},
+		{p.Handshake, "handshake"}, {p.Stale, "stale"}, {p.Cut, "cut short"}, {p.Broken && p.Handled == nil, "does not parse"},
+		{p.Handled != nil, handledNote(p)},
 		{p.Bits == 0, "left over when the connection ended"},
 		{p.Lost > 0, "NAKs " + units.Plural(p.Lost, "packet")},
 		{p.Missed > 0, "acks " + units.Plural(p.Missed, "packet") + " that the capture lacks"},
@@ -254,7 +255,8 @@ func (d *Dumper) bunch(p *span.Packet, b *span.Bunch) bunch {
 	out := bunch{Channel: b.Channel, HeaderBits: b.HeaderBits, Bits: b.Bits, Depth: b.Depth, Flags: setWords([]word{
 		{has(span.Open), "open"}, {has(span.Close), "close"}, {has(span.Reliable), "reliable"}, {has(span.Repeated), "resent"},
 		{has(span.Exports), "exports"}, {has(span.Partial | span.OnWire), "partial"},
-		{has(span.Partial) && !has(span.OnWire), "joined"}, {!has(span.Partial) && !has(span.OnWire), "held"},
+		{has(span.Partial) && !has(span.OnWire), "joined"}, {b.Flags&(span.Partial|span.OnWire|span.Iris) == 0, "held"},
+		{has(span.Iris | span.OnWire), "Iris"}, {has(span.Iris) && !has(span.OnWire), "batch"},
 	})}
 	if has(span.Reliable) && !p.Conn.Server.Replay {
 		out.Sequence = new(b.Seq & wire.ChannelSeqMask)
