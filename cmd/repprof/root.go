@@ -26,7 +26,7 @@ func (a *app) rootCommand() *cobra.Command {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		a.demoCommand(), a.analyzeCommand(), a.dumpCommand(), a.checkCommand(), a.diffCommand(), a.exportCommand(),
+		a.demoCommand(), a.analyzeCommand(), a.whatifCommand(), a.dumpCommand(), a.checkCommand(), a.diffCommand(), a.exportCommand(),
 		a.captureCommand(), a.liveCommand(), a.replayCommand(),
 		group("schema", "Make, inspect and check a game's schema", "  repprof schema show",
 			a.schemaImportCommand(), a.schemaShowCommand(), a.schemaSizesCommand(), a.schemaCheckCommand()),

@@ -41,3 +41,14 @@ func ConditionWidens(old, now string) bool {
 	}
 	return false
 }
+
+// ConditionSends reports whether a condition lets a property go to a client. It is
+// not decided if that takes more than these facts, such as what the game does as it runs.
+func ConditionSends(condition string, initial, owner, simulated bool) (sends, decided bool) {
+	test := admits[condition]
+	if test == nil {
+		return true, true
+	}
+	sends = test(receiver{initial: initial, owner: owner, simulated: simulated})
+	return sends, sends == test(receiver{initial, owner, simulated, true, true, true, true})
+}

@@ -118,22 +118,27 @@ func optionalInt(v value, least, most int) *int {
 	return yamlfile.Optional(v, yamlfile.Between(least, most))
 }
 
+var fileKeys = []string{"version", "engine", "wire", "limits", "defaults", "tags", "enums", "structs", "classes", "objects"}
+
 func parseFile(name string, data []byte) (*file, error) {
 	return yamlfile.Decode(name, data, func(v value) *file {
 		v.Version(fileVersion)
-		r := v.Record("version", "engine", "wire", "limits", "defaults", "tags", "enums", "structs", "classes", "objects")
-		return &file{
-			engine:   yamlfile.Optional(r.Get("engine"), readEngine),
-			wire:     readWire(r.Get("wire")),
-			limits:   readLimits(r.Get("limits")),
-			defaults: readDefaults(r.Get("defaults")),
-			tags:     readTags(r.Get("tags")),
-			enums:    readNamed(r.Get("enums"), readEnum),
-			structs:  readNamed(r.Get("structs"), readStruct),
-			classes:  readNamed(r.Get("classes"), readClass),
-			objects:  readObjects(r.Get("objects")),
-		}
+		return readFile(v.Record(fileKeys...))
 	})
+}
+
+func readFile(r yamlfile.Record) *file {
+	return &file{
+		engine:   yamlfile.Optional(r.Get("engine"), readEngine),
+		wire:     readWire(r.Get("wire")),
+		limits:   readLimits(r.Get("limits")),
+		defaults: readDefaults(r.Get("defaults")),
+		tags:     readTags(r.Get("tags")),
+		enums:    readNamed(r.Get("enums"), readEnum),
+		structs:  readNamed(r.Get("structs"), readStruct),
+		classes:  readNamed(r.Get("classes"), readClass),
+		objects:  readObjects(r.Get("objects")),
+	}
 }
 
 func readWire(v value) Wire {
