@@ -38,7 +38,7 @@ func (e *encoded) add(more *encoded) {
 
 func newCoder(d wire.Dialect, tags schema.Tags, strict bool) coder {
 	f := codec.Format{Dialect: d, TagNames: tags.Names, TagIndex: make(map[string]int, len(tags.Names))}
-	f.Tags = wire.TagFormat{Fast: tags.Fast, Bits: tags.Bits, FirstSegment: tags.FirstSegment, ContainerCountBits: tags.ContainerCountBits}
+	f.Tags = codec.Tags(tags).Format()
 	for i, name := range tags.Names {
 		f.TagIndex[name] = i
 	}

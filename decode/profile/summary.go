@@ -233,14 +233,18 @@ func (s *summary) writeSetup() {
 	}
 	if busiest.Schema != nil {
 		s.p.Engine.Release = busiest.Schema.Engine
-		s.p.Engine.noteFit(busiest.Server)
+		s.p.Engine.noteFit(busiest.Server, busiest.Schema)
 	}
 }
 
 // noteFit says where the traffic left the release open, and where it overruled the schema.
-func (e *Engine) noteFit(server *span.Server) {
+func (e *Engine) noteFit(server *span.Server, in *schema.Schema) {
 	if server.OldestRelease != e.Release {
 		e.OldestRelease = server.OldestRelease
 	}
 	e.Overruled = Overruled{Release: server.Overruled.Engine, NetVersion: server.Overruled.NetVersion}
+	e.TagBits = server.TagBits
+	if e.TagBits != 0 && e.TagBits != in.Tags.Bits {
+		e.Overruled.TagBits = in.Tags.Bits
+	}
 }

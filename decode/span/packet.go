@@ -55,6 +55,9 @@ type Server struct {
 	Detected       bool   // false if a schema gave the version
 	// Overruled is the release that a schema gave, if the traffic proved another.
 	Overruled schema.Release
+	// TagBits is the width of a fast gameplay tag, once the traffic has shown one that
+	// the schema does not give. Read values with Conn.Schema.WithTagBits(TagBits).
+	TagBits int
 	// Unreadable is the likely cause when data does not parse: "encryption",
 	// "compression", "iris" or "dialect". It is empty otherwise.
 	Unreadable string

@@ -77,6 +77,18 @@ type Format struct {
 	StructOf func(guid uint64) *Codec
 }
 
+// Tags is what a schema.Tags converts to.
+type Tags struct {
+	Fast                                   bool
+	Bits, FirstSegment, ContainerCountBits int
+	Names                                  []string
+}
+
+// Format returns the settings that shape a tag on the wire.
+func (t Tags) Format() wire.TagFormat {
+	return wire.TagFormat{Fast: t.Fast, Bits: t.Bits, FirstSegment: t.FirstSegment, ContainerCountBits: t.ContainerCountBits}
+}
+
 // A Value is a value that holds no struct and no list. The zero Value is the zero
 // of any kind.
 type Value struct {

@@ -2,6 +2,9 @@ package wire
 
 import "repprof/internal/bitio"
 
+// MaxTagBits is the widest that the engine's index of a tag can be.
+const MaxTagBits = 16
+
 // TagFormat is a project's settings for gameplay tags.
 type TagFormat struct {
 	Fast               bool

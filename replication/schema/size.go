@@ -66,9 +66,7 @@ type sizer struct {
 }
 
 func (s *Schema) newSizer() *sizer {
-	format := codec.Format{Dialect: wire.Stock(s.NetVersion), Tags: wire.TagFormat{
-		Fast: s.Tags.Fast, Bits: s.Tags.Bits, FirstSegment: s.Tags.FirstSegment, ContainerCountBits: s.Tags.ContainerCountBits,
-	}}
+	format := codec.Format{Dialect: wire.Stock(s.NetVersion), Tags: codec.Tags(s.Tags).Format()}
 	return &sizer{s, format, codec.LongestString(s.Tags.Names), map[*Struct]*use{}, map[*Struct]string{}}
 }
 

@@ -45,6 +45,9 @@ type reader struct {
 	// An assumed struct is believed only if what holds it then ends on its last bit.
 	// assumed says that one was read, and doubting has them taken for opaque.
 	assumed, doubting bool
+	// tag is the block's first tag that may be an index. Without a tagLearner, tags keep the layout's width.
+	tag        *node
+	tagLearner *tagLearner
 
 	// unattributed gives the row for what a block leaves unnamed.
 	unattributed func(class *span.Class, reason string) *span.Row
@@ -68,7 +71,7 @@ type fault struct {
 // block appends the spans of b. After a contradiction they are the caller's to drop.
 func (d *reader) block(l *layout, data []byte, b *span.Block) outcome {
 	first := len(d.spans)
-	d.assumed = false
+	d.assumed, d.tag = false, nil
 	o := d.payload(l, data, b)
 	if o != complete && d.assumed {
 		d.spans, d.doubting = d.spans[:first], true

@@ -24,6 +24,7 @@ type Conn struct {
 	// fieldTotals has the total under which a class's fields last parsed, where that is not the declared one.
 	fieldTotals map[*layout]int
 	sampler
+	tagSampler
 }
 
 // A class is how the blocks of one span.Class are read.
@@ -40,7 +41,7 @@ type class struct {
 // New returns a Decoder that reads unknown classes as the learner says.
 func New(c *catalog.Catalog, l *Learner) *Decoder {
 	d := &Decoder{catalog: c, learner: l, structRows: map[*schema.Struct]*span.Row{}}
-	d.read.unattributed = c.Unattributed
+	d.read.unattributed, d.read.tagLearner = c.Unattributed, &l.tagLearner
 	return d
 }
 
@@ -79,6 +80,10 @@ func (d *Decoder) blocks(c *Conn, p *span.Packet, fresh bool) (final bool) {
 				p.Overhead[span.BlockHeader] += streamOverhead
 			} else {
 				o = d.block(k, p, b)
+				if d.read.tag != nil && fresh && k.layout != nil {
+					awaited := d.offerTag(&c.tagSampler, k.layout, p, b, o)
+					final = final && !awaited
+				}
 			}
 			if k.lesson != nil {
 				awaited := fresh && c.offer(k.lesson, p, b, o)

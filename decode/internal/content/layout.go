@@ -19,7 +19,8 @@ type layout struct {
 
 	in     *schema.Schema
 	format codec.Format
-	bodies int // the nodes that instanced values have added
+	tags   *tagLesson // nil until a tag has been read
+	bodies int        // the nodes that instanced values have added
 
 	properties table
 	plain      *[plainHandles]plainValue
@@ -43,6 +44,9 @@ type table struct {
 type node struct {
 	width int  // of a value that is always the same size; otherwise 0
 	leaf  bool // the value has no spans inside it
+	// tagged is set for a tag or a container of them, and weighedEnough once its width has been borne out.
+	tagged, weighedEnough bool
+
 	row   *span.Row
 	typ   *schema.Type
 	codec *codec.Codec
@@ -67,10 +71,8 @@ func newLayout(in *schema.Schema, class *schema.Class, owner *span.Class, rows r
 	return &layout{
 		class: class, owner: owner, rows: rows, in: in,
 		format: codec.Format{
-			Dialect: wire.Dialect{NetVersion: in.NetVersion},
-			Tags: wire.TagFormat{
-				Fast: in.Tags.Fast, Bits: in.Tags.Bits, FirstSegment: in.Tags.FirstSegment, ContainerCountBits: in.Tags.ContainerCountBits,
-			},
+			Dialect:  wire.Dialect{NetVersion: in.NetVersion},
+			Tags:     codec.Tags(in.Tags).Format(),
 			Movement: wire.MovementFormat(class.Movement),
 		},
 		properties: table{handles: class.Handles, nodes: make([]*node, len(class.Handles))},
@@ -80,7 +82,7 @@ func newLayout(in *schema.Schema, class *schema.Class, owner *span.Class, rows r
 
 func newNode(row *span.Row, t *schema.Type) *node {
 	leaf := t.Struct == nil && t.Elem == nil && t.Kind != schema.Instanced && t.Kind != schema.Delta
-	return &node{row: row, typ: t, codec: codec.Of(t), width: t.Bits, leaf: leaf}
+	return &node{row: row, typ: t, codec: codec.Of(t), width: t.Bits, leaf: leaf, tagged: t.Kind == schema.Tag || t.Kind == schema.TagContainer}
 }
 
 // below makes the row of a member or parameter.

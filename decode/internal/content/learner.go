@@ -41,6 +41,7 @@ type Learner struct {
 	samples   []sample
 	bytes     int64 // of all traffic so far
 	trial     reader
+	tagLearner
 }
 
 type candidateKey struct {
@@ -143,11 +144,14 @@ func (l *Learner) lesson(of *catalog.Entry) *lesson {
 func (l *Learner) Collect(c *Conn) {
 	l.samples = append(l.samples, c.samples...)
 	c.samples, c.taken = nil, nil
+	l.collectTags(&c.tagSampler)
 }
 
 // Learn ends a window that held that many bytes. No Decoder may run meanwhile.
 // With last, no more is waited for.
 func (l *Learner) Learn(now time.Duration, bytes int, last bool) {
+	l.learnTags()
+	l.trial.tagLearner = &l.tagLearner
 	slices.SortStableFunc(l.samples, func(a, b sample) int { return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.frame, b.frame)) })
 	weighed := map[*lesson]bool{}
 	for i := range l.samples {

@@ -12,6 +12,9 @@ import (
 func (d *reader) whole(n *node, start int, kind span.Kind, depth uint8) outcome {
 	r := &d.r
 	if n.leaf {
+		if n.tagged {
+			d.beforeTag(n)
+		}
 		head := r.Pos() - start
 		if !n.codec.Measure(r, &d.l.format) || !r.OK() {
 			return d.checked(stopped)

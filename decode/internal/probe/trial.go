@@ -27,7 +27,7 @@ func Try(samples []Sample, f *Framing, netVersion int, in *schema.Schema) Trial 
 	d := f.Dialect
 	d.NetVersion = netVersion
 	group := shard.NewGroup(shard.Sinks{Each: []span.Sink{&t}}, func(string, schema.Release) (*schema.Schema, error) { return in, nil })
-	conn := group.Open(&span.Conn{Late: true, Schema: in}, 0, d, in != nil)
+	conn := group.Open(&span.Conn{Late: true, Schema: in, Server: new(span.Server)}, 0, d, in != nil)
 	for _, s := range samples {
 		g := &shard.Datagram{Data: s.Data, Bits: int32(8 * (len(s.Data) - bitio.Slack))}
 		if s.End != f.Server {

@@ -175,6 +175,11 @@ func (g *Group) EndWindow(now time.Duration, last bool) {
 		c.active = c.pending.Len() > 0
 	}
 	g.learner.Learn(now, g.bytes, last)
+	for _, c := range g.active {
+		if c.Info.Schema != nil {
+			c.Info.Server.TagBits = g.learner.TagBits(c.Info.Schema)
+		}
+	}
 	g.active, g.bytes = slices.DeleteFunc(g.active, func(c *Conn) bool { return !c.active }), 0
 	for _, s := range g.shards {
 		s.stale = true

@@ -65,18 +65,18 @@ func (v *values) read(p *span.Packet, s span.Span, t *schema.Type) any {
 	case c.Kind == codec.Opaque || c.Kind == codec.Uint && c.Bits > 64:
 		return rawBits(&r)
 	default:
-		value, _ := c.Read(&r, formatOf(p.Conn.Schema, s.Row))
+		value, _ := c.Read(&r, formatOf(p.Conn, s.Row))
 		return v.shown(p.Conn, c, value)
 	}
 }
 
-func formatOf(in *schema.Schema, row *span.Row) *codec.Format {
-	tags := &in.Tags
+func formatOf(conn *span.Conn, row *span.Row) *codec.Format {
+	in := conn.Schema.WithTagBits(conn.Server.TagBits)
 	return &codec.Format{
 		Dialect:  wire.Dialect{NetVersion: in.NetVersion},
-		Tags:     wire.TagFormat{Fast: tags.Fast, Bits: tags.Bits, FirstSegment: tags.FirstSegment, ContainerCountBits: tags.ContainerCountBits},
+		Tags:     codec.Tags(in.Tags).Format(),
 		Movement: wire.MovementFormat(row.Movement),
-		TagNames: tags.Names, Describe: true,
+		TagNames: in.Tags.Names, Describe: true,
 	}
 }
 
