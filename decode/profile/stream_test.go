@@ -47,7 +47,7 @@ classes:
 	if err != nil {
 		return nil, err
 	}
-	return set.Compile(wire.VersionLatest)
+	return set.Compile(wire.Latest().NetVersion)
 })
 
 // A stream writes packets for a builder by hand. Every actor in it is a Hero.

@@ -19,7 +19,6 @@ const (
 	VersionHandshakeID   = 41
 	VersionConnectionID  = 43
 	VersionHistoryAnchor = 44
-	VersionLatest        = 43
 )
 
 // The older net versions at which the layout changes. Only replays are read from before them.
@@ -59,8 +58,8 @@ func Stock(netVersion int) Dialect {
 	return Dialect{NetVersion: netVersion, SessionIDs: ids, Handlers: true, BunchLengthBound: 8 * MaxPacketBytes}
 }
 
-// Latest is the dialect of a stock 5.7 game.
-func Latest() Dialect { return Stock(VersionLatest) }
+// Latest is the dialect of a stock game of the default release.
+func Latest() Dialect { return Stock(engine.Default().NetVersion) }
 
 // speaks reports whether a net version is that of a release, or a later one. It is
 // for the changes that came with a release, and have no net version of their own.

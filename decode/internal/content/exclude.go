@@ -18,6 +18,7 @@ func (t *tally) testify(c candidate, d *reader, s *sample, o outcome) {
 		o = d.block(c.turned, s.data, &s.block)
 	}
 	switch {
+	case o == contradicted && d.doubtsTag():
 	case o == contradicted:
 		t.against++
 	case slices.ContainsFunc(d.spans, func(s span.Span) bool { return s.Kind == span.Top && !c.inRoot(s.Row) }):

@@ -150,8 +150,9 @@ func (l *Learner) Collect(c *Conn) {
 // Learn ends a window that held that many bytes. No Decoder may run meanwhile.
 // With last, no more is waited for.
 func (l *Learner) Learn(now time.Duration, bytes int, last bool) {
-	l.learnTags()
 	l.trial.tagLearner = &l.tagLearner
+	l.collectNamesakes()
+	l.learnTags()
 	slices.SortStableFunc(l.samples, func(a, b sample) int { return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.frame, b.frame)) })
 	weighed := map[*lesson]bool{}
 	for i := range l.samples {

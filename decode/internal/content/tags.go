@@ -32,6 +32,7 @@ type tagLesson struct {
 	// bits is the width in use, or 0 while the schema's own settings stand.
 	bits    int
 	format  wire.TagFormat
+	proven  bool // some declaration votes for the width in use
 	tallies map[tagSite]*tagTallies
 	weighed map[tagQuota]int
 }
@@ -121,7 +122,7 @@ func (d *reader) beforeTag(n *node) {
 // It reports whether the packet should wait for the result.
 func (d *Decoder) offerTag(s *tagSampler, l *layout, p *span.Packet, b *span.Block, o outcome) bool {
 	n, exact := d.read.tag, o == complete && d.read.unproven == 0
-	// A class that is itself a guess proves nothing.
+	// A class that is itself a guess proves nothing; but see collectNamesakes.
 	if l.inferred || exact && n.weighedEnough {
 		return false
 	}
@@ -176,7 +177,7 @@ func (t *tagLesson) weigh(d *reader, s *tagSample) {
 // votes than the schema's. Of equals it takes the one that fits most blocks; then the
 // one that finds most values, since a tag that is too wide can swallow the value after
 // it; and then the widest, which understates no declared size.
-func (t *tagLesson) verdict() int {
+func (t *tagLesson) verdict() (best int, proven bool) {
 	const votes, exact, values = 0, 1, 2
 	var scores [len(tagTallies{})][3]int
 	for _, tallies := range t.tallies {
@@ -189,13 +190,12 @@ func (t *tagLesson) verdict() int {
 			}
 		}
 	}
-	best := 0
 	for bits, score := range scores {
 		if score[votes] > scores[0][votes] && slices.Compare(score[:], scores[best][:]) >= 0 {
 			best = bits
 		}
 	}
-	return best
+	return best, scores[best][votes] > 0
 }
 
 func (l *tagLearner) tagLesson(in *schema.Schema) *tagLesson {
@@ -215,6 +215,31 @@ func (l *tagLearner) collectTags(s *tagSampler) {
 	*s = tagSampler{}
 }
 
+// collectNamesakes takes the samples of unknown classes that are named after a known
+// one, as BP_Door_C is after Door. With the wrong width no parent would fit them.
+func (l *Learner) collectNamesakes() {
+	d := &l.trial
+	for i := range l.samples {
+		s := &l.samples[i]
+		f := s.lesson.inference
+		for k, c := range f.candidates {
+			if !f.tallies[k].hinted {
+				continue
+			}
+			d.spans, d.dir = d.spans[:0], s.dir
+			o := d.block(c.layout, s.data, &s.block)
+			if d.tag != nil {
+				quota := tagQuota{siteOf(d.tag.row), o == complete && d.unproven == 0}
+				l.tagSamples = append(l.tagSamples, tagSample{c.tags, quota, c.layout, s.time, s.frame, s.dir, s.block, s.data})
+				break
+			}
+		}
+	}
+}
+
+// doubtsTag reports whether the block just read holds a fast tag whose width nothing has borne out.
+func (d *reader) doubtsTag() bool { return d.tag != nil && d.l.format.Tags.Fast && !d.l.tags.proven }
+
 // learnTags weighs the window's samples.
 func (l *tagLearner) learnTags() {
 	slices.SortStableFunc(l.tagSamples, func(a, b tagSample) int { return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.frame, b.frame)) })
@@ -226,7 +251,7 @@ func (l *tagLearner) learnTags() {
 		weighed[s.lesson] = true
 	}
 	for t := range weighed {
-		t.bits = t.verdict()
+		t.bits, t.proven = t.verdict()
 		t.format = tagFormat(t.in, t.bits)
 	}
 	l.tagSamples = nil

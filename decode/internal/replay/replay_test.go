@@ -245,7 +245,7 @@ func TestEveryVersionGate(t *testing.T) {
 
 func TestWireWritesWhatTheRecorderDoes(t *testing.T) {
 	h := wire.BunchHeader{Channel: 300, Name: wire.NameActor, Open: true, Close: true, CloseReason: 1, Reliable: true, Partial: true, Final: true}
-	for v := 1; v <= wire.VersionLatest; v++ {
+	for v := 1; v <= wire.Latest().NetVersion; v++ {
 		d := layoutsOf(v)[0].spawn
 		d.NetVersion = v
 		got, want := build(func(w bits) { h.Write(w, &d) }), recorderOf(v).bunch(h)

@@ -37,6 +37,13 @@ func Files(s profile.Source) string {
 
 // Engine names the engine, and says how it is known.
 func Engine(p *profile.Profile) string {
+	if p.Engine.TagBits != 0 {
+		return fmt.Sprintf("%s, %d-bit tags (detected)", release(p), p.Engine.TagBits)
+	}
+	return release(p)
+}
+
+func release(p *profile.Profile) string {
 	e := p.Engine
 	name := "UE " + e.Release
 	switch {

@@ -66,9 +66,10 @@ structs:
       - {name: BlendOutTime, type: float, unless: bIsMontage, since: 33}
       - {name: SlotName, type: name, unless: bIsMontage, since: 33}
       - {name: PlayCount, type: float, since: 37}
-  # Many games extend this one; they then declare it again.
+  # Many games extend this one; they then add their members in an overlay.
   GameplayEffectContext:
     net_serialize: true
+    assumed: true
     members:
       - {name: bHasInstigator, type: bool}
       - {name: bHasEffectCauser, type: bool}

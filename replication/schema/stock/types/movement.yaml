@@ -1,6 +1,6 @@
 # A character's packed moves, and root motion.
 #
-# Read from real 4.27 traffic: CharacterServerMovePackedBits, with a new move alone.
+# Read from real 4.27 traffic: CharacterServerMovePackedBits, with new, pending and old moves.
 version: 1
 
 structs:
