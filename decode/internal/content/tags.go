@@ -242,6 +242,9 @@ func (d *reader) doubtsTag() bool { return d.tag != nil && d.l.format.Tags.Fast 
 
 // learnTags weighs the window's samples.
 func (l *tagLearner) learnTags() {
+	if len(l.tagSamples) == 0 {
+		return
+	}
 	slices.SortStableFunc(l.tagSamples, func(a, b tagSample) int { return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.frame, b.frame)) })
 	weighed := map[*tagLesson]bool{}
 	trial := &reader{unattributed: func(*span.Class, string) *span.Row { return &trialRow }}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"repprof/decode/profile"
+	"repprof/internal/testenv"
+)
+
+func schemaFile(t *testing.T, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "schema.yaml")
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestAnImportedListOfTagsThatIsTooShort(t *testing.T) {
+	dir := testenv.Shared(t, "cases/tag-width")
+	args := []string{dir + "/capture.pcap", "--schema", schemaFile(t, mustCLI(t, "schema", "import", dir+"/Game"))}
+	p, findings := analyzed(t, args...)
+	if p.Totals.Categories.Unattributed != 0 || p.Engine.TagBits != 9 || p.Engine.Overruled != (profile.Overruled{TagBits: 8}) || len(findings) != 1 {
+		t.Errorf("%d bits are unattributed, under %+v, with the findings %q", p.Totals.Categories.Unattributed, p.Engine, findings)
+	}
+	if out := mustCLI(t, append([]string{"analyze"}, args...)...); !strings.Contains(out, "9-bit tags (detected)") {
+		t.Errorf("the report does not give the width:\n%s", out)
+	}
+	// The list's names belong to other indices.
+	if out := mustCLI(t, append([]string{"dump", "--field", "Signal"}, args...)...); !strings.Contains(out, "(tag ") || strings.Contains(out, "Signal.S") {
+		t.Errorf("dump shows:\n%.500s", out)
+	}
+}
+
+func TestASchemaOfAnEarlierEngine(t *testing.T) {
+	dir := testenv.Shared(t, "cases/stale-engine")
+	p, findings := analyzed(t, dir+"/capture.pcap", "--schema", dir+"/schema.yaml")
+	if p.Totals.Categories.Unattributed != 0 || len(findings) != 1 || !regexp.MustCompile(`^schema-mismatch: .*5\.4.*5\.7`).MatchString(findings[0]) {
+		t.Errorf("%d bits are unattributed, with the findings %q", p.Totals.Categories.Unattributed, findings)
+	}
+}
+
+func TestDumpShowsEachPackedMove(t *testing.T) {
+	dir := testenv.Shared(t, "unreal/client-4.27")
+	told := schemaFile(t, "objects: [{channel: 2, class: PlayerController}, {channel: 4, class: Character}]")
+	out := mustCLI(t, "dump", dir+"/session.pcap", "--schema", dir+"/schema.yaml", "--schema", told, "--field", "ServerMovePacked")
+	const vector = ` +\d+ bits +\(-?[\d.]+, -?[\d.]+, -?[\d.]+\)\n`
+	move := regexp.MustCompile(`NewMove .*\n +TimeStamp +32 bits +\d\d?(\.\d+)?\n +Acceleration` + vector + ` +Location` + vector)
+	if shown := len(move.FindAllString(out, -1)); shown != 1341 {
+		t.Errorf("%d moves are shown in full:\n%.800s", shown, out)
+	}
+}
+
+func TestTheManualsSerializersCompile(t *testing.T) {
+	args := []string{"schema", "sizes", "Shot"}
+	for _, block := range codeBlock.FindAllStringSubmatch(readText(t, filepath.Join(testenv.Root(t), "docs", "serializers.md")), -1) {
+		if block[1] == "yaml" {
+			args = append(args, "--schema", schemaFile(t, block[2]))
+		}
+	}
+	// At most a kind, a vector of doubles, a bool32 and a float, and a count with seven bytes.
+	if out := mustCLI(t, args...); !regexp.MustCompile(`Shot +38 +325\n`).MatchString(out) {
+		t.Errorf("got\n%s", out)
+	}
+}
