@@ -20,7 +20,7 @@ const draftedSubjects = 20
 // trip and the luck of loss, so a limit close to it would fail at random.
 const leastDraftedBuffer = 25
 
-// A draftLine is a limit of the rule above it, or else starts a rule.
+// A draftLine is a limit of the rule above it, or else starts a rule. It may take several lines.
 type draftLine struct {
 	text  string
 	limit bool
@@ -28,7 +28,8 @@ type draftLine struct {
 
 // Draft returns the text of a budget that the profile passes. Each limit is the
 // measured figure and a headroom, which is a share: 0.1 for 10%. With any headroom,
-// a rate or a join size gets at least what two runs of one build can differ by.
+// a rate or a join size gets at least what two runs of one build can differ by. For a
+// sum of several runs, each limit first gets room for their spread, so 0 is enough.
 func Draft(p *profile.Profile, headroom float64) ([]byte, error) {
 	if err := checkHeadroom(headroom); err != nil {
 		return nil, err
@@ -38,6 +39,7 @@ func Draft(p *profile.Profile, headroom float64) ([]byte, error) {
 		d.rules(structRule, maxSize, maxDeclaredSize, maxMeanRate),
 		d.rules(propertyRule, maxSize, maxMeanRate),
 		d.rules(rpcRule, maxSize, maxCallRate),
+		d.irisActors(),
 		d.connections())
 	// The gate itself says which limits it cannot vouch for, and those are left out.
 	for {
@@ -70,9 +72,15 @@ func checkHeadroom(headroom float64) error {
 
 // passing drops the limits and rules that did not pass, and rules left with no limit.
 func passing(lines []draftLine, v *Verdict, firstLine int) (kept []draftLine) {
+	var indexAt []int // in lines, for each line of text
+	for i, line := range lines {
+		indexAt = append(indexAt, slices.Repeat([]int{i}, strings.Count(line.text, "\n")+1)...)
+	}
 	bad := map[int]bool{}
 	for _, r := range v.Results {
-		bad[r.Line-firstLine] = bad[r.Line-firstLine] || r.Status != Passed
+		if at := r.Line - firstLine; r.Status != Passed && at >= 0 && at < len(indexAt) {
+			bad[indexAt[at]] = true
+		}
 	}
 	rule, ruleKept := 0, false
 	for i, line := range lines {
@@ -99,14 +107,11 @@ func (d drafter) raise(v float64) float64 { return max(math.Ceil(v), math.Ceil(v
 
 func (d drafter) head() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "# Each limit is what one recording showed, and %s%% more.\n", exact(d.headroom*100))
-	if d.headroom > 0 {
-		b.WriteString("# Small rates have more, since they differ from run to run.\n")
-	}
+	b.WriteString(d.basis())
 	fmt.Fprintf(&b, "version: %d\nwarmup: %s\n", fileVersion, units.Seconds(d.WarmupSeconds))
-	fmt.Fprintf(&b, "max_unattributed: %.0f%%\n", min(100, max(2, d.raise(unattributedPercent(d.Profile)))))
+	fmt.Fprintf(&b, "max_unattributed: %.0f%%\n", max(2, d.share(unattributedPercent(d.Profile))))
 	if missing := missingPercent(d.Profile); missing > defaultMaxMissing {
-		fmt.Fprintf(&b, "max_missing: %.0f%%  # this recording lacks packets\n", min(100, d.raise(missing)))
+		fmt.Fprintf(&b, "max_missing: %.0f%%  # this recording lacks packets\n", d.share(missing))
 	}
 	if len(incomplete(d.Profile)) > 0 {
 		b.WriteString("allow_incomplete: true  # this recording is incomplete\n")
@@ -136,6 +141,10 @@ func (d drafter) rules(selector string, limited ...*measure) (lines []draftLine)
 		return sum
 	}
 	subjects := slices.DeleteFunc(slices.Clone(d.measured[selector]), func(s *subject) bool {
+		// An inferred class may be another in the next run.
+		if selector == actorRule && slices.ContainsFunc(s.actors, func(a *profile.Actor) bool { return a.Inferred }) {
+			return true
+		}
 		if declared := d.find(true, selector, s.name); declared != nil && !declared.declared.Stock {
 			return false
 		}
@@ -145,12 +154,27 @@ func (d drafter) rules(selector string, limited ...*measure) (lines []draftLine)
 	slices.SortStableFunc(subjects, func(a, b *subject) int { return cmp.Compare(bits(b), bits(a)) })
 	for _, s := range subjects[:min(len(subjects), draftedSubjects)] {
 		r := &rule{selector: selector, pattern: s.name}
-		lines = append(lines, draftLine{text: "  - " + selector + ": " + quoted(s.name)})
+		start := "  - " + selector + ": " + quoted(s.name)
+		if d.mayBeMissing(s) {
+			start += "\n    allow_missing: true  # a run may not send it"
+		}
+		var limits []draftLine
 		for _, m := range limited {
-			lines = append(lines, d.limit(r, m)...)
+			limits = append(limits, d.limit(r, m)...)
+		}
+		if limits != nil {
+			lines = append(append(lines, draftLine{text: start}), limits...)
 		}
 	}
 	return lines
+}
+
+// irisActors limits actors where nothing finer can be read.
+func (d drafter) irisActors() []draftLine {
+	if d.Iris.Connections == 0 {
+		return nil
+	}
+	return d.rules(actorRule, maxMeanRate)
 }
 
 func (d drafter) connections() []draftLine {
@@ -162,10 +186,12 @@ func (d drafter) connections() []draftLine {
 	if len(lines) == 1 {
 		lines = append(lines, d.limit(r, maxSize)...)
 	}
-	// This one comes last, since it takes two lines and would put later ones out.
+	if len(lines) == 1 {
+		return nil
+	}
 	r.direction = string(profile.Up)
 	if up := d.limit(r, maxMeanRate); up != nil {
-		lines = append(lines, draftLine{text: lines[0].text}, draftLine{"    direction: up\n" + up[0].text, true})
+		lines = append(lines, draftLine{text: lines[0].text + "\n    direction: up"}, up[0])
 	}
 	return lines
 }
@@ -184,8 +210,14 @@ func (d drafter) limit(r *rule, m *measure) []draftLine {
 	if !measured || trickle || worst == 0 && m != maxReliableBuffer {
 		return nil
 	}
-	most := d.raise(worst)
-	if m.timed && d.headroom > 0 {
+	most, remark := d.raise(worst), ""
+	if d.several() {
+		room, known := d.room(r, m, subjects[0])
+		if !known {
+			return nil
+		}
+		most, remark = d.raise(worst+room), d.remark(r, m, subjects[0], room)
+	} else if m.timed && d.headroom > 0 {
 		most = max(most, worst+m.floor)
 	}
 	var text string
@@ -196,10 +228,12 @@ func (d drafter) limit(r *rule, m *measure) []draftLine {
 		text = fmt.Sprintf("%.0f/s", most)
 	case m.unit == unitRate:
 		text = roundedBytes(most) + "/s"
+	case d.several() && !m.timed && most-worst <= underAByte: // rounding would let a byte through
+		text = fmt.Sprintf("%.0f bits", most)
 	default:
 		text = sizeText(most)
 	}
-	return []draftLine{{"    " + m.key + ": " + text, true}}
+	return []draftLine{{"    " + m.key + ": " + text + remark, true}}
 }
 
 func sizeText(bits float64) string {

@@ -89,15 +89,22 @@ func (c *checker) checkGrowth(r *rule, l limit, s *subject, f figure) {
 		return
 	}
 	c.compared = true
-	result := newResult(r, l, s, f, before.value+max(before.value*r.maxGrowth.value/100, l.floor))
+	allowed, noise := max(before.value*r.maxGrowth.value/100, l.floor), c.baseline.noise(l.measure, old, before.direction)
+	result := newResult(r, l, s, f, before.value+max(allowed, noise))
 	result.Check, result.Line, result.Baseline = check, r.maxGrowth.line, &before.value
 	now, then := describeBoth(f.value, before.value, l.unit)
+	if c.baseline.several() && s.declared == nil {
+		then = fmt.Sprintf("at most %s in %s", then, units.Plural(c.baseline.Source.Runs, "baseline"))
+	}
 	switch {
 	// What was unread in the baseline too has not grown.
 	case f.least <= result.Limit && f.most-(before.most-before.value) > result.Limit:
 		result = unproven(result, r, l, f)
 	case f.least <= result.Limit:
 		result.Message = fmt.Sprintf("The %s is %s, and was %s.", l.noun, now, then)
+		if f.least > before.value+allowed {
+			result.Message += " That is within what they differ by."
+		}
 	default:
 		by := ""
 		if before.value > 0 {
@@ -105,6 +112,9 @@ func (c *checker) checkGrowth(r *rule, l limit, s *subject, f figure) {
 		}
 		result.Status = r.broken
 		result.Message = fmt.Sprintf("The %s grew%s from %s to %s; max_growth allows %s%%.", l.noun, by, then, now, exact(r.maxGrowth.value))
+		if noise > allowed {
+			result.Message += fmt.Sprintf(" What the baselines differ by explains up to %s.", result.LimitText)
+		}
 		c.explain(&result, l.measure, s, old)
 	}
 	result.Message += restsOn(s)

@@ -23,6 +23,9 @@ func (a *app) budgetInitCommand() *cobra.Command {
 		Long: `Write a budget for the heaviest structs, properties and RPCs of a capture, a replay
 or a saved profile, and for each connection. Each limit is the measured figure and the headroom.
 
+Runs of one build differ, so give the saved profiles of 8 or more. Each limit then covers
+them all, with room for how much they differ, and the headroom is 0% unless you give one.
+
 With no FILE, limit the declared size of all that --schema bounds, and list what it
 does not. --bounds drafts the overlay that would bound the rest.`,
 		Example: "  repprof budget init repprof-demo/capture.pcapng --headroom 20% --out repprof-demo/budget.yaml",
@@ -70,5 +73,13 @@ func (a *app) draftBudget(cmd *cobra.Command, in *inputFlags, files []string, bo
 	if err != nil {
 		return nil, err
 	}
-	return budget.Draft(p, headroom)
+	if p.Source.Runs > 1 && !cmd.Flags().Changed("headroom") {
+		headroom = 0
+	}
+	text, err := budget.Draft(p, headroom)
+	if err == nil && p.Source.Runs <= 1 {
+		fmt.Fprintln(a.stderr, "This is one run, which cannot show how much runs of one build differ, so others may well fail its budget.\n"+
+			"For limits that hold, save 8 runs or more with repprof analyze --json, and give all their profiles.")
+	}
+	return text, err
 }

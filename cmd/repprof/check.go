@@ -36,6 +36,9 @@ func (a *app) checkCommand() *cobra.Command {
 the sizes that --schema declares; --baseline may then be the earlier schema, and its
 overlays. In GitHub Actions each fault is also an annotation.
 
+Repeat --baseline with several runs of the earlier build, and growth that is within
+what they differ by is not a failure.
+
 Exit 0: within budget. 1: over budget. 2: could not look, or cannot vouch for the answer.`,
 		Example: `  repprof budget init repprof-demo/capture.pcapng --out repprof-demo/budget.yaml
   repprof check repprof-demo/capture.pcapng --budget repprof-demo/budget.yaml --junit junit.xml`,
@@ -128,7 +131,8 @@ func (a *app) loadBaseline(ctx context.Context, f *checkFlags, in *budget.Input)
 	case slices.Contains(f.baselines, ""):
 		return errors.New("--baseline is empty")
 	case !slices.ContainsFunc(f.baselines, isSchemaFile):
-		in.Baseline, err = a.loadProfile(ctx, &f.inputFlags, f.baselines)
+		// Each is a run of its own, even if it is a capture.
+		in.Baseline, err = a.loadSum(ctx, &f.inputFlags, slices.Collect(slices.Chunk(f.baselines, 1))...)
 		return err
 	case in.Profile != nil:
 		return errors.New("it is a schema, and a recording's baseline is a profile from repprof analyze --json")
