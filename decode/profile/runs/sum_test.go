@@ -56,6 +56,25 @@ func TestASumEqualsTheProfileOfItsCapturesTogether(t *testing.T) {
 	}
 	slices.SortStableFunc(together, func(a, b capture.Datagram) int { return a.Time.Compare(b.Time) })
 	want, got := profileOf(t, "all", together, 0, 0), sumOf(t, parts...)
+	// Only a run's largest exports have a series, and which those are depends on the division.
+	compared := 0
+	for i := range min(len(got.Exports), len(want.Exports)) {
+		if a, b := &got.Exports[i], &want.Exports[i]; a.Series.Values == nil || b.Series.Values == nil {
+			a.Series, b.Series = profile.Series{}, profile.Series{}
+		} else {
+			compared++
+		}
+	}
+	if compared == 0 {
+		t.Error("no export has a series")
+	}
+	// A category keeps no sizes, so the sum's percentile is only a bound.
+	for _, d := range []profile.Direction{profile.Down, profile.Up} {
+		for name, u := range want.Traffic(d).ByCategory {
+			u.P99Bits = max(u.P99Bits, got.Traffic(d).ByCategory[name].P99Bits)
+			want.Traffic(d).ByCategory[name] = u
+		}
+	}
 	if d := difference(figures(got), figures(want), places...); d != "" {
 		t.Errorf("the sum and the whole differ: %s", d)
 	}
