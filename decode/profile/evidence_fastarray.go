@@ -80,13 +80,13 @@ func (e *fastArrays) ObserveSend(b *builder, send *sum.Send, spans []span.Span) 
 		case s.Kind == span.Delete:
 			update.deleteBits += int64(s.Bits)
 			a.Delete(s.Value)
-		case s.Kind == span.Item:
-			update.items++
-			update.itemBits += int64(s.Bits)
-			if s.Bits == emptyItemBits && a.Has(s.Value) && !hasMembers(spans[i:]) || e.item(b, a, sums, spans[i:]) {
-				update.unchanged++
-				update.unchangedBits += int64(s.Bits)
-			}
+		case s.Kind != span.Item:
+		case s.Bits == emptyItemBits && !hasMembers(spans[i:]) && a.Has(s.Value):
+			count := 1 + knownEmptyItems(a, spans[i+1:])
+			update.addItems(int64(count), emptyItemBits, true)
+			i += count - 1
+		default:
+			update.addItems(1, int64(s.Bits), e.item(b, a, sums, spans[i:]))
 		}
 	}
 	sums.count(b, &update, a)
@@ -108,6 +108,24 @@ func (b *builder) fastHeader(s *span.Span) (h wire.FastArrayHeader) {
 		h = wire.FastArrayHeader{ArrayKey: word(0), BaseKey: word(1), Deletes: max(word(2), 0), Changes: max(word(3), 0)}
 	}
 	return h
+}
+
+func (u *fastUpdate) addItems(count, bits int64, unchanged bool) {
+	u.items, u.itemBits = u.items+count, u.itemBits+count*bits
+	if unchanged {
+		u.unchanged, u.unchangedBits = u.unchanged+count, u.unchangedBits+count*bits
+	}
+}
+
+// knownEmptyItems counts the items that begin spans, have no body, and which the client has.
+func knownEmptyItems(a *clientItems, spans []span.Span) (count int) {
+	for count+1 < len(spans) && spans[count+1].Kind == span.Item {
+		if s := &spans[count]; s.Kind != span.Item || s.Bits != emptyItemBits || !a.Has(s.Value) {
+			break
+		}
+		count++
+	}
+	return count
 }
 
 func hasMembers(item []span.Span) bool { return len(item) > 1 && item[1].Depth > 1 }

@@ -30,7 +30,7 @@ type races struct {
 // race is one connection's recent client RPCs, and when its owned rows last changed.
 type race struct {
 	calls    []call
-	changed  map[*sum.Row]time.Duration
+	changed  map[*sum.Row]*time.Duration
 	suspects map[*sum.Row]int
 }
 
@@ -92,18 +92,32 @@ func (e *races) Observe(b *builder) {
 		if !w.mayOwn(u.Channel) || u.Blocks.From == u.Blocks.To || !w.actors[u.Actor] {
 			continue
 		}
-		for j := p.Blocks[u.Blocks.From].Spans.From; j < p.Blocks[u.Blocks.To-1].Spans.To; j++ {
-			if s := &p.Spans[j]; s.Kind == span.Top && (s.Row.Kind == span.Property || s.Row.Kind == span.FastArray) {
-				e.change(b, r, b.Bound(s.Row).Row, j)
+		spans := p.Spans[:p.Blocks[u.Blocks.To-1].Spans.To]
+		for j := nextSend(spans, int(p.Blocks[u.Blocks.From].Spans.From)); j < len(spans); j = nextSend(spans, j+1) {
+			if row := spans[j].Row; row.Kind == span.Property || row.Kind == span.FastArray {
+				e.change(b, r, b.Bound(row).Row, int32(j))
 			}
 		}
 	}
 }
 
+// nextSend returns the index of the first Top span from i on, or the length of spans.
+func nextSend(spans []span.Span, i int) int {
+	for uint(i) < uint(len(spans)) && spans[i].Kind != span.Top {
+		i++
+	}
+	return i
+}
+
 // change notes that a row changed in that span, for the calls that came just before.
 func (e *races) change(b *builder, r *race, row *sum.Row, index int32) {
-	before := r.changed[row]
-	sum.Put(&r.changed, row, b.At)
+	changed := r.changed[row]
+	if changed == nil {
+		changed = new(time.Duration)
+		sum.Put(&r.changed, row, changed)
+	}
+	before := *changed
+	*changed = b.At
 	for _, call := range r.calls {
 		if call.At-before > raceTime && (call.Position != b.Position || call.span < index) {
 			e.rows.Of(&b.Now, &call.row.Own).add(row.Own.Key, follower{1, call.proof})

@@ -43,6 +43,11 @@ func (e *values) ObserveValue(b *builder, send *sum.Send, s *span.Span, t *schem
 }
 
 func (n *numbers) add(t *schema.Type, raw uint64) {
+	// Most values need no bit that an earlier one has not.
+	if raw&^n.magnitude == 0 && n.width == t.Bits && t.Kind != schema.Float {
+		n.count++
+		return
+	}
 	value := int64(raw)
 	switch t.Kind {
 	case schema.Int:

@@ -107,7 +107,7 @@ func checkShape(data []byte) error {
 	for i := 0; i < len(data); i++ {
 		switch data[i] {
 		case '"':
-			i = stringEnd(data, i)
+			i, _ = stringEnd(data, i)
 		case '{':
 			objects++
 			depth++

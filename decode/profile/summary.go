@@ -31,7 +31,7 @@ func (all *builders) profile(source Source) *Profile {
 	s := &summary{builders: all, p: &Profile{Format: Format, Version: Version, Source: source}, costs: map[sum.Key]int{}}
 	var sums []*sum.Sum
 	for _, b := range all.each {
-		b.EndRun()
+		b.CatchUp()
 		sums = append(sums, b.Sum)
 	}
 	s.Sum = sum.Merge(sums...)

@@ -191,15 +191,17 @@ func (t *tracker) read(h *sum.History, log *tally.Log, width time.Duration) {
 		}
 	}
 	feeds, steps := t.byShard[h], t.steps(width)
-	for at, e := range log.All() {
+	for at, entries := range log.All() {
 		step := int(at / width)
-		for _, f := range feeds[e.ID] {
-			c := &t.tracks[f.track]
-			if c.Bits == nil {
-				c.Bits, c.Count = make([]int64, steps), make([]int64, steps)
+		for _, e := range entries {
+			for _, f := range feeds[e.ID] {
+				c := &t.tracks[f.track]
+				if c.Bits == nil {
+					c.Bits, c.Count = make([]int64, steps), make([]int64, steps)
+				}
+				c.Bits[step] += f.sign * e.Bits
+				c.Count[step] += e.Count
 			}
-			c.Bits[step] += f.sign * e.Bits
-			c.Count[step] += e.Count
 		}
 	}
 }

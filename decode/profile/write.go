@@ -43,61 +43,77 @@ func writeJSON(w io.Writer, v any) error {
 		return err
 	}
 	out := bufio.NewWriter(w)
-	depth, list := 0, false
+	// What lies between line breaks is copied in one piece.
+	depth, list, copied := 0, false, 0
+	insert := func(at int, text string) {
+		out.Write(data[copied:at])
+		out.WriteString(text)
+		copied = at
+	}
 	for i := 0; i < len(data); i++ {
-		c := data[i]
-		switch c {
+		switch c := data[i]; c {
 		case '"':
-			end := stringEnd(data, i)
-			writeASCII(out, data[i:end+1])
+			end, ascii := stringEnd(data, i)
+			if !ascii {
+				insert(i, escaped(data[i:end+1]))
+				copied = end + 1
+			}
 			i = end
-			continue
 		case '{', '[':
-			if depth++; depth == 2 {
+			depth++
+			if depth == 2 {
 				list = c == '[' && data[i+1] != ']'
 			}
+			fallthrough
+		case ',':
+			if depth == 1 {
+				insert(i+1, "\n ")
+			} else if depth == 2 && list {
+				insert(i+1, "\n  ")
+			}
+		case ':':
+			if depth == 1 {
+				insert(i+1, " ")
+			}
 		case '}', ']':
-			if depth--; depth == 0 {
-				out.WriteByte('\n')
+			depth--
+			if depth == 0 {
+				insert(i, "\n")
 			} else if depth == 1 && list {
-				out.WriteString("\n ")
+				insert(i, "\n ")
 			}
 		}
-		out.WriteByte(c)
-		switch {
-		case depth == 1 && (c == '{' || c == ','):
-			out.WriteString("\n ")
-		case depth == 1 && c == ':':
-			out.WriteByte(' ')
-		case depth == 2 && list && (c == '[' || c == ','):
-			out.WriteString("\n  ")
-		}
 	}
-	out.WriteByte('\n')
+	insert(len(data), "\n")
 	return out.Flush()
 }
 
 // stringEnd finds the quote that closes the one at start, or the last byte.
-func stringEnd(data []byte, start int) int {
+func stringEnd(data []byte, start int) (end int, ascii bool) {
+	ascii = true
 	for i := start + 1; i < len(data); i++ {
-		switch data[i] {
-		case '\\':
+		switch c := data[i]; {
+		case c == '\\':
 			i++
-		case '"':
-			return i
+		case c == '"':
+			return i, ascii
+		case c >= utf8.RuneSelf:
+			ascii = false
 		}
 	}
-	return len(data) - 1
+	return len(data) - 1, ascii
 }
 
-func writeASCII(out *bufio.Writer, text []byte) {
+func escaped(text []byte) string {
+	var out []byte
 	for _, r := range string(text) {
 		if r < utf8.RuneSelf {
-			out.WriteByte(byte(r))
+			out = append(out, byte(r))
 			continue
 		}
 		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(out, `\u%04x`, unit)
+			out = fmt.Appendf(out, `\u%04x`, unit)
 		}
 	}
+	return string(out)
 }

@@ -5,6 +5,7 @@ package bitio
 import (
 	"encoding/binary"
 	"math/bits"
+	"unsafe"
 )
 
 // Slack is how many spare bytes a buffer needs after its last bit, so that any
@@ -21,7 +22,7 @@ const maxPackedGroups = 10
 // in every loop. A copy of a Reader is a bookmark.
 type Reader struct {
 	buf      []byte
-	last     int // the last index at which 8 bytes can be loaded
+	last     uint // the last index at which 8 bytes can be loaded
 	pos, end int
 }
 
@@ -41,7 +42,7 @@ func (r *Reader) Reset(buf []byte, start, end int) {
 	if len(buf) < (end+7)>>3+Slack {
 		buf = append(buf[:len(buf):len(buf)], make([]byte, Slack)...)
 	}
-	r.buf, r.last, r.pos, r.end = buf, len(buf)-Slack, start, end
+	r.buf, r.last, r.pos, r.end = buf, uint(len(buf)-Slack), start, end
 }
 
 // Pos is the offset of the next bit in the buffer.
@@ -79,10 +80,11 @@ func (r *Reader) Sub(n int) Reader {
 // Peek returns the next MaxPeek bits or more, without moving on.
 func (r *Reader) Peek() uint64 { return r.PeekAt(r.pos) }
 
-// PeekAt is Peek at another offset, which must not be negative.
+// PeekAt is Peek at another offset.
 func (r *Reader) PeekAt(pos int) uint64 {
-	i := min(pos>>3, r.last)
-	return binary.LittleEndian.Uint64(r.buf[i:i+8:i+8]) >> (pos & 7)
+	// Reset has made sure of eight bytes at last. Checking again would double the cost of every read.
+	word := (*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(r.buf)), min(uint(pos)>>3, r.last)))
+	return binary.LittleEndian.Uint64(word[:]) >> (pos & 7)
 }
 
 // Advance moves on by a width that the caller knows to be small and not negative.

@@ -33,6 +33,18 @@ func (q *Queue[T]) Extend() *T {
 	if q.Len() == len(q.ring) {
 		q.grow()
 	}
+	return q.Next()
+}
+
+// Reserve makes room for n calls of Next.
+func (q *Queue[T]) Reserve(n int) {
+	for q.Len()+n > len(q.ring) {
+		q.grow()
+	}
+}
+
+// Next is Extend where there is known to be room. It can be inlined.
+func (q *Queue[T]) Next() *T {
 	q.tail++
 	return q.Numbered(q.tail - 1)
 }
@@ -49,6 +61,15 @@ func (q *Queue[T]) Pop() T {
 
 // Drop forgets the n oldest entries. Unlike Pop, it leaves what they point to alive.
 func (q *Queue[T]) Drop(n int) { q.head += int64(n) }
+
+// Take drops up to n of the oldest entries, as many as lie side by side, and returns
+// them. They last until the next Push.
+func (q *Queue[T]) Take(n int) []T {
+	taken := q.ring[q.head&int64(len(q.ring)-1):]
+	taken = taken[:min(n, len(taken))]
+	q.Drop(len(taken))
+	return taken
+}
 
 // Restart empties the queue, and gives the next entry that number.
 func (q *Queue[T]) Restart(number int64) { q.head, q.tail = number, number }

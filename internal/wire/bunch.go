@@ -90,12 +90,6 @@ type BunchHeader struct {
 // Read overwrites h. It fails unless the payload is there too.
 func (h *BunchHeader) Read(r *bitio.Reader, d *Dialect) {
 	*h = BunchHeader{}
-	if d.replayBefore(VersionNoAckBit) || !h.readPlain(r, d) {
-		h.readGeneral(r, d)
-	}
-}
-
-func (h *BunchHeader) readGeneral(r *bitio.Reader, d *Dialect) {
 	old := d.replayBefore(VersionNoAckBit)
 	if old && r.Bool() {
 		r.Fail()
@@ -138,23 +132,26 @@ func (h *BunchHeader) readGeneral(r *bitio.Reader, d *Dialect) {
 	}
 }
 
-// readPlain is the fast path for the commonest header: that of an unreliable, whole
-// bunch with no flags. It reports false for any other, and reads nothing.
-func (h *BunchHeader) readPlain(r *bitio.Reader, d *Dialect) bool {
-	w, bound := r.Peek(), uint64(d.BunchLengthBound)
-	channel, at := w>>4&0x7f, 11
-	if w&0b1000 != 0 {
-		channel, at = channel|w>>5&0x3f80, 19
+// PlainLengthBits is the width of a bunch's length, for PeekPlainBunch. It is 0 in a dialect that it cannot read.
+func (d *Dialect) PlainLengthBits() int {
+	bound := d.BunchLengthBound
+	if d.replayBefore(VersionNoAckBit) || bound&(bound-1) != 0 || bound == 0 {
+		return 0
 	}
-	// The last mask is the final group's "more" bit, and the three flags after it.
-	if w&0b111 != 0 || w>>(at-8)&0x701 != 0 || bound&(bound-1) != 0 || bound-1 > math.MaxInt32 {
-		return false
+	return bits.TrailingZeros32(bound)
+}
+
+// PeekPlainBunch is the fast path for the commonest header: that of an unreliable,
+// whole bunch with no flags. It returns the bits before its length, or 0 for any other header.
+func PeekPlainBunch(head uint64) (channel uint32, lengthAt int) {
+	// The masks cover three flags, the channel's "more" bits, and three more flags.
+	switch {
+	case head&0b111_0000000_1_111 == 0:
+		return uint32(head >> 4 & 0x7f), 3 + 8 + 3
+	case head&0b111_0000000_1_0000000_0_111 == 0 && head&0b1000 != 0:
+		return uint32(head>>4&0x7f | head>>5&0x3f80), 3 + 16 + 3
 	}
-	h.Channel, h.Bits = uint32(channel), int32(w>>(at+3)&(bound-1))
-	if r.Advance(at + 3 + bits.TrailingZeros64(bound)); int(h.Bits) > r.Left() {
-		r.Fail()
-	}
-	return true
+	return 0, 0
 }
 
 // Write writes h. The payload is the caller's to add.

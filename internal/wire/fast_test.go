@@ -25,12 +25,13 @@ func TestFastPathsAgreeWithTheGeneralOnes(t *testing.T) {
 		d := Stock([]int{17, 23, 32, 36, 43}[random.IntN(5)])
 		d.BunchLengthBound = []uint32{8192, 2048, 9600}[random.IntN(3)]
 
-		var plain, general BunchHeader
-		fast, slow := start, start
-		if plain.readPlain(&fast, &d) {
+		var general BunchHeader
+		slow := start
+		general.Read(&slow, &d)
+		if channel, at := PeekPlainBunch(start.Peek()); at > 0 && d.PlainLengthBits() > 0 && slow.OK() {
 			bunches++
-			general.readGeneral(&slow, &d)
-			if fast.OK() != slow.OK() || fast.OK() && (plain != general || fast.Pos() != slow.Pos()) {
+			plain := BunchHeader{Channel: channel, Bits: int32(start.Peek() >> at & (1<<d.PlainLengthBits() - 1))}
+			if plain != general || slow.Pos() != at+d.PlainLengthBits() {
 				t.Fatalf("% x: the bunch header is %+v, or %+v", data[:4], plain, general)
 			}
 		}

@@ -154,9 +154,12 @@ func TestTheFastPathAgreesWithTheGeneralOne(t *testing.T) {
 			r.writeBlock(&w, wire.BlockHeader{IsActor: random.IntN(8) > 0, Object: 10, Stable: true, HasProperties: random.IntN(2) == 0, Bits: random.IntN(400)})
 		}
 		w.Truncate(w.Len() - random.IntN(8)/7)
-		h := wire.BunchHeader{HasMustBeMapped: random.IntN(8) == 0, Reliable: random.IntN(8) == 0, Paused: random.IntN(8) == 0}
+		var h wire.BunchHeader
 		b := r.arrive(h, &w)
-		if !r.Update(&r.Packet.Bunches[0], &b.BunchHeader, bitio.NewReader(r.Packet.Data, w.Len())) {
+		// The fast path must leave nothing of what was in its room.
+		r.Packet.Bunches = []span.Bunch{filled[span.Bunch]()}[:0]
+		r.Packet.Blocks = []span.Block{filled[span.Block]()}[:0]
+		if !r.Update(b.Channel, b.Start, 0, b.Bits, bitio.NewReader(r.Packet.Data, w.Len()).Peek()) {
 			continue
 		}
 		taken++
@@ -169,4 +172,20 @@ func TestTheFastPathAgreesWithTheGeneralOne(t *testing.T) {
 	if taken < 1000 {
 		t.Errorf("only %d bunches took the fast path", taken)
 	}
+}
+
+// filled returns a struct in which no flag or number is zero.
+func filled[T any]() (value T) {
+	v := reflect.ValueOf(&value).Elem()
+	for i := range v.NumField() {
+		switch f := v.Field(i); {
+		case f.CanInt():
+			f.SetInt(7)
+		case f.CanUint():
+			f.SetUint(7)
+		case f.Kind() == reflect.Bool:
+			f.SetBool(true)
+		}
+	}
+	return value
 }

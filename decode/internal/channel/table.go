@@ -147,25 +147,30 @@ func (t *Table) Arrive(h *wire.BunchHeader, start, headerBits int32) *span.Bunch
 	return u
 }
 
-// Update is the fast path for nearly every bunch of a game: an unreliable one that
-// is a single block of an open channel's own actor. r reads the packet. For any
-// other bunch it reports false, and does nothing.
-func (t *Table) Update(u *span.Bunch, h *wire.BunchHeader, r *bitio.Reader) bool {
-	ch := t.channels.Dense(u.Channel)
-	if u.Flags != span.OnWire || h.HasMustBeMapped || ch == nil || ch.class == nil {
-		return false
-	}
-	headerBits, bits, hasProperties := wire.PeekActorBlock(r.PeekAt(int(u.Start)))
-	if headerBits == 0 || headerBits+bits != u.Bits {
+// Update is the fast path through Arrive and Deliver for nearly every bunch of a game:
+// one with no flags, that is a single block of an open channel's own actor. Its payload
+// begins with head. For any other bunch it reports false, and does nothing.
+func (t *Table) Update(index uint32, start, headerBits, bits int32, head uint64) bool {
+	ch := t.channels.Dense(index)
+	blockHeader, blockBits, hasProperties := wire.PeekActorBlock(head)
+	if ch == nil || ch.class == nil || blockHeader == 0 || blockHeader+blockBits != bits {
 		return false
 	}
 	p := t.Packet
-	k := emit.Extend(&p.Blocks)
-	k.Object, k.Class, k.Start, k.Bits, k.HeaderBits = ch.actor, ch.class, u.Start+headerBits, bits, headerBits
-	k.HasProperties, k.Deleted, k.Spans = hasProperties, false, span.Range{}
-	p.Overhead[span.BlockHeader] += headerBits
-	u.Flags, u.Pieces, u.Slices, u.Actor, u.Class = span.OnWire|span.Delivered, 1, 1, ch.actor, ch.class
-	u.Blocks.From, u.Blocks.To = int32(len(p.Blocks)-1), int32(len(p.Blocks))
+	if len(p.Blocks) == cap(p.Blocks) || len(p.Bunches) == cap(p.Bunches) {
+		return false // the general path makes room
+	}
+	p.Overhead[span.BunchHeader] += headerBits
+	p.Overhead[span.BlockHeader] += blockHeader
+	first := len(p.Blocks)
+	p.Blocks, p.Bunches = p.Blocks[:first+1], p.Bunches[:len(p.Bunches)+1]
+	k, u := &p.Blocks[first], &p.Bunches[len(p.Bunches)-1]
+	k.Object, k.Class, u.Actor, u.Class = ch.actor, ch.class, ch.actor, ch.class
+	k.Start, k.Bits, k.HeaderBits, k.Spans = start+blockHeader, blockBits, blockHeader, span.Range{}
+	k.HasProperties, k.Deleted, k.Iris = hasProperties, false, false
+	u.Flags, u.Pieces, u.Slices, u.Depth, u.Channel, u.Seq = span.OnWire|span.Delivered, 1, 1, 0, index, 0
+	u.Start, u.HeaderBits, u.Bits, u.ExportBits, u.SpawnBits = start, headerBits, bits, 0, 0
+	u.Blocks.From, u.Blocks.To = int32(first), int32(first+1)
 	return true
 }
 

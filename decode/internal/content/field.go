@@ -95,6 +95,12 @@ func (d *reader) parameters(n *node) outcome {
 	return d.checked(complete)
 }
 
+// An item begins with its id, and in the delta-struct form with a bit that says whether it has a body.
+const (
+	idBits        = 32
+	emptyItemBits = idBits + 1
+)
+
 func (d *reader) fastArray(n *node) outcome {
 	r, property := &d.r, n.row.Property
 	if n.inner == nil {
@@ -115,22 +121,46 @@ func (d *reader) fastArray(n *node) outcome {
 		d.spans[i].Value = r.Int32()
 		d.end(i, complete)
 	}
-	const idBits = 32
 	previous, headBits := 0, idBits
 	if delta {
-		headBits++ // says whether the item has a body
+		headBits = emptyItemBits
 	}
-	for range h.Changes {
+	for left := int(h.Changes); left > 0; left-- {
 		start, head, i := r.Pos(), r.Peek(), len(d.spans)
 		emit.Span(&d.spans, n.row, start, idBits, headBits, span.Item, 1).Value = int32(head)
-		if r.Advance(headBits); !delta || head>>idBits&1 != 0 {
+		r.Advance(headBits)
+		empty := delta && head>>idBits&1 == 0
+		if !empty {
 			if o := d.end(i, d.item(n, delta)); o != complete {
 				return o
 			}
 		}
 		previous = d.another(previous, n.structRow, r.Pos()-start)
+		if empty {
+			more := d.emptyItems(n.row, left-1)
+			d.spans[previous].Value += int32(more)
+			left -= more
+		}
 	}
 	return d.checked(complete)
+}
+
+// emptyItems reads up to most items that have no body, and returns how many. An
+// array that is marked dirty as a whole sends a long run of them.
+func (d *reader) emptyItems(row *span.Row, most int) (count int) {
+	r, first := &d.r, len(d.spans)
+	room := d.spans[first:min(first+most, cap(d.spans))]
+	for pos := r.Pos(); count < len(room); count, pos = count+1, pos+emptyItemBits {
+		head := r.PeekAt(pos)
+		if head>>idBits&1 != 0 {
+			break
+		}
+		s := &room[count]
+		s.Row, s.Start, s.Bits, s.Value, s.Head, s.Kind, s.Depth = row, int32(pos), emptyItemBits, int32(head), idBits, span.Item, 1
+	}
+	d.spans = d.spans[:first+count]
+	r.Advance(count * emptyItemBits)
+	return count
 }
 
 // item reads the body of a changed item, in the delta-struct or the plain form.

@@ -1,7 +1,8 @@
 package content
 
 import (
-	"repprof/decode/internal/emit"
+	"slices"
+
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/internal/wire"
@@ -30,27 +31,33 @@ func (l *layout) notePlain(handle uint64, n *node) {
 // any other it reports false, and leaves the spans as they were.
 func (l *layout) plainBlock(r *bitio.Reader, b *span.Block, spans *[]span.Span) bool {
 	const handleBits = 8
-	plain, first, last := l.plain, len(*spans), uint64(0)
-	pos, end := int(b.Start)+1, int(b.Start+b.Bits)-handleBits
-	if plain == nil || !b.HasProperties || r.PeekAt(int(b.Start))&1 != 0 {
+	pos, end := int(b.Start), int(b.Start+b.Bits)-handleBits
+	if l.plain == nil || !b.HasProperties || r.PeekAt(pos)&1 != 0 || byte(r.PeekAt(end)) != 0 {
 		return false
 	}
-	for pos < end {
+	// Handles rise, so there can be no more spans than that.
+	first := len(*spans)
+	if cap(*spans)-first < plainHandles {
+		*spans = slices.Grow(*spans, plainHandles)
+	}
+	room, count, last := (*[plainHandles]span.Span)((*spans)[first:first+plainHandles]), uint(0), uint64(0)
+	for pos++; pos < end; count++ {
 		head := r.PeekAt(pos)
 		handle := head >> 1 % plainHandles
-		value, next := &plain[handle], pos+handleBits
+		value := &l.plain[handle]
 		if head&1 != 0 || handle <= last || value.row == nil {
-			break
+			return false
 		}
-		if next += value.width; value.width == 0 {
-			next = wire.MovementEnd(r, next, &l.format.Dialect, &l.format.Movement)
+		s := &room[count%plainHandles]
+		s.Row, s.Start, s.Value, s.Head, s.Kind, s.Depth = value.row, int32(pos), 0, handleBits, span.Top, 0
+		pos, last = pos+handleBits+value.width, handle
+		if value.width == 0 {
+			pos = wire.MovementEnd(r, pos, &l.format.Dialect, &l.format.Movement)
 		}
-		emit.Span(spans, value.row, pos, handleBits, next-pos, span.Top, 0)
-		pos, last = next, handle
+		s.Bits = int32(pos) - s.Start
 	}
-	if pos != end || byte(r.PeekAt(end)) != 0 {
-		*spans = (*spans)[:first]
-		return false
+	if pos == end {
+		*spans = (*spans)[:first+int(count)]
 	}
-	return true
+	return pos == end
 }

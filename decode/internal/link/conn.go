@@ -16,6 +16,7 @@ import (
 type bunchAt struct {
 	wire.BunchHeader
 	start, headerBits int32
+	plain             bool // it has no flags
 }
 
 // Counts is how well a dialect has fitted a connection.
@@ -168,10 +169,18 @@ func (c *Conn) Receive(p *span.Packet) {
 // readBunches reads the header of every bunch, so that nothing is believed of a
 // packet until it is known to end on its last bit.
 func (c *Conn) readBunches(r *bitio.Reader) bool {
-	headers := c.shared.headers[:0]
+	headers, lengthBits := c.shared.headers[:0], c.dialect.PlainLengthBits()
 	for r.Left() > 0 {
-		b, start := emit.Extend(&headers), r.Pos()
-		b.Read(r, &c.dialect)
+		b, start, head := emit.Extend(&headers), r.Pos(), r.Peek()
+		channel, lengthAt := wire.PeekPlainBunch(head)
+		b.plain = lengthAt > 0 && lengthBits > 0
+		if b.plain {
+			b.BunchHeader = wire.BunchHeader{}
+			b.Channel, b.Bits = channel, int32(head>>(lengthAt&63)&(1<<(lengthBits&63)-1))
+			r.Advance(lengthAt + lengthBits)
+		} else {
+			b.Read(r, &c.dialect)
+		}
 		b.start, b.headerBits = int32(r.Pos()), int32(r.Pos()-start)
 		r.Advance(int(b.Bits))
 	}
@@ -185,7 +194,9 @@ func (c *Conn) bunches(r *bitio.Reader, packet int64) {
 	for i := range c.shared.headers {
 		b := &c.shared.headers[i]
 		rest -= b.headerBits + b.Bits
-		c.bunch(r, b, packet)
+		if !b.plain || !c.channels.Update(b.Channel, b.start, b.headerBits, b.Bits, r.PeekAt(int(b.start))) {
+			c.bunch(b, packet)
+		}
 	}
 	if joining != nil {
 		c.passedOver(joining)

@@ -3,7 +3,6 @@ package link
 import (
 	"repprof/decode/internal/channel"
 	"repprof/decode/span"
-	"repprof/internal/bitio"
 	"repprof/internal/queue"
 	"repprof/internal/wire"
 )
@@ -71,14 +70,10 @@ func (c *Conn) takeSlots(n int) {
 	c.shared.slots += n
 }
 
-// bunch takes one bunch of the packet that r reads, whose sequence is packet.
-func (c *Conn) bunch(r *bitio.Reader, b *bunchAt, packet int64) {
+// bunch takes one bunch of the packet whose sequence is packet.
+func (c *Conn) bunch(b *bunchAt, packet int64) {
 	p := c.p
 	u := c.channels.Arrive(&b.BunchHeader, b.start, b.headerBits)
-	if c.channels.Update(u, &b.BunchHeader, r) {
-		p.Overhead[span.BunchHeader] += b.headerBits
-		return
-	}
 	if c.irisTrials < maxIrisTrials {
 		c.detectIris(b)
 	}

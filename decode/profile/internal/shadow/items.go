@@ -18,6 +18,7 @@ type Items struct {
 	digests []uint32 // Members for each slot
 	free    []int32  // slots
 	newest  int32
+	next    int // see Has
 }
 
 type item struct{ id, slot, bits int32 }
@@ -43,9 +44,18 @@ func (a *Items) find(id int32) (int, bool) {
 	return low, low < len(a.items) && a.items[low].id == id
 }
 
-// Has reports whether an item is remembered.
-func (a *Items) Has(id int32) bool {
-	_, found := a.find(id)
+// Has reports whether an item is remembered. It is quickest for the one after the last that it was asked for.
+func (a *Items) Has(id int32) (found bool) {
+	if uint(a.next) >= uint(len(a.items)) || a.items[a.next].id != id {
+		return a.search(id)
+	}
+	a.next++
+	return true
+}
+
+func (a *Items) search(id int32) bool {
+	i, found := a.find(id)
+	a.next = i + 1
 	return found
 }
 

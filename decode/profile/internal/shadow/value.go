@@ -4,22 +4,25 @@ package shadow
 
 import "encoding/binary"
 
+// oneLoad is how many bits a load holds at any offset.
+const oneLoad = 56
+
 // Bits returns n bits of data from a bit offset, n being at most 64. Bits past
 // the end of data are 0.
 func Bits(data []byte, start, n int) uint64 {
-	const safe = 56 // what one load holds at any offset
-	if n > safe {
+	if at := uint(start) >> 3; n <= oneLoad && at+8 <= uint(len(data)) {
+		return binary.LittleEndian.Uint64(data[at:at+8]) >> (start & 7) & (1<<(n&63) - 1)
+	}
+	return awkwardBits(data, start, n)
+}
+
+func awkwardBits(data []byte, start, n int) uint64 {
+	if n > oneLoad {
 		return Bits(data, start, 32) | Bits(data, start+32, n-32)<<32
 	}
-	var word uint64
-	if at := uint(start) >> 3; at+8 <= uint(len(data)) {
-		word = binary.LittleEndian.Uint64(data[at:])
-	} else if at < uint(len(data)) {
-		var tail [8]byte
-		copy(tail[:], data[at:])
-		word = binary.LittleEndian.Uint64(tail[:])
-	}
-	return word >> (start & 7) & (1<<uint(n) - 1)
+	var tail [8]byte
+	copy(tail[:], data[min(uint(start)>>3, uint(len(data))):])
+	return Bits(tail[:], start&7, n)
 }
 
 // Digest stands for a value of n bits. That of zeros is 0, like that of a member
@@ -29,8 +32,8 @@ func Digest(data []byte, start, n int) uint32 {
 		return uint32(Bits(data, start, max(n, 0)))
 	}
 	var h uint64
-	for ; n > 0; start, n = start+56, n-56 {
-		h = mix(h, Bits(data, start, min(n, 56)))
+	for ; n > 0; start, n = start+oneLoad, n-oneLoad {
+		h = mix(h, Bits(data, start, min(n, oneLoad)))
 	}
 	return uint32(h)
 }

@@ -28,24 +28,30 @@ func (row *Row) partOf(owner *Class) *Amount {
 }
 
 // own counts a delivered bunch toward its actor.
-func (s *Sum) own(owner *Class, u *span.Bunch, l *load) {
-	a, bits := &owner.Actor[s.Dir&1], l.bits+int64(u.HeaderBits)
+func (s *Sum) own(l *load) {
+	u, a := l.bunch, &l.owner.Actor[s.Dir&1]
 	overhead := a.Overhead.during(s.Joining)
 	overhead[span.BunchHeader] += int64(u.HeaderBits)
 	overhead[span.BlockHeader] += l.bits - l.rowBits
-	if u.Flags != span.OnWire|span.Delivered || u.ExportBits+u.SpawnBits > 0 {
-		earlier := s.Flow.unowned[u.Channel]
-		delete(s.Flow.unowned, u.Channel)
-		overhead[span.BunchHeader] += earlier.header
-		overhead[span.Resent] += earlier.resent
-		overhead[span.Export] += earlier.export + int64(u.ExportBits)
-		overhead[span.Spawn] += int64(u.SpawnBits)
-		bits += earlier.header + earlier.resent + earlier.export + int64(u.ExportBits+u.SpawnBits)
-		if u.Flags.Has(span.Open) {
-			a.Opens++
-		}
+	bits := l.bits + int64(u.HeaderBits)
+	if !isUsual(u) {
+		bits += s.ownExtras(a, u)
 	}
-	s.add(&a.Meter, bits, 1)
+	s.add(&a.Meter, bits)
+}
+
+// ownExtras counts what an unusual bunch costs beside its header and blocks, and returns that.
+func (s *Sum) ownExtras(a *Actor, u *span.Bunch) int64 {
+	overhead, earlier := a.Overhead.during(s.Joining), s.Flow.unowned[u.Channel]
+	delete(s.Flow.unowned, u.Channel)
+	overhead[span.BunchHeader] += earlier.header
+	overhead[span.Resent] += earlier.resent
+	overhead[span.Export] += earlier.export + int64(u.ExportBits)
+	overhead[span.Spawn] += int64(u.SpawnBits)
+	if u.Flags.Has(span.Open) {
+		a.Opens++
+	}
+	return earlier.header + earlier.resent + earlier.export + int64(u.ExportBits+u.SpawnBits)
 }
 
 // ownUnusual follows the bunches that own does not see.
@@ -62,7 +68,7 @@ func (s *Sum) ownUnusual(u *span.Bunch) {
 	case u.Flags.Has(span.Repeated) && u.Class != nil && !waits:
 		a := &s.ClassOf(u.Class).Actor[s.Dir]
 		a.Overhead.during(s.Joining)[span.Resent] += resent
-		s.add(&a.Meter, resent, 1)
+		s.add(&a.Meter, resent)
 	case !waits && len(f.unowned) >= maxUnowned:
 	case u.Flags.Has(span.Repeated):
 		earlier.resent += resent

@@ -1,59 +1,72 @@
 package sum
 
 import (
-	"cmp"
-	"slices"
-
+	"repprof/decode/internal/emit"
 	"repprof/decode/span"
 )
 
-// A load is what the blocks of one bunch add up to.
+// A load is a bunch that is being counted, and what its blocks add up to.
 type load struct {
+	bunch *span.Bunch
+	owner *Class // nil if the channel has no actor
+	block *span.Block
+	// top is the row of the block's latest send.
+	top           *Row
 	bits, rowBits int64 // with their headers, and of the rows alone
-	// heaviest has the largest single send.
-	heaviest     *Row
-	heaviestBits int32
-	// repeats is set if some row may have been sent more than once.
-	repeats bool
+	// largest is the row with the most bits.
+	largest     *Row
+	largestBits int64
+	// whole is the flattened property whose parts are being summed.
+	whole     *Row
+	wholeBits int64
 }
 
-func (s *Sum) bunch(u *span.Bunch) {
-	if u.Flags.Has(span.OnWire) {
-		s.Bunches++
-	}
-	if u.Flags != span.OnWire|span.Delivered || u.ExportBits > 0 {
-		s.unusualBunch(u)
-	}
-	if !u.Flags.Has(span.Delivered) {
-		return
-	}
-	var owner *Class
-	if u.Class != nil {
-		owner = s.ClassOf(u.Class)
-	}
-	l := load{repeats: u.Blocks.To-u.Blocks.From > 1}
-	for i := u.Blocks.From; i < u.Blocks.To; i++ {
-		s.block(u, &s.Packet.Blocks[i], owner, &l)
-	}
-	if owner != nil {
-		s.own(owner, u, &l)
-	}
-	if u.Flags.Has(span.Iris) {
-		return // the engine's limits on a bunch are not those of a batch
-	}
-	largest := l.heaviest
-	if l.repeats {
-		largest = s.weigh(u)
-		s.unweigh()
-	}
-	record := largest != nil && largest.LargestBunch.Raise(int64(u.Bits), &s.Position)
-	if record || u.Flags.Has(span.Reliable) || u.Slices > 1 {
-		s.Notable = append(s.Notable, Notable{u, largest, record})
+// isUsual reports whether a bunch is whole and unreliable, and holds nothing but blocks.
+func isUsual(u *span.Bunch) bool {
+	return u.Flags == span.OnWire|span.Delivered && u.ExportBits|u.SpawnBits == 0
+}
+
+// bunches counts those of the packet in hand.
+func (s *Sum) bunches() {
+	var l load
+	p := s.Packet
+	s.Bunches += int64(len(p.Bunches))
+	for i := range p.Bunches {
+		u := &p.Bunches[i]
+		if !isUsual(u) {
+			s.unusualBunch(u)
+			if !u.Flags.Has(span.Delivered) {
+				continue
+			}
+		}
+		s.weighing++
+		l.bunch, l.owner, l.largest, l.largestBits, l.bits, l.rowBits = u, nil, nil, 0, 0, 0
+		if u.Class != nil {
+			l.owner = s.ClassOf(u.Class)
+		}
+		for j := u.Blocks.From; j < u.Blocks.To; j++ {
+			l.block = &p.Blocks[j]
+			s.block(&l)
+		}
+		if l.owner != nil {
+			s.own(&l)
+		}
+		if u.Flags.Has(span.Iris) {
+			continue // the engine's limits on a bunch are not those of a batch
+		}
+		record := l.largest != nil && l.largest.LargestBunch.Raise(int64(u.Bits), &s.Position)
+		if record || u.Flags.Has(span.Reliable) || u.Slices > 1 {
+			s.Notable = append(s.Notable, Notable{u, l.largest, record})
+		}
 	}
 }
 
-// unusualBunch counts what a small, whole, unreliable bunch does not have.
+// unusualBunch counts what a usual bunch does not have.
 func (s *Sum) unusualBunch(u *span.Bunch) {
+	s.HasReliable = s.HasReliable || u.Flags.Has(span.Reliable)
+	if !u.Flags.Has(span.OnWire) {
+		s.Bunches--
+	}
 	switch {
 	case u.Flags.Has(span.Repeated):
 		s.Flow.Resent++
@@ -67,164 +80,164 @@ func (s *Sum) unusualBunch(u *span.Bunch) {
 	s.ownUnusual(u)
 }
 
-func (s *Sum) block(u *span.Bunch, k *span.Block, owner *Class, l *load) {
+// block is the hottest loop of all. What is rare is kept out of it, since Go saves
+// and restores every live variable around a call.
+func (s *Sum) block(l *load) {
+	k, before := l.block, l.rowBits
 	s.BlockBits += int64(k.Bits)
-	spans, dir := s.Packet.Spans, s.Dir&1
-	var top, whole *Row
-	var total, wholeBits int64
-	for i := k.Spans.From; i < k.Spans.To; i++ {
+	l.bits, l.top = l.bits+int64(k.HeaderBits+k.Bits), nil
+	spans := s.Packet.Spans[:k.Spans.To]
+	for i := int(k.Spans.From); uint(i) < uint(len(spans)); i++ {
 		sp := &spans[i]
-		b, bits := s.known(sp.Row), int64(sp.Bits)
+		if sp.Kind != span.Top {
+			i = s.inside(l, spans, i) - 1
+			continue
+		}
+		b := s.known(sp.Row)
+		if b == nil || !b.plain || b.Row.Class != l.owner {
+			b = s.unusualSend(l, i)
+		} else {
+			s.Replicated = true
+		}
+		row, bits := b.Row, int64(sp.Bits)
+		row.HeadBits += int64(sp.Head)
+		if row.bunch != s.weighing {
+			row.bunch, row.inBunch = s.weighing, 0
+		}
+		row.inBunch += bits
+		if row.inBunch > l.largestBits {
+			l.largest, l.largestBits = row, row.inBunch
+		}
+		l.top, l.rowBits = row, l.rowBits+bits
+		s.add(&row.Meter, bits)
+	}
+	if l.whole != nil {
+		s.endWhole(l)
+	}
+	if l.top != nil {
+		s.Flow.reportedBits += l.rowBits - before
+		s.add(&l.top.Class.Blocks[s.Dir&1], l.rowBits-before)
+	}
+}
+
+// unusualSend counts what a plain property of the channel's own actor does not have.
+func (s *Sum) unusualSend(l *load, i int) *Binding {
+	sp := &s.Packet.Spans[i]
+	b, bits := s.Bound(sp.Row), int64(sp.Bits)
+	row := b.Row
+	row.Inferred = row.Inferred || b.inferred
+	if row.Class != l.owner {
+		row.partOf(l.owner).add(1, bits, s.Joining)
+	}
+	if b.whole != l.whole {
+		s.endWhole(l)
+	}
+	l.whole, l.wholeBits = b.whole, l.wholeBits+bits
+	if row.category != span.RPC {
+		s.Replicated = true
+	} else if l.bunch.Flags.Has(span.Reliable) || l.block.Iris && sp.Value == 1 {
+		row.ReliableCalls++
+	}
+	if b.Watch != 0 {
+		s.watch(b, l.bunch, l.block, i)
+	}
+	return b
+}
+
+func (s *Sum) endWhole(l *load) {
+	if l.whole != nil {
+		s.add(&l.whole.Meter, l.wholeBits)
+	}
+	l.whole, l.wholeBits = nil, 0
+}
+
+// inside counts the spans from i on that lie in a send, and returns the index of the next send.
+func (s *Sum) inside(l *load, spans []span.Span, i int) int {
+	for ; uint(i) < uint(len(spans)); i++ {
+		sp := &spans[i]
+		if sp.Kind >= span.Header && sp.Kind <= span.Item {
+			continue
+		}
+		if sp.Kind == span.Top {
+			break
+		}
+		b := s.known(sp.Row)
 		if b == nil {
 			b = s.bind(sp.Row)
 		}
-		watch := b.Watch
 		switch sp.Kind {
-		case span.Top:
-			top = b.Row
-			total += bits
-			s.add(&top.Meter, bits, 1)
-			top.HeadBits += int64(sp.Head)
-			top.Inferred = top.Inferred || b.inferred
-			if top.Class != owner {
-				top.partOf(owner).add(1, bits, s.Joining)
-			}
-			if sp.Bits > l.heaviestBits {
-				l.heaviest, l.heaviestBits = top, sp.Bits
-			}
-			if b.whole != whole {
-				s.addWhole(whole, wholeBits)
-				whole, wholeBits = b.whole, 0
-			}
-			wholeBits += bits
-			if sp.Row.Kind == span.Property {
-				s.Replicated = true
-			} else {
-				s.field(top, u.Flags.Has(span.Reliable) || k.Iris && sp.Value == 1, l)
-			}
 		case span.Member:
-			b.Field.add(1, bits, s.Joining)
-			s.History.gather(&b.Field.trace, 1, bits)
-			b.Field.MaxBits = max(b.Field.MaxBits, bits)
+			f := b.Field
+			if f.stretch.count == 0 {
+				s.stretch.fields = append(s.stretch.fields, f)
+			}
+			f.stretch.add(1, int64(sp.Bits))
+			f.MaxBits = max(f.MaxBits, int64(sp.Bits))
+			if b.Watch != 0 {
+				s.watch(b, l.bunch, l.block, i)
+			}
 		case span.Element:
-			watch = b.ElementWatch
+			if b.ElementWatch != 0 {
+				s.watch(b, l.bunch, l.block, i)
+			}
 		case span.Struct:
-			st := b.structure
-			s.add(&st.Instances[dir], bits, 1+int64(sp.Value))
-			if top != nil && st.latest != top.Class {
-				st.latest = top.Class
-				st.seenIn(top.Class.Name)
-			}
-		default:
-			continue
-		}
-		if watch != 0 {
-			s.Watched = append(s.Watched, Send{b, u, k, i})
+			s.instances(b.structure, sp, l.top)
 		}
 	}
-	s.addWhole(whole, wholeBits)
-	if top != nil {
-		s.add(&top.Class.Blocks[dir], total, 1)
-		s.Flow.reportedBits += total
-	}
-	l.bits += int64(k.HeaderBits + k.Bits)
-	l.rowBits += total
+	return i
 }
 
-// field notes a send that is not a property.
-func (s *Sum) field(row *Row, reliable bool, l *load) {
-	l.repeats = true
-	if row.Own.Key.Kind != span.RPC {
-		s.Replicated = true
-	} else if reliable {
-		row.ReliableCalls++
+// instances counts a Struct span, which lies in a send of top if that is not nil.
+func (s *Sum) instances(st *Struct, sp *span.Span, top *Row) {
+	m := &st.Instances[s.Dir&1]
+	s.add(m, int64(sp.Bits))
+	if sp.Value > 0 {
+		m.again(int64(sp.Bits), int64(sp.Value))
+	}
+	if top != nil && st.latest != top.Class {
+		st.latest = top.Class
+		st.seenIn(top.Class.Name)
 	}
 }
 
-func (s *Sum) addWhole(whole *Row, bits int64) {
-	if whole != nil {
-		s.add(&whole.Meter, bits, 1)
-	}
+func (s *Sum) watch(b *Binding, u *span.Bunch, k *span.Block, i int) {
+	send := emit.Extend(&s.Watched)
+	send.Binding, send.Bunch, send.Block, send.Index = b, u, k, int32(i)
 }
 
-// watchOnly lists what evidence needs of a bunch that is not counted.
-func (s *Sum) watchOnly(u *span.Bunch) {
+// watchOnly lists what evidence needs of a packet that is not counted.
+func (s *Sum) watchOnly() {
 	p := s.Packet
-	for i := u.Blocks.From; i < u.Blocks.To; i++ {
-		k := &p.Blocks[i]
-		for j := k.Spans.From; j < k.Spans.To; j++ {
-			if sp := &p.Spans[j]; sp.Kind == span.Top && s.Bound(sp.Row).Watch != 0 {
-				s.Watched = append(s.Watched, Send{s.Bound(sp.Row), u, k, j})
-			}
+	for i := range p.Bunches {
+		u := &p.Bunches[i]
+		s.HasReliable = s.HasReliable || u.Flags.Has(span.Reliable)
+		for j := u.Blocks.From; j < u.Blocks.To; j++ {
+			s.watchSends(u, &p.Blocks[j])
+		}
+		if u.Flags.Has(span.Reliable | span.Delivered) {
+			s.Notable = append(s.Notable, Notable{Bunch: u, Row: s.weigh(u)})
+			s.unweigh()
 		}
 	}
-	if u.Flags.Has(span.Reliable | span.Delivered) {
-		s.Notable = append(s.Notable, Notable{Bunch: u, Row: s.weigh(u)})
-		s.unweigh()
+}
+
+func (s *Sum) watchSends(u *span.Bunch, k *span.Block) {
+	for i := k.Spans.From; i < k.Spans.To; i++ {
+		if sp := &s.Packet.Spans[i]; sp.Kind == span.Top && s.Bound(sp.Row).Watch != 0 {
+			s.watch(s.Bound(sp.Row), u, k, int(i))
+		}
 	}
 }
 
 // loose counts bits that lie in no block.
 func (s *Sum) loose(row *Row, bits int64) {
 	k := row.Class
-	s.add(&row.Meter, bits, 1)
-	s.add(&k.Blocks[s.Dir], bits, 1)
+	s.add(&row.Meter, bits)
+	s.add(&k.Blocks[s.Dir], bits)
 	s.Flow.reportedBits += bits
 	if k.Src != nil && k.Src.Actor {
-		s.add(&k.Actor[s.Dir].Meter, bits, 1)
+		s.add(&k.Actor[s.Dir].Meter, bits)
 	} else {
 		row.partOf(nil).add(1, bits, s.Joining)
 	}
-}
-
-// weigh sums a bunch by row, and returns the largest. Call unweigh after.
-func (s *Sum) weigh(u *span.Bunch) (largest *Row) {
-	p := s.Packet
-	for i := u.Blocks.From; i < u.Blocks.To; i++ {
-		for j := p.Blocks[i].Spans.From; j < p.Blocks[i].Spans.To; j++ {
-			sp := &p.Spans[j]
-			if sp.Kind != span.Top {
-				continue
-			}
-			row := s.Bound(sp.Row).Row
-			if row.sends == 0 {
-				s.weighed = append(s.weighed, row)
-			}
-			row.sends++
-			row.weight += int64(sp.Bits)
-			if largest == nil || row.weight > largest.weight {
-				largest = row
-			}
-		}
-	}
-	return largest
-}
-
-func (s *Sum) unweigh() {
-	for _, row := range s.weighed {
-		row.weight, row.sends = 0, 0
-	}
-	s.weighed = s.weighed[:0]
-}
-
-// A Part is one row's share of something.
-type Part struct {
-	Key Key
-	Amount
-}
-
-// Contents lists the rows of a bunch of the packet in hand, most bits first.
-func (s *Sum) Contents(u *span.Bunch) (parts []Part) {
-	largest := s.weigh(u)
-	for _, row := range s.weighed {
-		part := Part{row.Own.Key, Amount{Count: row.sends, Bits: row.weight}}
-		if row == largest {
-			parts = slices.Insert(parts, 0, part)
-		} else {
-			parts = append(parts, part)
-		}
-	}
-	s.unweigh()
-	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.Bits, a.Bits) })
-	return parts
 }

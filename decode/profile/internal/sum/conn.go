@@ -106,7 +106,9 @@ func (s *Sum) countOnConnection() {
 	bits := int64(p.Bits)
 	f.TransportBits += int64(p.TransportBits)
 	f.Series.Add(&s.Clock, bits)
-	f.sizes.Add((bits+7)/8, 1)
+	if bytes := (bits + 7) / 8; !f.sizes.AddUsual(bytes) {
+		f.sizes.Add(bytes, 1)
+	}
 	f.Largest.Raise(bits, &s.Position)
 	if p.Echo > 0 {
 		f.echo += p.Echo
@@ -185,8 +187,9 @@ func (c *Conn) Listed() bool { return c.listed }
 func (s *Sum) EndConn() {
 	c := s.Conn
 	if c.Packets > 0 {
+		s.endStretch()
 		s.reportTheRest()
-		s.EndRun()
+		s.CatchUp()
 		account := s.settle(c, nil)
 		if c.Listed() {
 			s.Accounts = append(s.Accounts, account)

@@ -48,10 +48,10 @@ type PartKey struct {
 
 // A trace gathers what one part comes to in the present run.
 type trace struct {
-	count, bits int64
-	key         *PartKey // nil if it is not followed
-	overhead    *Overhead
-	id          int32 // 1 more than its place in History.Parts, once it has been logged
+	sends
+	key      *PartKey // nil if it is not followed
+	overhead *Overhead
+	id       int32 // 1 more than its place in History.Parts, once it has been logged
 }
 
 // A History follows each part of a shard's traffic over time, for all of its
@@ -69,12 +69,11 @@ type History struct {
 	merger       tally.Merger
 }
 
-func (h *History) gather(t *trace, count, bits int64) {
+func (h *History) gather(t *trace, more sends) {
 	if t.count == 0 {
 		h.gathering = append(h.gathering, t)
 	}
-	t.count += count
-	t.bits += bits
+	t.add(more.count, more.bits)
 }
 
 // continueRun ends the run, unless the packet in hand belongs to it.
@@ -83,13 +82,13 @@ func (s *Sum) continueRun(now time.Duration) {
 	if h.conn == s.Conn && now >= h.begins && now < h.ends {
 		return
 	}
-	s.EndRun()
+	s.endRun()
 	width := tally.StepAt(now)
 	h.conn, h.begins, h.ends = s.Conn, now-now%width, now-now%width+width
 }
 
-// EndRun brings the logs up to date.
-func (s *Sum) EndRun() {
+// endRun brings the logs up to date.
+func (s *Sum) endRun() {
 	h := &s.History
 	for _, t := range h.gathering {
 		if t.key != nil {
@@ -142,7 +141,7 @@ func (s *Sum) logExport(e *Export, bits int64, at time.Duration) {
 		t.key = &PartKey{ExportPart, Key{Dir: s.Dir, Name: e.Path}}
 	}
 	if at >= h.begins {
-		h.gather(t, 1, bits)
+		h.gather(t, sends{1, bits})
 		return
 	}
 	h.enter(t, 1, bits)

@@ -29,6 +29,8 @@ func (k Key) Compare(other Key) int {
 type Row struct {
 	HeadBits int64
 	Class    *Class
+	// inBunch is its bits in the bunch that is numbered bunch.
+	bunch, inBunch int64
 	// LargestBunch is the largest bunch of which this row was the largest part.
 	LargestBunch Figure
 	Inferred     bool
@@ -53,9 +55,10 @@ type Row struct {
 
 // A Field is a row's own value, or a member or parameter below it.
 type Field struct {
-	Amount
+	stretch sends
 	MaxBits int64
-	trace   trace
+	Amount
+	trace trace
 	// Slot is its place among the members of what holds it.
 	Slot    int
 	Key     Key
@@ -92,6 +95,8 @@ type Binding struct {
 	Watch, ElementWatch uint32
 	whole               *Row
 	inferred            bool
+	// plain is set for a property of which there is nothing to note but its size.
+	plain bool
 	// InArray is set if it lies in an item or an element.
 	InArray   bool
 	Field     *Field
@@ -108,8 +113,8 @@ func (s *Sum) Bound(row *span.Row) *Binding {
 
 // known is the part of Bound that can be inlined. It returns nil for a new row.
 func (s *Sum) known(row *span.Row) *Binding {
-	if list := s.bindings[s.Dir&1]; uint(row.ID) < uint(len(list)) {
-		return list[row.ID]
+	if id := uint(uint32(row.ID)); id < uint(len(s.bound)) {
+		return s.bound[id]
 	}
 	return nil
 }
@@ -133,8 +138,9 @@ func (s *Sum) bind(src *span.Row) *Binding {
 	if b.Row != nil && b.Row.Own.Src != nil && s.opts.Watch != nil {
 		b.Watch, b.ElementWatch = s.opts.Watch(src, b.Row.Game)
 	}
-	s.bindings[s.Dir] = grown(s.bindings[s.Dir], int(src.ID))
-	s.bindings[s.Dir][src.ID] = &b
+	b.plain = src.Kind == span.Property && !b.inferred && b.whole == nil && b.Watch == 0
+	s.bound = grown(s.bound, int(src.ID))
+	s.bindings[s.Dir], s.bound[src.ID] = s.bound, &b
 	return &b
 }
 
@@ -163,7 +169,7 @@ func (s *Sum) row(key Key) *Row {
 	return s.Rows.get(key, key.spill(), s.scale*MaxRows, func(got Key) *Row {
 		s.fields++
 		row := &Row{Class: s.classNamed(got.Class), Own: Field{Key: got, id: s.fields}}
-		row.charted, row.row, row.trace.key = true, row, &PartKey{FieldPart, got}
+		row.charted, row.row, row.category, row.trace.key = true, row, got.Kind, &PartKey{FieldPart, got}
 		return row
 	})
 }

@@ -65,8 +65,12 @@ type Sum struct {
 	conns     map[*span.Conn]*Conn
 	freeSlots []int
 	file      string
-	touched   []*Meter
-	weighed   []*Row
+	stretch   stretch
+	// bound has the bindings of the direction in hand.
+	bound    []*Binding
+	touched  []*Meter
+	weighing int64 // the number of the bunch that is being counted
+	weighed  []*Row
 }
 
 // Now describes the packet in hand, for the evidence that looks at it after Add.
@@ -150,13 +154,10 @@ func (s *Sum) Add(p *span.Packet) {
 		s.countPacket()
 	}
 	s.countObjects(p.Created, 1)
-	for i := range p.Bunches {
-		s.HasReliable = s.HasReliable || p.Bunches[i].Flags.Has(span.Reliable)
-		if s.Counted {
-			s.bunch(&p.Bunches[i])
-		} else {
-			s.watchOnly(&p.Bunches[i])
-		}
+	if s.Counted {
+		s.bunches()
+	} else {
+		s.watchOnly()
 	}
 	s.countObjects(p.Destroyed, -1)
 	if !s.Counted {
@@ -181,7 +182,7 @@ func (s *Sum) begin(p *span.Packet) {
 		s.file, s.File = p.File, s.opts.Files.number(p.File)
 	}
 	s.Packet, s.Dir, s.At, s.Frame, s.Position.Conn = p, p.Dir, p.Time, p.Frame, int32(p.Conn.Index)
-	s.Begins, s.HasReliable = false, false
+	s.Begins, s.HasReliable, s.bound = false, false, s.bindings[p.Dir]
 	if s.Conn == nil || s.Conn.Src != p.Conn {
 		s.Conn = s.connOf(p.Conn)
 	}
@@ -195,16 +196,7 @@ func (s *Sum) begin(p *span.Packet) {
 func (s *Sum) countPacket() {
 	p, t := s.Packet, &s.Traffic[s.Dir]
 	s.End = max(s.End, p.Time)
-	s.Clock.Seek(p.Time - s.opts.From)
-	s.continueRun(p.Time - s.opts.From)
-	var overhead int64
-	sums := t.Overhead.during(s.Joining)
-	for category, bits := range &p.Overhead {
-		overhead += int64(bits)
-		sums[category] += int64(bits)
-	}
-	t.OverheadSeries.Add(&s.Clock, overhead)
-	s.Flow.reportedBits += overhead
+	s.continueStretch()
 	if len(s.Flow.cells.list) == 0 {
 		s.addCell(&s.Flow.cells, &t.Meter)
 	}
@@ -212,27 +204,31 @@ func (s *Sum) countPacket() {
 		s.Conn.iris.count(p)
 	}
 	if p.Bits > 0 {
-		s.add(&t.Meter, int64(p.Bits), 1)
+		s.add(&t.Meter, int64(p.Bits))
 		s.countOnConnection()
 	}
+	var overhead int64
+	sums := t.Overhead.during(s.Joining)
 	for category, bits := range &p.Overhead {
 		if bits > 0 {
-			s.add(&t.Categories[category], int64(bits), 1)
+			overhead += int64(bits)
+			sums[category] += int64(bits)
+			s.add(&t.Categories[category], int64(bits))
 		}
 	}
+	t.OverheadSeries.Add(&s.Clock, overhead)
+	s.Flow.reportedBits += overhead
 }
 
 // countRowCategories adds the rows of the packet in hand to their categories.
 func (s *Sum) countRowCategories() {
 	var sums [span.Categories]int64
 	for _, m := range s.touched {
-		if m.row != nil {
-			sums[m.row.Own.Key.Kind] += m.packetBits
-		}
+		sums[m.category] += m.packetBits
 	}
 	for category := span.Property; category < span.Categories; category++ {
 		if sums[category] > 0 {
-			s.add(&s.Traffic[s.Dir].Categories[category], sums[category], 1)
+			s.add(&s.Traffic[s.Dir].Categories[category], sums[category])
 		}
 	}
 }

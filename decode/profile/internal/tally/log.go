@@ -56,39 +56,57 @@ func (l *Log) Add(now time.Duration, entries []Entry) {
 	l.Width = max(l.Width, StepAt(now))
 	l.chunks = append(l.chunks, chunk{now, int32(len(l.packed)), int32(len(entries))})
 	l.entries += len(entries)
+	packed := l.packed
 	for _, e := range entries {
-		l.packed = binary.AppendUvarint(l.packed, uint64(e.ID))
-		l.packed = binary.AppendUvarint(l.packed, uint64(e.Count))
-		l.packed = binary.AppendUvarint(l.packed, uint64(e.Bits))
+		packed = binary.AppendUvarint(packed, uint64(e.ID))
+		packed = binary.AppendUvarint(packed, uint64(e.Count))
+		packed = binary.AppendUvarint(packed, uint64(e.Bits))
 	}
+	l.packed = packed
 }
 
-// All yields each entry, with a time that lies in its step.
-func (l *Log) All() iter.Seq2[time.Duration, Entry] {
-	return func(yield func(time.Duration, Entry) bool) {
+// All yields entries that were added together, with a time that lies in their
+// step. Each slice lasts until the next.
+func (l *Log) All() iter.Seq2[time.Duration, []Entry] {
+	return func(yield func(time.Duration, []Entry) bool) {
+		var entries []Entry
 		for _, c := range l.chunks {
-			at := int(c.start)
-			for range c.entries {
-				if !yield(c.at, l.read(&at)) {
-					return
-				}
+			entries = l.read(c, entries)
+			if !yield(c.at, entries) {
+				return
 			}
 		}
 	}
 }
 
-func (l *Log) read(at *int) Entry {
-	var values [3]uint64
-	for i := range values {
-		value, n := binary.Uvarint(l.packed[*at:])
-		values[i], *at = value, *at+n
+// read unpacks a chunk, into room if that is enough.
+func (l *Log) read(c chunk, room []Entry) []Entry {
+	entries, packed, at := slices.Grow(room[:0], int(c.entries))[:c.entries], l.packed, int(c.start)
+	for i := range entries {
+		e, id := &entries[i], int64(0)
+		id, at = uvarint(packed, at)
+		e.ID = int32(id)
+		e.Count, at = uvarint(packed, at)
+		e.Bits, at = uvarint(packed, at)
 	}
-	return Entry{int32(values[0]), int64(values[1]), int64(values[2])}
+	return entries
+}
+
+// uvarint is binary.Uvarint for bytes that are known to be whole, which lets it be inlined.
+func uvarint(packed []byte, at int) (value int64, next int) {
+	for shift := 0; ; shift += 7 {
+		b := packed[at]
+		value, at = value|int64(b&0x7f)<<(shift&63), at+1
+		if b < 0x80 {
+			return value, at
+		}
+	}
 }
 
 // A Merger is the room in which logs are merged, kept so that Trim need not allocate.
 type Merger struct {
 	out    Log
+	read   []Entry
 	sums   []Entry
 	places []int // by id: 1 more than the place in sums
 }
@@ -125,8 +143,9 @@ func (m *Merger) merge(l *Log) {
 	m.out = Log{Width: l.Width, chunks: m.out.chunks[:0], packed: m.out.packed[:0]}
 	slices.SortFunc(l.chunks, func(a, b chunk) int { return cmp.Compare(a.at, b.at) })
 	for i, c := range l.chunks {
-		for at, n := int(c.start), c.entries; n > 0; n-- {
-			m.add(l.read(&at))
+		m.read = l.read(c, m.read)
+		for _, e := range m.read {
+			m.add(e)
 		}
 		if i+1 == len(l.chunks) || l.chunks[i+1].at/l.Width != c.at/l.Width {
 			m.endStep(c.at)

@@ -19,6 +19,9 @@ type Clock struct {
 // Width is the length of one bucket.
 func (c *Clock) Width() time.Duration { return FirstWidth << c.doublings }
 
+// Bounds are the times at which the current bucket begins and ends.
+func (c *Clock) Bounds() (begins, ends time.Duration) { return c.begins, c.ends }
+
 // Seek sets the clock, forward or back, to a time from the timeline's start.
 func (c *Clock) Seek(now time.Duration) {
 	if now >= c.begins && now < c.ends {

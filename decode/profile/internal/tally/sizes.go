@@ -1,7 +1,10 @@
 // Package tally has the containers that keep a profile in bounded space.
 package tally
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // Sizes up to exactSizes are counted exactly. Each doubling above has
 // 1<<stepBits buckets.
@@ -11,28 +14,71 @@ const (
 	stepBits   = 5
 )
 
-// Sizes counts how often each size occurs. The zero value is empty.
+// Sizes counts how often each size occurs, in 6 kB at most. The zero value is empty.
 type Sizes struct {
-	counts []int64
+	// counts runs from the bucket of the least size so far to that of the largest.
+	counts []uint32
+	first  int
+	// carried has what a count has no room for, by bucket.
+	carried map[int]int64
 }
 
-// AddUsual is Add for a size that is counted exactly, and is not the largest so
-// far. For any other it reports false, and counts nothing.
-func (s *Sizes) AddUsual(size, times int64) bool {
-	usual := uint64(size) < uint64(len(s.counts)) && size <= exactSizes
-	if usual {
-		s.counts[size] += times
+// AddUsual counts one of a size that is counted exactly, and lies among those so
+// far. For any other it reports false, and counts nothing. It can be inlined.
+func (s *Sizes) AddUsual(size int64) bool {
+	i := uint(int(size) - s.first)
+	if size > exactSizes || i >= uint(len(s.counts)) || s.counts[i] == math.MaxUint32 {
+		return false
 	}
-	return usual
+	s.counts[i]++
+	return true
 }
 
 // Add counts a size, which must not be negative.
-func (s *Sizes) Add(size, times int64) {
-	i := bucketOf(size)
-	if i >= len(s.counts) {
-		s.counts = append(s.counts, make([]int64, i+1-len(s.counts))...)
+func (s *Sizes) Add(size, times int64) { s.add(bucketOf(size), times) }
+
+func (s *Sizes) add(bucket int, times int64) {
+	if uint(bucket-s.first) >= uint(len(s.counts)) {
+		s.reach(bucket)
 	}
-	s.counts[i] += times
+	count := &s.counts[bucket-s.first]
+	sum := int64(*count) + times
+	if sum > math.MaxUint32 {
+		if s.carried == nil {
+			s.carried = map[int]int64{}
+		}
+		s.carried[bucket] += sum
+		sum = 0
+	}
+	*count = uint32(sum)
+}
+
+// reach makes room for a bucket, and for a few beside it once sizes are seen to vary.
+func (s *Sizes) reach(bucket int) {
+	if len(s.counts) == 0 {
+		s.first, s.counts = bucket, make([]uint32, 1)
+		return
+	}
+	const spare = 32
+	first, end := s.first, s.first+len(s.counts)
+	if bucket < first {
+		first = max(bucket-spare, 0)
+	} else {
+		end = bucket + spare
+	}
+	counts := make([]uint32, end-first)
+	copy(counts[s.first-first:], s.counts)
+	s.first, s.counts = first, counts
+}
+
+// all yields each bucket in use with its count, by rising size.
+func (s *Sizes) all(yield func(bucket int, count int64) bool) {
+	for i, low := range s.counts {
+		count := int64(low) + s.carried[s.first+i]
+		if count > 0 && !yield(s.first+i, count) {
+			return
+		}
+	}
 }
 
 func bucketOf(size int64) int {
@@ -56,11 +102,8 @@ func topOf(bucket int) int64 {
 
 // Merge adds all that other has counted.
 func (s *Sizes) Merge(other *Sizes) {
-	if grow := len(other.counts) - len(s.counts); grow > 0 {
-		s.counts = append(s.counts, make([]int64, grow)...)
-	}
-	for i, n := range other.counts {
-		s.counts[i] += n
+	for bucket, count := range other.all {
+		s.add(bucket, count)
 	}
 }
 
@@ -68,10 +111,8 @@ func (s *Sizes) Merge(other *Sizes) {
 // top is above largest.
 func (s *Sizes) Pairs(largest int64) [][2]int64 {
 	var pairs [][2]int64
-	for i, n := range s.counts {
-		if n > 0 {
-			pairs = append(pairs, [2]int64{min(topOf(i), largest), n})
-		}
+	for bucket, count := range s.all {
+		pairs = append(pairs, [2]int64{min(topOf(bucket), largest), count})
 	}
 	return pairs
 }
@@ -79,13 +120,14 @@ func (s *Sizes) Pairs(largest int64) [][2]int64 {
 // P99 is the least size that 99% of those counted do not pass.
 func (s *Sizes) P99(largest int64) int64 {
 	var total int64
-	for _, n := range s.counts {
-		total += n
+	for _, count := range s.all {
+		total += count
 	}
 	left := total - total/100
-	for i, n := range s.counts {
-		if left -= n; left <= 0 {
-			return min(topOf(i), largest)
+	for bucket, count := range s.all {
+		left -= count
+		if left <= 0 {
+			return min(topOf(bucket), largest)
 		}
 	}
 	return 0
