@@ -18,23 +18,25 @@ const maxSeries = 200
 
 func (s *summary) writeCosts() {
 	type sums struct {
-		valueBits int64
-		inferred  bool
+		valueBits, estimatedBits int64
+		inferred                 bool
 	}
 	wholes := map[*sum.Row]sums{}
 	for _, row := range s.Rows.List {
 		c, declared := s.cost(row), sum.Describe(row.Own.Src)
 		c.ValueBits, c.Inferred, c.ReliableCount = row.Bits-row.HeadBits, row.Inferred, row.ReliableCalls
-		c.MaxWholeBits = row.MaxWholeBits
+		c.MaxWholeBits, c.EstimatedBits = row.MaxWholeBits, row.EstimatedBits
 		c.Type, c.Source, c.Members = declared.Type, declared.Source, members(&row.Own)
 		if whole := row.Whole; whole != nil {
-			c.Property, wholes[whole] = whole.Own.Key.Name, sums{wholes[whole].valueBits + c.ValueBits, wholes[whole].inferred || c.Inferred}
+			had := wholes[whole]
+			c.Property, wholes[whole] = whole.Own.Key.Name, sums{had.valueBits + c.ValueBits, had.estimatedBits + c.EstimatedBits, had.inferred || c.Inferred}
 		}
 		s.p.Costs = append(s.p.Costs, c)
 	}
 	for _, whole := range s.Wholes.List {
 		c, property := s.cost(whole), whole.Own.Src.Property
 		c.ValueBits, c.Inferred, c.Type, c.Source = wholes[whole].valueBits, wholes[whole].inferred, property.Type.Name, property.Source
+		c.EstimatedBits = wholes[whole].estimatedBits
 		s.p.Properties = append(s.p.Properties, c)
 	}
 }

@@ -18,6 +18,17 @@ type Class struct {
 	Parent string
 	// RuledOut has known classes that its blocks contradict. Their children are ruled out with them.
 	RuledOut []string
+	// Learnt has, so far, the values of unknown size that have always had one width or type.
+	Learnt []Learnt
+}
+
+// Learnt is what the values of one handle have turned out to be.
+type Learnt struct {
+	Handle int // from 1
+	// Types has their width, as bits(N), or else each type that fits them all. For an
+	// array they are those of the unknown value in its elements.
+	Types   []string
+	Samples int // different blocks that agree
 }
 
 // An Object is an actor or a sub-object as one connection sees it, from the
@@ -43,7 +54,11 @@ type Row struct {
 	Class    *Class   // nil for a struct's row
 	Name     string   // "Property.Member"; a member's name; a struct's name; or a Reason
 	Inferred bool
-	Parent   *Row // nil at the top
+	// Estimated is set if its spans lie at or after a value of unknown size, so that their
+	// place was worked out from other blocks. Opaque is also set for such a value itself,
+	// whose bits are not to be read as its Type.
+	Estimated, Opaque bool
+	Parent            *Row // nil at the top
 
 	// These are nil where there is no schema, as in a replay.
 	Type     *schema.Type   // of the value; nil for an RPC

@@ -57,6 +57,8 @@ type reader struct {
 	fieldTotals *map[*layout]int
 	// overhead is the block's checksum bit and final 0.
 	overhead int
+	// opaqueAt is where the handle starts at whose value the block stopped, or 0.
+	opaqueAt int
 	// unproven is the bits of fields that were named without a check of their inside.
 	unproven int
 	fault    fault
@@ -84,7 +86,7 @@ func (d *reader) block(l *layout, data []byte, b *span.Block) outcome {
 func (d *reader) payload(l *layout, data []byte, b *span.Block) outcome {
 	r := &d.r
 	r.Reset(data, int(b.Start), int(b.Start+b.Bits))
-	d.l, d.overhead, d.unproven = l, 0, 0
+	d.l, d.overhead, d.unproven, d.opaqueAt = l, 0, 0, 0
 	if b.HasProperties {
 		if o := d.properties(); o != complete {
 			return o
@@ -115,6 +117,8 @@ func (d *reader) properties() outcome {
 		return d.contradict(handle, "the class has no such handle")
 	case o == complete:
 		reason = span.ReasonUnknownHandle
+	default:
+		d.opaqueAt = r.Pos()
 	}
 	if len(d.spans) > first {
 		d.overhead, start = 1, r.Pos()

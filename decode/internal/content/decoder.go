@@ -2,6 +2,7 @@ package content
 
 import (
 	"repprof/decode/internal/catalog"
+	"repprof/decode/internal/infer"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/replication/schema"
@@ -15,6 +16,7 @@ type Decoder struct {
 	classes    []*class // by ID
 	structRows map[*schema.Struct]*span.Row
 	read       reader
+	solver     *infer.Solver
 }
 
 // A Conn is what a Decoder remembers of one connection. The zero value is ready to use.
@@ -25,6 +27,7 @@ type Conn struct {
 	fieldTotals map[*layout]int
 	sampler
 	tagSampler
+	widthSampler
 }
 
 // A class is how the blocks of one span.Class are read.
@@ -33,6 +36,11 @@ type class struct {
 	layout *layout   // nil while nothing explains it
 	unread *span.Row // the row of its blocks while there is no layout
 
+	// These are for a class that has sent a value of unknown size.
+	widths     *widthLesson
+	estimated  *layout
+	wantsWhole bool
+
 	// These are for a class that the schema lacks.
 	lesson  *lesson
 	layouts map[parent]*layout
@@ -40,7 +48,7 @@ type class struct {
 
 // New returns a Decoder that reads unknown classes as the learner says.
 func New(c *catalog.Catalog, l *Learner) *Decoder {
-	d := &Decoder{catalog: c, learner: l, structRows: map[*schema.Struct]*span.Row{}}
+	d := &Decoder{catalog: c, learner: l, solver: newSolver(), structRows: map[*schema.Struct]*span.Row{}}
 	d.read.unattributed, d.read.tagLearner = c.Unattributed, &l.tagLearner
 	return d
 }
@@ -85,6 +93,9 @@ func (d *Decoder) blocks(c *Conn, p *span.Packet, fresh bool) (final bool) {
 					final = final && !awaited
 				}
 			}
+			if o == stopped || k.widths != nil {
+				final = d.afterOpaque(c, k, p, b, o, fresh) && final
+			}
 			if k.lesson != nil {
 				awaited := fresh && c.offer(k.lesson, p, b, o)
 				final = final && k.lesson.decided && !awaited
@@ -110,6 +121,7 @@ func (d *Decoder) newClass(of *span.Class) *class {
 	case of.Schema != nil:
 		k.layout = newLayout(in, of.Schema, of, d)
 		k.layout.extensible = k.entry.MayBeSubclass
+		d.adoptWidths(k)
 	default:
 		k.lesson, k.layouts = d.learner.lesson(k.entry), map[parent]*layout{}
 		d.adopt(k)
@@ -152,8 +164,12 @@ func (d *Decoder) block(k *class, p *span.Packet, b *span.Block) outcome {
 // Refresh takes up what the Learner has concluded since the last call.
 func (d *Decoder) Refresh() {
 	for _, k := range d.classes {
-		if k != nil && k.lesson != nil {
+		switch {
+		case k == nil:
+		case k.lesson != nil:
 			d.adopt(k)
+		case k.layout != nil:
+			d.adoptWidths(k)
 		}
 	}
 }

@@ -13,6 +13,8 @@ type layout struct {
 	class    *schema.Class
 	owner    *span.Class // what its rows are grouped under
 	inferred bool
+	// estimated is set for the copy of a layout that reads on from a value of unknown size.
+	estimated bool
 	// extensible allows handles and fields beyond those that the class declares.
 	extensible bool
 	rows       rowMaker
@@ -57,6 +59,7 @@ type node struct {
 	element   *node   // an array's element, when it is sent whole
 	members   []*node // a struct's members, an RPC's parameters, or the structs that an instanced value has been
 	structRow *span.Row
+	unread    *span.Row // see unreadOf
 	rest      *span.Row // what a game adds to a struct that has a length
 }
 
@@ -88,7 +91,7 @@ func newNode(row *span.Row, t *schema.Type) *node {
 // below makes the row of a member or parameter.
 func (l *layout) below(parent *span.Row, name string, m *schema.Member) *span.Row {
 	return l.rows.row(span.Row{
-		Kind: parent.Kind, Class: l.owner, Name: name, Inferred: parent.Inferred, Parent: parent,
+		Kind: parent.Kind, Class: l.owner, Name: name, Inferred: parent.Inferred, Estimated: l.estimated, Parent: parent,
 		Type: m.Type, Member: m, Movement: schema.Movement(l.format.Movement),
 	})
 }
@@ -104,7 +107,7 @@ func (l *layout) compileHandle(t *table, i uint64) *node {
 			n.row = l.below(t.parent, h.Name, leaf)
 		} else {
 			n.row = l.rows.row(span.Row{
-				Kind: span.Property, Class: l.owner, Name: h.Name, Inferred: l.inferred,
+				Kind: span.Property, Class: l.owner, Name: h.Name, Inferred: l.inferred, Estimated: l.estimated,
 				Type: h.Type, Member: leaf, Property: h.Path[0].Member, Movement: schema.Movement(l.format.Movement),
 			})
 		}
@@ -120,7 +123,7 @@ func (l *layout) field(i int) *node {
 	if l.fields[i] != nil {
 		return l.fields[i]
 	}
-	row := span.Row{Class: l.owner, Inferred: l.inferred || l.class.FieldsAssumed}
+	row := span.Row{Class: l.owner, Inferred: l.inferred || l.class.FieldsAssumed, Estimated: l.estimated}
 	switch f := l.class.Fields[i]; {
 	case f.RPC != nil:
 		row.Kind, row.Name, row.RPC = span.RPC, f.RPC.Name, f.RPC

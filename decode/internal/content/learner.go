@@ -33,6 +33,9 @@ const (
 // capture order. So what it concludes does not depend on which shard ran first.
 // The zero value is ready to use.
 type Learner struct {
+	// NoEstimates leaves what follows a value of unknown size unattributed.
+	NoEstimates bool
+
 	mu         sync.Mutex // guards the maps, which shards add to
 	lessons    map[lessonKey]*lesson
 	candidates map[candidateKey][]candidate
@@ -42,6 +45,7 @@ type Learner struct {
 	bytes     int64 // of all traffic so far
 	trial     reader
 	tagLearner
+	widthLearner
 }
 
 type candidateKey struct {
@@ -145,6 +149,7 @@ func (l *Learner) Collect(c *Conn) {
 	l.samples = append(l.samples, c.samples...)
 	c.samples, c.taken = nil, nil
 	l.collectTags(&c.tagSampler)
+	l.collectWidths(&c.widthSampler)
 }
 
 // Learn ends a window that held that many bytes. No Decoder may run meanwhile.
@@ -173,6 +178,7 @@ func (l *Learner) Learn(now time.Duration, bytes int, last bool) {
 		t.parent.class, t.parent.shortRotation = t.inference.verdict()
 		t.ruledOut = t.inference.ruledOut()
 	}
+	l.learnWidths(now, bytes, last)
 	l.samples, l.bytes = nil, l.bytes+int64(bytes)
 	l.undecided = slices.DeleteFunc(l.undecided, func(t *lesson) bool {
 		t.decided = last || t.blocks >= weighAll || now-t.since >= maxWait || l.bytes-t.sinceBytes >= maxWaitBytes

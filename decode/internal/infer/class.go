@@ -1,12 +1,11 @@
 // Package infer works out where a value of unknown size ends.
 //
 // Properties have no length, but a block has, and its handles rise. So the ways to
-// read the rest of a block form a small graph (lattice.go). Each way has a
-// probability, by how often the class's handles have followed each other and had
-// those widths or types (counts.go, score.go). Those counts are learnt from sampled
-// blocks by expectation-maximisation, and a block is always judged by the other
-// blocks, never by itself (model.go). Only what nearly all the probability agrees
-// on is named (pieces.go).
+// read the rest of a block form a small graph (lattice.go). Each way has a probability
+// (score.go), by how often the class sends those handles (rates.go) and how often they
+// have had those widths or types (widths.go). The counts are learnt from sampled blocks
+// in a few rounds (model.go), and a block is always judged by the other blocks, never
+// by itself (sample.go). Only what nearly all the probability agrees on is named (pieces.go).
 package infer
 
 import (
@@ -21,15 +20,16 @@ import (
 // A Class is what is declared of the blocks to be read. It never changes.
 type Class struct {
 	*schema.Class
-	format codec.Format
+	In     *schema.Schema
+	Format codec.Format
 	types  []Type
 	// unsized is set, by handle, for a type that is or holds one of unknown size.
 	unsized []bool
 }
 
 // NewClass takes the types to try from Types.
-func NewClass(c *schema.Class, format codec.Format, types []Type) *Class {
-	k := &Class{Class: c, format: format, types: types, unsized: make([]bool, len(c.Handles)+1)}
+func NewClass(in *schema.Schema, c *schema.Class, format codec.Format, types []Type) *Class {
+	k := &Class{Class: c, In: in, Format: format, types: types, unsized: make([]bool, len(c.Handles)+1)}
 	known := map[*codec.Codec]bool{}
 	for i, h := range c.Handles {
 		reserved := h.Type.Kind == schema.FastArray || h.Type.Kind == schema.Delta
@@ -100,9 +100,9 @@ func (k *Class) measure(r *bitio.Reader, handle int, guess *codec.Codec) bool {
 	case t.Kind == schema.Array:
 		return k.array(r, t, guess)
 	case guess != nil:
-		return guess.Verify(r, &k.format)
+		return guess.Verify(r, &k.Format)
 	}
-	return !k.unsized[handle] && codec.Of(t).Measure(r, &k.format)
+	return !k.unsized[handle] && codec.Of(t).Measure(r, &k.Format)
 }
 
 // array moves r past the changed elements of a dynamic array.
@@ -131,11 +131,11 @@ func (k *Class) element(r *bitio.Reader, t *schema.Type, guess *codec.Codec) boo
 		return k.array(r, t, guess)
 	}
 	start, c := r.Pos(), codec.Of(t)
-	if !c.Assumed && c.Measure(r, &k.format) {
+	if !c.Assumed && c.Measure(r, &k.Format) {
 		return true
 	}
 	r.Seek(start, r.End())
-	return guess != nil && guess.Verify(r, &k.format)
+	return guess != nil && guess.Verify(r, &k.Format)
 }
 
 // sendsField reports whether the server can send the field with that index.
@@ -148,5 +148,5 @@ func (k *Class) sendsField(index int) bool {
 		return f.RPC.To != schema.ToServer
 	}
 	kind := f.Property.Type.Kind
-	return kind == schema.FastArray || kind == schema.Delta
+	return kind == schema.FastArray || kind == schema.Delta || kind == schema.Opaque
 }

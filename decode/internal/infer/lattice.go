@@ -11,11 +11,14 @@ import (
 // The work for one block is counted in steps: a way to go on from a value of unknown
 // size, or a byte that is measured. A block that needs more is left unread.
 const (
-	stepsPerBit = 128
+	stepsPerBit = 32
+	minSteps    = 1 << 13
 	maxSteps    = 1 << 21
 	// MaxBits is the most that is read of a block, from its first unknown value.
 	MaxBits = 1 << 17
 )
+
+func stepsFor(bits int) int { return min(minSteps+stepsPerBit*bits, maxSteps) }
 
 // A node is a bit at which a handle may start, and from which the block's end can be reached.
 type node struct {
@@ -47,7 +50,7 @@ type match struct {
 // A Solver holds the storage for reading blocks. It is not safe for concurrent use.
 type Solver struct {
 	// Fields, if not nil, reports whether r holds fields that fit their declarations.
-	Fields func(c *schema.Class, r bitio.Reader) bool
+	Fields func(k *Class, r bitio.Reader) bool
 
 	r      bitio.Reader
 	steps  int
@@ -55,18 +58,19 @@ type Solver struct {
 	lattice
 	scores
 	pieces []Piece
+	// guessed is, by node, the probability of coming there straight from a value of unknown size.
+	guessed []float64
 }
 
 // build makes the lattice of the bits that r has left, which start with a handle.
-// Positions count from there. It tries the types that a model has use for, or all
-// of them with a nil one. It reports false if the end cannot be reached.
-func (s *Solver) build(k *Class, r bitio.Reader, m *Model) bool {
-	start, end := r.Pos(), r.End()
+// Positions count from there. It reports false if the end cannot be reached.
+func (s *Solver) build(m *Model, r bitio.Reader, learning bool) bool {
+	k, start, end := m.class, r.Pos(), r.End()
 	bits := end - start
 	if bits > MaxBits {
 		return false
 	}
-	s.r, s.steps = r, min(stepsPerBit*bits, maxSteps)
+	s.r, s.steps = r, stepsFor(bits)
 	s.nodes, s.matches = s.nodes[:0], s.matches[:0]
 	s.nodeAt = slices.Grow(s.nodeAt[:0], bits+1)[:bits+1]
 	clear(s.nodeAt)
@@ -87,7 +91,10 @@ func (s *Solver) build(k *Class, r bitio.Reader, m *Model) bool {
 			continue
 		}
 		s.r.Seek(start+int(n.value), end)
-		if handle == 0 && s.ends(k, &n) || handle != 0 && s.leadsOn(k, &n, start, m) {
+		if handle == 0 && s.ends(k, &n) || handle != 0 && s.leadsOn(k, &n, start) {
+			if n.next == unsized {
+				s.matchTypes(m, &n, start, learning)
+			}
 			s.nodes = append(s.nodes, n)
 			s.nodeAt[pos] = int32(len(s.nodes))
 		}
@@ -122,11 +129,11 @@ func (s *Solver) ends(k *Class, n *node) bool {
 	}
 	s.steps -= s.r.Left() / 8
 	n.fields = float32(min(max(odds, 1e-20), 1e20))
-	return s.Fields == nil || s.Fields(k.Class, s.r)
+	return s.Fields == nil || s.Fields(k, s.r)
 }
 
 // leadsOn reports whether the value at the reader can end at a node that may follow n.
-func (s *Solver) leadsOn(k *Class, n *node, start int, m *Model) bool {
+func (s *Solver) leadsOn(k *Class, n *node, start int) bool {
 	r, t := &s.r, k.Handles[n.handle-1].Type
 	if t.Kind == schema.FastArray || t.Kind == schema.Delta {
 		return false
@@ -149,11 +156,7 @@ func (s *Solver) leadsOn(k *Class, n *node, start int, m *Model) bool {
 		n.least = max(n.value+wire.ArrayCountBits+8, int32(r.Pos()-start))
 	}
 	s.steps -= len(s.nodes)
-	if !slices.ContainsFunc(s.nodes, func(next node) bool { return n.leadsTo(&next) }) {
-		return false
-	}
-	s.matchTypes(k, n, start, m)
-	return true
+	return slices.ContainsFunc(s.nodes, func(next node) bool { return n.leadsTo(&next) })
 }
 
 // measure takes the index of the type to guess, or -1.
@@ -182,8 +185,11 @@ func (n *node) leadsTo(next *node) bool {
 	return next.pos >= n.least && (next.handle == 0 || next.handle > n.handle)
 }
 
-func (s *Solver) matchTypes(k *Class, n *node, start int, m *Model) {
-	r, first := &s.r, len(s.matches)
+// matchTypes tries the types that the handle has had before. In learning it tries all, but
+// not far into a large block, where most nodes are there by chance.
+func (s *Solver) matchTypes(m *Model, n *node, start int, learning bool) {
+	const smallBlock = 1024
+	k, r, first := m.class, &s.r, len(s.matches)
 	try := func(typ int) {
 		r.Seek(start+int(n.value), r.End())
 		if !s.measure(k, n, typ) || !r.OK() {
@@ -194,7 +200,7 @@ func (s *Solver) matchTypes(k *Class, n *node, start int, m *Model) {
 			s.matches = append(s.matches, match{int32(len(s.nodes)), next, int32(typ)})
 		}
 	}
-	if m != nil {
+	if !learning || n.pos > 0 && r.End()-start > smallBlock {
 		for _, typ := range m.likelyTypes(n.handle) {
 			try(int(typ))
 		}

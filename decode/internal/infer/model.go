@@ -1,11 +1,9 @@
 package infer
 
 import (
-	"maps"
 	"slices"
 
 	"repprof/internal/bitio"
-	"repprof/internal/codec"
 )
 
 // Bounds on what one class learns from. Past MaxSamples it takes as many again, of
@@ -28,25 +26,11 @@ type Model struct {
 	widths  []*widths // by handle; nil for one that has had no value of unknown size
 	samples []*sample
 	byHash  map[uint64]*sample
-	settled map[int32]Learnt
+	settled map[int32]settled
 
 	whole        int // blocks with no unknown value
 	read, reread int // how many samples have been read, and how many there were at the last rounds
 	bytes, steps int
-}
-
-// A sample is a block, from its first value of unknown size.
-type sample struct {
-	data   []byte
-	bits   int32
-	before []int32 // the handles that came first
-	lattice
-
-	// These are from its last reading.
-	sends  []send
-	sizes  []size
-	fields float64 // the probability that it has any
-	pieces []Piece
 }
 
 // NewModel returns one that has seen nothing.
@@ -103,7 +87,7 @@ func (s *Solver) Add(m *Model, before []int32, data []byte, bits int) {
 	}
 	one := &sample{bits: int32(bits)}
 	m.byHash[hash], m.samples = one, append(m.samples, one)
-	if s.build(m.class, *r, nil) {
+	if s.build(m, *r, true) {
 		one.data, one.before = data, before
 		one.lattice = lattice{slices.Clone(s.nodes), slices.Clone(s.matches)}
 		for pos := range bits - 7 {
@@ -111,7 +95,7 @@ func (s *Solver) Add(m *Model, before []int32, data []byte, bits int) {
 		}
 		m.allGrams += float64(bits - 7)
 	}
-	m.steps += min(stepsPerBit*bits, maxSteps) - s.steps
+	m.steps += stepsFor(bits) - s.steps
 	m.bytes += 512 + len(one.data) + 4*len(before) + 64*len(one.nodes) + 12*len(one.matches)
 }
 
@@ -134,97 +118,9 @@ func (s *Solver) Learn(m *Model) {
 	m.refresh()
 }
 
-// count adds a sample to the counts, or with a sign of -1 takes it out.
-func (m *Model) count(one *sample, sign float64) {
-	m.add(one.sends, one.fields, sign)
-	for _, s := range one.sizes {
-		if m.widths[s.handle] == nil {
-			m.widths[s.handle] = new(widths)
-		}
-		m.widths[s.handle].add(s, sign)
-	}
-}
-
-// reread reads a sample by the counts of all the others, and counts it anew.
-func (s *Solver) reread(m *Model, one *sample) {
-	const negligible = 0.002
-	l := &one.lattice
-	if len(l.nodes) == 0 {
-		return
-	}
-	m.count(one, -1)
-	m.refresh()
-	s.r.Reset(one.data, 0, int(one.bits))
-	one.sends = appendKnown(one.sends[:0], one.before)
-	one.sizes, one.pieces, one.fields = one.sizes[:0], one.pieces[:0], 0
-	s.afterUnsized = slices.Grow(s.afterUnsized[:0], len(l.nodes))[:len(l.nodes)]
-	clear(s.afterUnsized)
-	unsure := map[int32]float64{}
-	s.score(m, l, &s.r, func(i int, visit float64, edges []edge) {
-		n := &l.nodes[i]
-		one.pieces = appendPiece(one.pieces, l, n, visit, edges)
-		switch {
-		case n.fields > 0:
-			one.fields += visit
-		case n.handle == 0:
-		case n.next != unsized:
-			if guessed := s.afterUnsized[i]; guessed >= negligible {
-				one.sends = append(one.sends, send{n.handle, valueKey(l, n, &s.r), guessed})
-			}
-			if rest := visit - s.afterUnsized[i]; rest >= negligible {
-				one.sends = append(one.sends, send{n.handle, 0, rest})
-			}
-		case visit >= sure:
-			one.sends = append(one.sends, send{n.handle, 0, 1})
-		default:
-			unsure[n.handle] += visit
-		}
-		if n.next != unsized {
-			return
-		}
-		for len(edges) > 0 {
-			same, p := 0, 0.0
-			for ; same < len(edges) && edges[same].next == edges[0].next; same++ {
-				p += visit * edges[same].p
-			}
-			s.afterUnsized[edges[0].next] += p
-			for _, e := range edges[:same] {
-				if visit*e.p >= negligible {
-					one.sizes = append(one.sizes, size{n.handle, l.nodes[e.next].pos - n.value, e.typ, visit * e.p, p >= sure})
-				}
-			}
-			edges = edges[same:]
-		}
-	})
-	for _, handle := range slices.Sorted(maps.Keys(unsure)) {
-		one.sends = append(one.sends, send{handle, 0, m.prior[handle] * min(unsure[handle]/possible, 1)})
-	}
-	m.count(one, 1)
-}
-
 func (m *Model) likelyTypes(handle int32) []int32 {
 	if w := m.widths[handle]; w != nil {
 		return w.likely
 	}
 	return nil
-}
-
-// Learnt is what the values of one handle have always been.
-type Learnt struct {
-	Handle int
-	// Types has the width, as bits(N), or else each type that fits them all. For an
-	// array they are those of the unknown value in its elements.
-	Types   []string
-	Samples int // different blocks
-
-	width int
-	typ   *codec.Codec
-}
-
-// Learnt lists, by rising handle, the values that have always had one width or one type.
-func (m *Model) Learnt() (list []Learnt) {
-	for _, handle := range slices.Sorted(maps.Keys(m.settled)) {
-		list = append(list, m.settled[handle])
-	}
-	return list
 }

@@ -51,7 +51,7 @@ func (s *Solver) Place(m *Model, r bitio.Reader) []Piece {
 		return s.pieces
 	}
 	s.pieces = s.pieces[:0]
-	if m.blocks > 0 && s.build(m.class, r, m) {
+	if m.blocks > 0 && s.build(m, r, false) {
 		s.score(m, &s.lattice, &r, func(i int, visit float64, edges []edge) {
 			s.pieces = appendPiece(s.pieces, &s.lattice, &s.nodes[i], visit, edges)
 		})

@@ -10,14 +10,12 @@ const repeatWeight = 1.0 / 32
 // A send is the probability that a block has a handle, with what one block adds to the rates.
 type send struct {
 	handle int32
-	// value is not 0 if the handle follows a value of unknown size. See valueKey.
+	// value is not 0 for a value of known size that follows one of unknown size. See valueKey.
 	value  uint64
 	weight float64
 }
 
-// rates says how often a class's blocks have each handle. Learning no more than this
-// from guesses is what keeps them honest: it has one best answer, where widths and
-// orders have many that each confirm themselves.
+// rates says how often a class's blocks have each handle.
 type rates struct {
 	blocks     float64
 	withFields float64 // the blocks that go on after their properties
@@ -48,7 +46,8 @@ func newRates(k *Class) rates {
 	return c
 }
 
-// valueKey stands for a node's handle and the start of its value. r is at the first node.
+// valueKey stands for a node's handle and the start of its value, or is 0 if that has no known size.
+// r is at the first node.
 func valueKey(l *lattice, n *node, r *bitio.Reader) uint64 {
 	if n.next == unsized {
 		return 0

@@ -26,14 +26,14 @@ type scores struct {
 	// the inside of a value. visit is the probability that the true reading has that node.
 	onward, visit []float64
 	// rate is that of a node's handle, where it follows a value of unknown size.
-	rate, afterUnsized  []float64
+	rate  []float64
 	edges []edge
 }
 
 // score runs the forward-backward algorithm over a lattice, and calls each with
 // the edges of every node that the true reading may have. r is at the first node.
 func (s *Solver) score(m *Model, l *lattice, r *bitio.Reader, each func(node int, visit float64, edges []edge)) bool {
-	const negligible, huge = 1e-4, 1e150
+	const tiny, huge = 1e-4, 1e150
 	count := len(l.nodes)
 	s.onward, s.visit = slices.Grow(s.onward[:0], count)[:count], slices.Grow(s.visit[:0], count)[:count]
 	s.rate = slices.Grow(s.rate[:0], count)[:count]
@@ -68,7 +68,7 @@ func (s *Solver) score(m *Model, l *lattice, r *bitio.Reader, each func(node int
 	s.visit[count-1] = 1
 	for i := count - 1; i >= 0; i-- {
 		n, visit := &l.nodes[i], s.visit[i]
-		if visit < negligible {
+		if visit < tiny {
 			continue
 		}
 		s.edges = s.edges[:0]
@@ -78,7 +78,7 @@ func (s *Solver) score(m *Model, l *lattice, r *bitio.Reader, each func(node int
 			s.edges = append(s.edges, edge{n.next, free, 1})
 		default:
 			total := s.weigh(m, l, int32(i), r)
-			s.edges = slices.DeleteFunc(s.edges, func(e edge) bool { return e.p <= negligible*negligible*total })
+			s.edges = slices.DeleteFunc(s.edges, func(e edge) bool { return e.p <= tiny*tiny*total })
 			for j := range s.edges {
 				s.edges[j].p /= total
 			}

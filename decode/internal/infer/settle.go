@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"repprof/decode/span"
+	"repprof/internal/codec"
 	"repprof/replication/schema"
 )
 
@@ -12,6 +14,21 @@ const (
 	enoughSamples = 8
 	clearShare    = 0.9
 )
+
+// A settled value has always had one width, or one type.
+type settled struct {
+	span.Learnt
+	width int
+	typ   *codec.Codec
+}
+
+// Learnt lists the settled values, by rising handle.
+func (m *Model) Learnt() (list []span.Learnt) {
+	for _, handle := range slices.Sorted(maps.Keys(m.settled)) {
+		list = append(list, m.settled[handle].Learnt)
+	}
+	return list
+}
 
 // An agreement is what the clear values of one handle have in common.
 type agreement struct {
@@ -40,13 +57,13 @@ func (m *Model) settle() {
 			a.samples++
 		}
 	}
-	m.settled = map[int32]Learnt{}
+	m.settled = map[int32]settled{}
 	for handle, a := range agreed {
 		h := m.widths[handle]
 		if a.samples < enoughSamples || h == nil || float64(a.samples) < clearShare*(h.sure+h.unsure) {
 			continue
 		}
-		learnt := Learnt{Handle: int(handle), Samples: a.samples}
+		learnt := settled{Learnt: span.Learnt{Handle: int(handle), Samples: a.samples}}
 		switch {
 		case a.width > 0 && m.class.Handles[handle-1].Type.Kind != schema.Array:
 			learnt.width, learnt.Types = int(a.width), []string{widthName(int(a.width))}

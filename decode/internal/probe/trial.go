@@ -26,7 +26,7 @@ func Try(samples []Sample, f *Framing, netVersion int, in *schema.Schema) Trial 
 	t := Trial{exactOf: map[string]int{}}
 	d := f.Dialect
 	d.NetVersion = netVersion
-	group := shard.NewGroup(shard.Sinks{Each: []span.Sink{&t}}, func(string, schema.Release) (*schema.Schema, error) { return in, nil })
+	group := shard.NewGroup(shard.Sinks{Each: []span.Sink{&t}, Trial: true}, func(string, schema.Release) (*schema.Schema, error) { return in, nil })
 	conn := group.Open(&span.Conn{Late: true, Schema: in, Server: new(span.Server)}, 0, d, in != nil)
 	for _, s := range samples {
 		g := &shard.Datagram{Data: s.Data, Bits: int32(8 * (len(s.Data) - bitio.Slack))}

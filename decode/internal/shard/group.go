@@ -32,6 +32,8 @@ type Sinks struct {
 	Deal func(index int) int
 	// Ordered keeps the order of the capture. It is for a single sink.
 	Ordered bool
+	// Trial is for judging a dialect or a release, of which an estimate proves nothing.
+	Trial bool
 }
 
 // A Group is all the shards. Its methods are for one goroutine, which between
@@ -94,6 +96,7 @@ type Datagram struct {
 // any goroutine, by several at once.
 func NewGroup(sinks Sinks, welcomed func(mapName string, r schema.Release) (*schema.Schema, error)) *Group {
 	g := &Group{deal: sinks.Deal}
+	g.learner.NoEstimates = sinks.Trial
 	if g.deal == nil {
 		g.deal = func(index int) int { return index % len(sinks.Each) }
 	}

@@ -293,7 +293,7 @@ func (d *Dumper) fields(p *span.Packet, in span.Range) []*field {
 		f.Value = d.values.read(p, s, f.typ)
 		switch s.Kind {
 		case span.Top:
-			f.Kind, f.Name, f.Inferred = s.Row.Kind.String(), s.Row.Name, s.Row.Inferred
+			f.Kind, f.Name, f.Inferred, f.Estimated = s.Row.Kind.String(), s.Row.Name, s.Row.Inferred, s.Row.Estimated
 		case span.Member:
 			f.Kind, f.Name = "member", s.Row.Name
 		case span.Element:

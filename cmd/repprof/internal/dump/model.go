@@ -50,12 +50,13 @@ type block struct {
 
 // A field is a property, fast array or RPC, or a part of one.
 type field struct {
-	Kind     string `json:"kind"`
-	Name     string `json:"name,omitempty"`
-	Inferred bool   `json:"inferred,omitempty"`
-	Bits     int32  `json:"bits"`
-	Index    *int32 `json:"index,omitempty"` // of an element
-	ID       *int32 `json:"id,omitempty"`    // of a fast array's item
+	Kind      string `json:"kind"`
+	Name      string `json:"name,omitempty"`
+	Inferred  bool   `json:"inferred,omitempty"`
+	Estimated bool   `json:"estimated,omitempty"`
+	Bits      int32  `json:"bits"`
+	Index     *int32 `json:"index,omitempty"` // of an element
+	ID        *int32 `json:"id,omitempty"`    // of a fast array's item
 	// Value is whatever suits the type; see values.read.
 	Value   any      `json:"value,omitempty"`
 	Members []*field `json:"members,omitempty"`

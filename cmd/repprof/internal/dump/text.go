@@ -101,6 +101,9 @@ func (f *field) title() string {
 	if f.Inferred {
 		title += " (inferred)"
 	}
+	if f.Estimated {
+		title += " (estimated)"
+	}
 	return title
 }
 

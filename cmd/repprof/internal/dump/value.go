@@ -51,7 +51,7 @@ func (v *values) read(p *span.Packet, s span.Span, t *schema.Type) any {
 		return nil
 	case s.Row.RPC != nil && !s.Row.RPC.Whole:
 		return nil
-	case t == nil || p.Conn.Schema == nil:
+	case t == nil || s.Row.Opaque || p.Conn.Schema == nil:
 		return rawBits(&r)
 	}
 	switch c := codec.Of(t); {

@@ -126,6 +126,9 @@ func (s *Sum) unusualSend(l *load, i int) *Binding {
 	b, bits := s.Bound(sp.Row), int64(sp.Bits)
 	row := b.Row
 	row.Inferred = row.Inferred || b.inferred
+	if b.estimated {
+		row.EstimatedBits += bits
+	}
 	if row.Class != l.owner {
 		row.partOf(l.owner).add(1, bits, s.Joining)
 	}

@@ -96,6 +96,7 @@ func (s *Sum) merge(other *Sum) {
 
 func (s *Sum) mergeRow(row, from *Row) {
 	row.Meter.merge(&from.Meter, &s.Clock)
+	row.EstimatedBits += from.EstimatedBits
 	row.HeadBits, row.ReliableCalls, row.Inferred = row.HeadBits+from.HeadBits, row.ReliableCalls+from.ReliableCalls, row.Inferred || from.Inferred
 	row.MaxWholeBits = max(row.MaxWholeBits, from.MaxWholeBits)
 	for owner, part := range from.Owners {

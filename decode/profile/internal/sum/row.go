@@ -32,8 +32,9 @@ type Row struct {
 	// inBunch is its bits in the bunch that is numbered bunch.
 	bunch, inBunch int64
 	// LargestBunch is the largest bunch of which this row was the largest part.
-	LargestBunch Figure
-	Inferred     bool
+	LargestBunch  Figure
+	Inferred      bool
+	EstimatedBits int64
 	Meter
 	// Own is the row as a field. Its sums are those of the Meter.
 	Own           Field
@@ -94,7 +95,7 @@ type Binding struct {
 	// Watch and ElementWatch have a bit for each observer of its spans, and of its array's elements.
 	Watch, ElementWatch uint32
 	whole               *Row
-	inferred            bool
+	inferred, estimated bool
 	// plain is set for a property of which there is nothing to note but its size.
 	plain bool
 	// InArray is set if it lies in an item or an element.
@@ -128,17 +129,17 @@ func (s *Sum) bind(src *span.Row) *Binding {
 			b.structure.Source = max(b.structure.Source, src.Struct.Source)
 		}
 	case src.Parent == nil:
-		b.Row, b.inferred = s.rowOf(src), src.Inferred
+		b.Row, b.inferred, b.estimated = s.rowOf(src), src.Inferred, src.Estimated
 		b.whole, b.Field = b.Row.Whole, &b.Row.Own
 	default:
 		parent := s.Bound(src.Parent)
 		b.Row, b.Field = parent.Row, s.member(parent.Field, Tidy(src.Name), src)
 		b.InArray = parent.InArray || IsArray(src.Parent.Type)
 	}
-	if b.Row != nil && b.Row.Own.Src != nil && s.opts.Watch != nil {
+	if b.Row != nil && b.Row.Own.Src != nil && s.opts.Watch != nil && !src.Opaque {
 		b.Watch, b.ElementWatch = s.opts.Watch(src, b.Row.Game)
 	}
-	b.plain = src.Kind == span.Property && !b.inferred && b.whole == nil && b.Watch == 0
+	b.plain = src.Kind == span.Property && !b.inferred && !b.estimated && b.whole == nil && b.Watch == 0
 	s.bound = grown(s.bound, int(src.ID))
 	s.bindings[s.Dir], s.bound[src.ID] = s.bound, &b
 	return &b
