@@ -40,9 +40,9 @@ func TestBlocks(t *testing.T) {
 		},
 		"rows before an opaque value stand": {
 			c.properties(packed(16), i32(1), packed(22), uintN(0, 50)),
-			map[string]int{goldRow: 40, "unattributed Chest.opaque value down": 66}, nil,
+			map[string]int{goldRow: 40, "property Chest.Secret down": 58}, nil,
 		},
-		"opaque from the start": {c.properties(packed(22), uintN(0, 50)), map[string]int{"unattributed Chest.opaque value down": 67}, nil},
+		"opaque from the start": {c.properties(packed(22), uintN(0, 50)), map[string]int{"property Chest.Secret down": 58}, nil},
 		"handle past the class": {c.properties(packed(16), i32(1), packed(24), bit(1)), map[string]int{mismatch: 58}, nil},
 		"falling handles":       {c.properties(packed(17), uintN(1, 8), packed(16), i32(1)), map[string]int{mismatch: 65}, nil},
 		"reserved handle":       {c.properties(packed(20), i32(1)), map[string]int{mismatch: 49}, nil},

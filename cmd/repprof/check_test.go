@@ -188,7 +188,7 @@ func TestGateNeedsSomethingToMeasure(t *testing.T) {
 	gate(t, "rules: [{connection: '*', max_mean_rate: 1 MB/s}]", 2, "No connection goes on for a second", capture, "--until", "2500ms")
 	gate(t, "rules: [{connection: '*', max_join_size: 1 MB}]", 2, "a whole join", capture, "--from", "4s")
 	gate(t, "rules: [{property: PlayerState.PlayerNamePrivate, max_declared_size: 1 kB}]", 2, "no bound", "--schema", yamlFile(t, "version: 1"))
-	hidden := yamlFile(t, "classes: {Actor: {properties: [{name: ReplicatedMovement, type: opaque}]}}")
+	hidden := yamlFile(t, "classes: {Actor: {properties: [{name: ReplicatedMovement, type: opaque}]}, InventoryCharacter: {properties: [{name: Unknown, type: opaque}]}}")
 	gate(t, "rules: [{struct: InventoryItem, max_size: 1 kB}]", 2, "max_unattributed", capture, "--schema", hidden)
 	gate(t, "fail_on: [oversize]", 1, "StashComponent", gateCapture(t, "huge-inventory"))
 }

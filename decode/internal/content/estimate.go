@@ -11,14 +11,25 @@ import (
 
 // estimates reports whether a layout's values of unknown size may be placed. Where
 // handles may be missing from it, too many readings would be wrong.
-func (l *layout) estimates() bool { return !l.extensible && l.class.Incomplete == "" }
+func (l *layout) estimates() bool {
+	if l.extensible || l.class.Incomplete != "" {
+		return false
+	}
+	for c := l.class; c != nil; c = c.Parent {
+		// That is how schema check drafts the handles that it has seen, and there may be more.
+		if n := len(c.Properties); n > 0 && c.Properties[n-1].Name == "Unknown" && c.Properties[n-1].Type.Kind == schema.Opaque {
+			return false
+		}
+	}
+	return true
+}
 
 // afterOpaque follows the reading of a block that stopped, or whose class has had a value
 // of unknown size. It reports false if the packet is worth reading again once the Learner has seen it.
 func (d *Decoder) afterOpaque(c *Conn, k *class, p *span.Packet, b *span.Block, o outcome, fresh bool) (final bool) {
 	switch {
-	case d.learner.NoEstimates || !b.HasProperties || !k.layout.estimates():
-	case o == stopped && d.read.opaqueAt > 0:
+	case d.learner.NoEstimates || !b.HasProperties:
+	case o == stopped && d.read.opaqueAt > 0 && k.layout.estimates():
 		return d.estimate(c, k, p, b, fresh)
 	case o == complete && fresh:
 		c.offerWhole(k, p, d.read.spans[b.Spans.From:])

@@ -116,6 +116,9 @@ func (l *widthLearner) updateWants(t *widthLesson) {
 // adoptWidths takes up what has been learnt of a known class.
 func (d *Decoder) adoptWidths(k *class) {
 	k.widths = d.learner.existingWidths(k.layout)
+	if k.widths != nil && !k.layout.estimates() {
+		k.widths = nil
+	}
 	k.wantsWhole = k.widths != nil && k.widths.sampled && k.widths.wantsWhole > 0
 	if k.widths != nil {
 		k.entry.Learnt = k.widths.learnt
