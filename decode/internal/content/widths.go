@@ -73,7 +73,7 @@ func (l *Learner) widthKeyOf(of *layout) widthKey {
 	for c.Parent != nil && len(c.Fields) == len(c.Parent.Fields) && c.Movement == c.Parent.Movement {
 		c = c.Parent
 	}
-	return widthKey{c, of.format.Tags}
+	return widthKey{c, l.tagLesson(of.in).format}
 }
 
 // widthsOf returns the lesson of a layout's class, which may be a new one.
