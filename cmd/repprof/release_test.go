@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,15 +21,35 @@ func schemaFile(t *testing.T, text string) string {
 	return path
 }
 
+// longList is a schema with 300 tags, which may not be all.
+func longList(t *testing.T) string {
+	text := "tags:\n  incomplete: true\n  names:\n"
+	for i := range 300 {
+		text += fmt.Sprintf("    - T%d\n", i)
+	}
+	return schemaFile(t, text)
+}
+
 func TestAnImportedListOfTagsThatIsTooShort(t *testing.T) {
 	dir := testenv.Shared(t, "cases/tag-width")
 	args := []string{dir + "/capture.pcap", "--schema", schemaFile(t, mustCLI(t, "schema", "import", dir+"/Game"))}
 	p, findings := analyzed(t, args...)
-	if p.Totals.Categories.Unattributed != 0 || p.Engine.TagBits != 9 || p.Engine.Overruled != (profile.Overruled{TagBits: 8}) || len(findings) != 1 {
+	if p.Totals.Categories.Unattributed != 0 || p.Engine.TagBits != 9 || p.Engine.Overruled != (profile.Overruled{}) || len(findings) != 0 {
 		t.Errorf("%d bits are unattributed, under %+v, with the findings %q", p.Totals.Categories.Unattributed, p.Engine, findings)
 	}
 	if out := mustCLI(t, append([]string{"analyze"}, args...)...); !strings.Contains(out, "9-bit tags (detected)") {
 		t.Errorf("the report does not give the width:\n%s", out)
+	}
+	// A handle, the bit that says fast, and from the 8 bits that the list needs up to the engine's 16.
+	if out := mustCLI(t, "schema", "sizes", args[1], args[2]); !regexp.MustCompile(`Beacon.Signal +17 +25\n`).MatchString(out) {
+		t.Errorf("the declared sizes are:\n%s", out)
+	}
+	p, findings = analyzed(t, append(args, "--schema", schemaFile(t, "tags: {bits: 8}"))...)
+	if p.Totals.Categories.Unattributed != 0 || p.Engine.Overruled.TagBits != 8 || len(findings) != 1 {
+		t.Errorf("told a wrong width, it finds %+v, with the findings %q", p.Engine, findings)
+	}
+	if out := mustCLI(t, append([]string{"dump", "--field", "Signal"}, append(args, "--schema", longList(t))...)...); !strings.Contains(out, "(tag 291, perhaps T291)") {
+		t.Errorf("with a list that may lack tags, dump shows:\n%.500s", out)
 	}
 	// The list's names belong to other indices.
 	if out := mustCLI(t, append([]string{"dump", "--field", "Signal"}, args...)...); !strings.Contains(out, "(tag ") || strings.Contains(out, "Signal.S") {

@@ -244,7 +244,7 @@ func (e *Engine) noteFit(server *span.Server, in *schema.Schema) {
 	}
 	e.Overruled = Overruled{Release: server.Overruled.Engine, NetVersion: server.Overruled.NetVersion}
 	e.TagBits = server.TagBits
-	if e.TagBits != 0 && e.TagBits != in.Tags.Bits {
+	if e.TagBits != 0 && e.TagBits != in.Tags.Bits && !in.Tags.BitsAssumed {
 		e.Overruled.TagBits = in.Tags.Bits
 	}
 }

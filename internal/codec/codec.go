@@ -69,6 +69,8 @@ type Format struct {
 	// TagNames names the index of a fast tag for Read, and TagIndex is its reverse for Write.
 	TagNames []string
 	TagIndex map[string]int
+	// TagsMayBeWider has Bound allow for the widest index. TagNamesMayShift has Describe give names as guesses.
+	TagsMayBeWider, TagNamesMayShift bool
 	// Describe has Read put into words what has no text of its own: "None",
 	// "(tag 7)", an id in hex. Without it, Read gives what Write takes.
 	Describe bool
@@ -82,6 +84,7 @@ type Tags struct {
 	Fast                                   bool
 	Bits, FirstSegment, ContainerCountBits int
 	Names                                  []string
+	Incomplete, BitsAssumed                bool
 }
 
 // Format returns the settings that shape a tag on the wire.

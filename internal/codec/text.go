@@ -148,6 +148,8 @@ func (f *Format) readTag(r *bitio.Reader) (name string, known bool) {
 		r.Fail() // Write could not send it again
 	case !t.Fast && !t.Dynamic:
 		name = f.nameText(t.Name)
+	case t.Fast && t.Index < uint64(len(f.TagNames)) && f.Describe && f.TagNamesMayShift:
+		name = fmt.Sprintf("(tag %d, perhaps %s)", t.Index, f.TagNames[t.Index])
 	case t.Fast && t.Index < uint64(len(f.TagNames)):
 		name = f.TagNames[t.Index]
 	case f.Describe:
@@ -178,6 +180,10 @@ func boundTag(c *Codec, f *Format, l *Limits) Extent {
 	}
 	e := size(wire.Tag{Name: wire.Name{Builtin: true}})
 	switch {
+	case f.Tags.Fast && f.TagsMayBeWider:
+		widest := *f
+		widest.Tags.Bits, widest.TagsMayBeWider = max(f.Tags.Bits, wire.MaxTagBits), false
+		return e.either(boundTag(c, &widest, l))
 	case f.Tags.Fast && f.Tags.Bits > 0:
 		return e.either(size(wire.Tag{Index: 1<<f.Tags.Bits - 1}))
 	case f.Tags.Fast:

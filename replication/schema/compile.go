@@ -112,6 +112,7 @@ func (c *compiler) layAll(s *Set) error {
 		}
 	}
 	c.Tags.Names = slices.Clone(c.Tags.Names)
+	c.Tags.BitsAssumed = c.Tags.Incomplete && c.Tags.Bits == 0
 	c.Tags.Bits = cmp.Or(c.Tags.Bits, bits.Len(uint(len(c.Tags.Names))))
 	return nil
 }

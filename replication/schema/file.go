@@ -35,6 +35,7 @@ type file struct {
 }
 
 type tagsDecl struct {
+	incomplete                             *bool
 	fast                                   *bool
 	bits, firstSegment, containerCountBits *int
 	names                                  *[]string
@@ -155,13 +156,14 @@ func readWire(v value) Wire {
 }
 
 func readTags(v value) tagsDecl {
-	r := v.Record("fast", "bits", "first_segment", "container_count_bits", "names")
+	r := v.Record("fast", "bits", "first_segment", "container_count_bits", "names", "incomplete")
 	return tagsDecl{
 		fast:               optionalBool(r.Get("fast")),
 		bits:               optionalInt(r.Get("bits"), 0, 32),
 		firstSegment:       optionalInt(r.Get("first_segment"), 0, 32),
 		containerCountBits: optionalInt(r.Get("container_count_bits"), 1, 16),
 		names:              yamlfile.Optional(r.Get("names"), readNames),
+		incomplete:         optionalBool(r.Get("incomplete")),
 	}
 }
 

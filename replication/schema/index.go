@@ -68,11 +68,11 @@ func (s *Schema) Instance(objectName string) *Class {
 // WithTagBits returns s with fast tags of that width, sharing its classes. Another
 // width means another list of tags, so their names are dropped. A width of 0 changes nothing.
 func (s *Schema) WithTagBits(bits int) *Schema {
-	if bits == 0 || s.Tags.Fast && s.Tags.Bits == bits {
+	if bits == 0 || s.Tags.Fast && s.Tags.Bits == bits && !s.Tags.BitsAssumed {
 		return s
 	}
 	changed := *s
-	changed.Tags.Fast, changed.Tags.Bits = true, bits
+	changed.Tags.Fast, changed.Tags.Bits, changed.Tags.BitsAssumed = true, bits, false
 	if bits != s.Tags.Bits {
 		changed.Tags.Names = nil
 	}

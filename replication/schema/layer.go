@@ -99,7 +99,10 @@ func (c *compiler) lay(f *file, stock bool) error {
 	overlay(&c.Tags.Bits, f.tags.bits)
 	overlay(&c.Tags.FirstSegment, f.tags.firstSegment)
 	overlay(&c.Tags.ContainerCountBits, f.tags.containerCountBits)
-	overlay(&c.Tags.Names, f.tags.names)
+	if f.tags.names != nil {
+		c.Tags.Names, c.Tags.Incomplete = *f.tags.names, false
+	}
+	overlay(&c.Tags.Incomplete, f.tags.incomplete)
 	for _, d := range f.enums {
 		e, _ := c.enums.entry(d.ref)
 		*e = d

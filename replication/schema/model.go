@@ -25,6 +25,10 @@ type Tags struct {
 	FirstSegment       int
 	ContainerCountBits int
 	Names              []string // by index; may be empty
+	// Incomplete is set if the game may have tags that Names lacks, which shift the indices.
+	Incomplete bool
+	// BitsAssumed is set if Bits is only what such a list implies, so that the game's may be more.
+	BitsAssumed bool
 }
 
 // Wire holds what schema files say about the dialect. Nil is left to detection.

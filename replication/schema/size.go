@@ -66,7 +66,7 @@ type sizer struct {
 }
 
 func (s *Schema) newSizer() *sizer {
-	format := codec.Format{Dialect: wire.Stock(s.NetVersion), Tags: codec.Tags(s.Tags).Format()}
+	format := codec.Format{Dialect: wire.Stock(s.NetVersion), Tags: codec.Tags(s.Tags).Format(), TagsMayBeWider: s.Tags.BitsAssumed}
 	return &sizer{s, format, codec.LongestString(s.Tags.Names), map[*Struct]*use{}, map[*Struct]string{}}
 }
 

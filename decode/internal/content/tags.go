@@ -190,6 +190,9 @@ func (t *tagLesson) verdict() (best int, proven bool) {
 			}
 		}
 	}
+	if t.in.Tags.BitsAssumed {
+		scores[0] = [3]int{} // a guess has no precedence
+	}
 	for bits, score := range scores {
 		if score[votes] > scores[0][votes] && slices.Compare(score[:], scores[best][:]) >= 0 {
 			best = bits

@@ -407,7 +407,7 @@ net.MaxRPCPerNetUpdate=10
 net.MaxNumberOfAllowedTArrayChangesPerUpdate=4096`,
 	})
 	s := compile(t, string(r.YAML))
-	if got, want := fmt.Sprint(s.Tags), "{true 3 8 7 [Status.Dead Item item.axe Item.Sword Status Ability]}"; got != want {
+	if got, want := fmt.Sprint(s.Tags), "{true 3 8 7 [Status.Dead Item item.axe Item.Sword Status Ability] true true}"; got != want {
 		t.Errorf("got tags %s, want %s", got, want)
 	}
 	if strings.Contains(string(r.YAML), " bits:") {

@@ -129,9 +129,15 @@ func (o *output) writeSettings(w *writer) {
 		w.line(1, "fast: %t", *o.fastTags)
 	}
 	w.numbers(o.tags)
-	if len(o.tagNames) > 0 {
+	fast := o.fastTags != nil && *o.fastTags
+	if fast || len(o.tagNames) > 0 {
 		w.line(1, "# Tags from the engine, from plugins that were not imported and from data tables are missing here.")
-		w.line(1, "# So a fast tag may be wider than this list implies: its width is found from the traffic.")
+	}
+	if fast {
+		w.line(1, "# So the width of a tag is found from the traffic. Without any, declared sizes allow for the widest.")
+		w.line(1, "incomplete: true")
+	}
+	if len(o.tagNames) > 0 {
 		w.line(1, "names:")
 	}
 	for _, name := range o.tagNames {

@@ -76,7 +76,7 @@ func formatOf(conn *span.Conn, row *span.Row) *codec.Format {
 		Dialect:  wire.Dialect{NetVersion: in.NetVersion},
 		Tags:     codec.Tags(in.Tags).Format(),
 		Movement: wire.MovementFormat(row.Movement),
-		TagNames: in.Tags.Names, Describe: true,
+		TagNames: in.Tags.Names, TagNamesMayShift: in.Tags.Incomplete, Describe: true,
 	}
 }
 

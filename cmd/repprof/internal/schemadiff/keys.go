@@ -14,7 +14,9 @@ import (
 
 func settingKeys(s *schema.Schema) []key {
 	tags := "by name"
-	if s.Tags.Fast {
+	if s.Tags.Fast && s.Tags.BitsAssumed {
+		tags = "fast, of a width that the traffic gives"
+	} else if s.Tags.Fast {
 		tags = "fast, " + units.Bits(s.Tags.Bits)
 	}
 	l := s.Limits
