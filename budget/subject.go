@@ -233,6 +233,9 @@ func (c *catalog) unmatched(r *rule, m *measure) string {
 	if m == maxDeclaredSize {
 		where, subjects = "is in the schema", c.declared
 	}
+	if m != maxDeclaredSize && c.Iris.Connections > 0 && slices.Contains([]string{structRule, propertyRule, rpcRule}, r.selector) {
+		return "Iris sends no names of structs, properties or RPCs, so nothing in the traffic matches. " + irisCure
+	}
 	message := "No " + strings.Replace(r.selector, "rpc", "RPC", 1) + " of that name " + where
 	var known []string
 	for _, s := range subjects[r.selector] {

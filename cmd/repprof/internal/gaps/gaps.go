@@ -19,6 +19,7 @@ type Survey struct {
 
 	classes map[*span.Class]*gap
 	data    int64 // bits in rows, unattributed ones included
+	isIris  bool
 }
 
 // A gap is what is known of one class's unexplained bits.
@@ -41,6 +42,10 @@ type gap struct {
 // Packet implements span.Sink.
 func (s *Survey) Packet(p *span.Packet) {
 	if p.Time < s.From || s.Until > 0 && p.Time > s.Until {
+		return
+	}
+	if p.Conn.Iris != "" {
+		s.isIris = true
 		return
 	}
 	for _, sp := range p.Spans[p.Loose.From:p.Loose.To] {

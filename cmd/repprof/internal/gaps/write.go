@@ -1,6 +1,7 @@
 package gaps
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -22,6 +23,9 @@ const (
 // Write writes the gaps as comments, and the drafts as YAML, so that all of it
 // can be saved as a schema file.
 func (s *Survey) Write(w io.Writer) error {
+	if s.isIris && s.data == 0 {
+		return errors.New("the game replicates with Iris, whose properties no schema can name: repprof analyze --by actor needs none")
+	}
 	var out strings.Builder
 	var lost int64
 	for _, g := range s.classes {
