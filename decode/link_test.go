@@ -270,3 +270,17 @@ func TestClosedConnectionsAreLetGo(t *testing.T) {
 		t.Errorf("of %d connections, only %d have been let go", len(got.conns), ended)
 	}
 }
+
+// The same holds for packets that came before their key.
+func TestAChannelsMissedFirstBunchesDoNotStayInTheBuffer(t *testing.T) {
+	c := chest(t)
+	call := func() bunch { return c.numbered(up, unreliable(3, c.block(up, wire.BlockHeader{IsActor: true}))) }
+	c.miss(up, call())
+	for range 9 {
+		c.settle()
+		c.send(up, call())
+	}
+	if peak := c.decode(withSchema(t)).peak[up]; peak != 1 {
+		t.Errorf("the peak is %d", peak)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"repprof/decode"
 	"repprof/decode/profile"
+	"repprof/internal/encryption"
 	"repprof/inventory"
 )
 
@@ -59,6 +61,11 @@ func (f *inputFlags) options() (profile.Options, error) {
 		return opts, errors.New("--from, --until and --warmup cannot be negative")
 	case f.cmd.Flags().Changed("until") && f.until <= f.from:
 		return opts, fmt.Errorf("--until %v should be later than --from %v", f.until, f.from)
+	}
+	// Not every input opens the key file, and a key in place of its path must not reach a suggested command.
+	if _, err := os.Stat(f.keyFile); f.keyFile != "" && err != nil {
+		_, err = encryption.ReadKeyFile(f.keyFile)
+		return opts, fmt.Errorf("--key-file: %w", err)
 	}
 	var err error
 	opts.Decode.Schema, err = loadSchemas(f.schemas)

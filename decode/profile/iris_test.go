@@ -3,6 +3,7 @@ package profile_test
 import (
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"net/netip"
 	"os"
 	"slices"
@@ -146,5 +147,48 @@ func TestIrisOfNoKnownLayoutIsUnreadable(t *testing.T) {
 	}
 	if p := profileDatagrams(t, all, profile.Options{}); p.Gaps.UnreadableCause != "iris" || !strings.Contains(said(p), "layout") {
 		t.Errorf("%+v: %s", p.Gaps, said(p))
+	}
+}
+
+func TestDamagedIrisBunchesStillAddUp(t *testing.T) {
+	server, client := netip.MustParseAddrPort("192.0.2.1:7777"), netip.MustParseAddrPort("192.0.2.2:40000")
+	for seed, l := range []iristest.Layout{{Minor: 5}, {Minor: 6}, {Minor: 6, Sizes: true}, {Minor: 8, Sizes: true, Sentinels: true}} {
+		random := rand.New(rand.NewPCG(uint64(seed), 0))
+		id := func() uint64 { return random.Uint64N(12) }
+		object := func(id uint64) iristest.Object {
+			o := iristest.Object{ID: id, End: random.Uint64N(8) & random.Uint64N(8), State: 40 * random.IntN(2)}
+			if random.IntN(3) == 0 {
+				o.Creation = &iristest.Creation{Protocol: id % 3, Source: 21 + 2*(id%3), Spawned: id%2 == 0}
+			}
+			o.Calls = []iristest.Call{{Object: id + 1, SubObject: random.Uint64N(12), Function: 2, Parameters: 9}}
+			return o
+		}
+		batch := func() iristest.Batch {
+			root, name := id(), iristest.Name{ID: 21 + 2*(id()%2), Token: 1 + id(), Text: fmt.Sprint("Default__C", id(), "_C")}
+			return iristest.Batch{Root: root, Objects: []iristest.Object{object(root), object(id())}, Exports: [][]iristest.Name{{name}}}
+		}
+		var all []capture.Datagram
+		for tick := range 3000 {
+			large := batch()
+			large.Objects[0].State = 1500
+			parts := l.Huge(uint64(2*tick), large)
+			payload := l.Bunch(iristest.Bunch{
+				Destroys: []uint64{id()}, Batches: []iristest.Batch{batch(), {Objects: []iristest.Object{{Parts: parts[random.IntN(2):]}}}},
+			})
+			header := wire.PacketHeader{Seq: 100 + tick - 3*(random.IntN(20)/19), Ack: 99}
+			data := iristest.Datagram(wire.Latest(), header, payload)
+			if tick > 50 && tick%3 == 0 {
+				data[16+random.IntN(len(data)-17)] ^= 1 << random.IntN(8)
+			}
+			all = append(all, capture.Datagram{Time: time.Unix(1e9, int64(tick)*2e7), Frame: int64(tick + 1), Src: server, Dst: client, Payload: data})
+		}
+		p := checked(t, profileDatagrams(t, all, profile.Options{Decode: decode.Options{Port: 7777}}))
+		owned := p.Totals.Down.Unowned.Sum()
+		for _, a := range p.Actors {
+			owned += a.Bits
+		}
+		if owned != p.Totals.Bits || p.Iris.StateBits < p.Totals.Bits/4 {
+			t.Errorf("%+v: the owners have %d bits of %d; %+v", l, owned, p.Totals.Bits, p.Iris)
+		}
 	}
 }

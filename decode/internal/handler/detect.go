@@ -35,6 +35,13 @@ type Detection struct {
 	Hidden int
 	// Plain is the samples that are not hidden, decrypted where they had to be.
 	Plain []Sample
+
+	opened []Sample // Plain and Hidden together
+}
+
+// WithoutShape returns the detection as it would be if no sample had looked like a handler's.
+func (d *Detection) WithoutShape() Detection {
+	return Detection{Handlers: Handlers{Decrypted: d.Decrypted}, Plain: d.opened, opened: d.opened}
 }
 
 // Found reports whether any handler was at work.
@@ -56,6 +63,7 @@ func Detect(samples []Sample, frame wire.Dialect, keyring *Keyring) Detection {
 	if keyring != nil && d.findKey(samples, &frame) {
 		found.Decrypted, found.Plain = d.cipher.kind, d.decryptAll(samples, &frame)
 	}
+	found.opened = found.Plain
 	found.recognise(&frame)
 	return found
 }

@@ -113,6 +113,9 @@ func (c *Conn) isRepeat(s *stream, b *piece) bool {
 		}
 		s.started, s.newest, s.head = true, s.next-1, s.next
 		s.since = min(side.settled+1, side.firstSent())
+		if side.unseen > 0 && s.next != int32(b.Seq) {
+			s.since = min(s.since, side.unseen) // the ones before it may have come and gone unseen
+		}
 	}
 	b.Sequence = s.newest + int32(wire.ChannelSeqDiff(int(b.Seq), int(s.newest&wire.ChannelSeqMask)))
 	u := &c.p.Bunches[b.OnWire]

@@ -35,19 +35,34 @@ func (f *Flow) Examine() Finding {
 		if !detection.Found() || !f.believes(&detection, &frame) {
 			continue
 		}
-		given := *f.Given
-		given.MagicBits, given.SessionIDs, given.Handlers = &frame.MagicBits, &frame.SessionIDs, &frame.Handlers
-		framing := f.findFraming(detection.Plain, &given)
-		if framing.Parsed == 0 || framing.Dialect.PrefixBits < detection.PrefixBits() {
-			given.PrefixBits = new(max(options(given.PrefixBits, 0)[0], detection.PrefixBits()))
-			framing = f.findFraming(detection.Plain, &given)
+		// Small plain packets look like Oodle's, so what a key has opened is first read as it is.
+		if detection.Decrypted != handler.None && detection.Hidden > 0 {
+			if opened := f.beneath(detection.WithoutShape(), &frame); opened.Readable() && opened.Parsed > found.Parsed {
+				found = opened
+			}
 		}
 		// Plain packets of one size can look like a handler's, and wrong AES keys can seem to fit.
-		if (framing.Parsed > 0 || detection.Hidden > 0) && (!found.Readable() || framing.Parsed >= found.Parsed) {
-			return Finding{framing, detection}
+		handled := f.beneath(detection, &frame)
+		if (handled.Parsed > 0 || handled.Hidden > 0) && (!found.Readable() || handled.Parsed >= found.Parsed) {
+			return handled
+		}
+		if found.Decrypted != handler.None {
+			break
 		}
 	}
 	return found
+}
+
+// beneath finds the framing of the samples that a detection leaves plain.
+func (f *Flow) beneath(detection handler.Detection, frame *wire.Dialect) Finding {
+	given := *f.Given
+	given.MagicBits, given.SessionIDs, given.Handlers = &frame.MagicBits, &frame.SessionIDs, &frame.Handlers
+	framing := f.findFraming(detection.Plain, &given)
+	if framing.Parsed == 0 || framing.Dialect.PrefixBits < detection.PrefixBits() {
+		given.PrefixBits = new(max(options(given.PrefixBits, 0)[0], detection.PrefixBits()))
+		framing = f.findFraming(detection.Plain, &given)
+	}
+	return Finding{framing, detection}
 }
 
 // Fit returns how well the flow fits the dialect of its server, which is known.

@@ -105,7 +105,7 @@ func (b *builder) headline(safe bool) (t tone, status, sentence string) {
 		return toneInfo, "No game data", "No actor was replicated here, so there is nothing to rank."
 	case len(b.findings) > 0 && b.findings[0].Capture:
 		return toneWarning, "Partly seen", "No fault shows in what could be read: " + traffic + "."
-	case !safe || b.replay():
+	case !safe || b.replay() || view.IsIris(b.Profile):
 		return toneOK, "No faults found", "No fault was found: " + traffic + "."
 	}
 	return toneOK, "Healthy", "Nothing is about to break: " + traffic + "."
