@@ -86,14 +86,15 @@ func (c *Conn) Open(data []byte, end int) ([]byte, Result) {
 	return data, c.explain(r, result)
 }
 
-// Peek returns a copy of a data packet that is decrypted with the connection's key,
-// or else data itself. It learns nothing from it.
-func (c *Conn) Peek(data []byte) []byte {
+// Peek returns a data packet, decrypted in other storage if the connection's key opens
+// it, and reports whether its header can then be read. It learns nothing from it.
+func (c *Conn) Peek(data []byte) (plain []byte, ok bool) {
 	r := body(data, &c.dialect)
 	if c.key != nil && c.sealed.Read(data, r, c.cipher.form) && c.open(data, r.Pos(), c.key, c.cipher) {
-		return c.plain.Padded()
+		data = c.plain.Padded()
+		r = body(data, &c.dialect)
 	}
-	return data
+	return data, c.idle(r) || c.ownPrefix > c.handled
 }
 
 // explain completes the result of a packet that stays unreadable. One that looks

@@ -8,7 +8,7 @@ import (
 // Expects reports whether a datagram, with its bitio.Slack, carries on this connection's sequence numbers.
 func (c *Conn) Expects(data []byte, dir span.Direction) bool {
 	if c.Handlers != nil {
-		data = c.Handlers.Peek(data)
+		data, _ = c.Handlers.Peek(data)
 	}
 	return c.Conn.Expects(data, dir)
 }

@@ -29,10 +29,12 @@ func (c *Conn) numbers(d *Datagram) (link.Numbers, bool) {
 	if d.Handshake != nil || d.end {
 		return link.Numbers{}, false
 	}
-	if c.Handlers != nil {
-		return c.Numbers(c.Handlers.Peek(d.Data))
+	if c.Handlers == nil {
+		return c.Numbers(d.Data)
 	}
-	return c.Numbers(d.Data)
+	data, isPlain := c.Handlers.Peek(d.Data)
+	n, ok := c.Numbers(data)
+	return n, ok && isPlain
 }
 
 // Skips is how many packets lie between the newest that was decoded and d.

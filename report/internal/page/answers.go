@@ -96,6 +96,8 @@ func (b *builder) unseen() string {
 	switch g := b.Gaps; {
 	case g.UnreadableConnections > 0:
 		return units.Plural(g.UnreadableConnections, "connection") + " could not be read."
+	case view.IsIris(b.Profile):
+		return "Iris sends the game's data outside that buffer, and its own limits are not measured."
 	case g.CutPackets > 0:
 		return "Packets that were cut short may hide more."
 	case g.OneWayConnections > 0:
