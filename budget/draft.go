@@ -181,7 +181,9 @@ func (d drafter) connections() []draftLine {
 	r := &rule{selector: connectionRule, pattern: "*"}
 	lines := []draftLine{{text: `  - connection: "*"`}}
 	for _, m := range []*measure{maxMeanRate, maxPeakRate, maxJoinSize, maxReliableBuffer} {
-		lines = append(lines, d.limit(r, m)...)
+		if m != maxReliableBuffer || d.Iris.Connections == 0 {
+			lines = append(lines, d.limit(r, m)...)
+		}
 	}
 	if len(lines) == 1 {
 		lines = append(lines, d.limit(r, maxSize)...)

@@ -13,6 +13,8 @@ import (
 var (
 	// needAcks are the findings that only a live connection, seen both ways, can show.
 	needAcks = []string{"reliable-pressure", "reliable-overflow", "reliable-stall", "saturation"}
+	// needBunches are about the size of an actor's bunch, which Iris does not have.
+	needBunches = []string{"oversize", "split-update"}
 	// needTypes rest on what a schema declares and a replay does not record.
 	needTypes = []string{"array-shift", "wide-value", "not-owner", "unmapped-reference", "rpc-before-state", "multicast-cap"}
 	// needRows are found inside content blocks.
@@ -39,7 +41,7 @@ func (c *catalog) blindTo(id string) string {
 		return fmt.Sprintf("There is a schema mismatch in %s, so it could not be looked for there. Bring the schema up to date.", p.Mismatches[0].Class)
 	case id == "unmapped-reference" && !slices.ContainsFunc(p.Connections, whole):
 		return "No connection was captured whole, from its handshake on, so it cannot show this."
-	case p.Iris.Connections > 0 && id != "saturation" && (slices.Contains(needRows, id) || slices.Contains(needAcks, id)):
+	case p.Iris.Connections > 0 && id != "saturation" && slices.Contains(slices.Concat(needRows, needAcks, needBunches), id):
 		return "The game replicates with Iris, so it cannot show this."
 	}
 	for _, u := range c.unreadFor(propertyRule) {

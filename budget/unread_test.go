@@ -175,7 +175,9 @@ func TestNothingPassesBehindAnIrisState(t *testing.T) {
 		"actor: Hero, max_mean_rate: 1 MB/s":                      0,
 		"connection: '*', max_mean_rate: 1 MB/s":                  0,
 	})
-	expect(t, check(t, "fail_on: unchanged", Input{Profile: p}), 2, "Iris")
+	for _, id := range []string{"unchanged", "oversize", "reliable-overflow"} {
+		expect(t, check(t, "fail_on: "+id, Input{Profile: p}), 2, "Iris")
+	}
 }
 
 func TestNothingPassesOnWhatTheSchemaMarksAsIncomplete(t *testing.T) {

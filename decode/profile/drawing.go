@@ -31,7 +31,7 @@ func (d *drawing) packet() *Sample {
 	for i := range p.Bunches {
 		if u := &p.Bunches[i]; u.Flags.Has(span.OnWire) {
 			whole.add(d.bunch(u))
-		} else if len(s.Joined) < maxSampleItems {
+		} else if len(s.Joined) < maxSampleItems && !d.isInside(u) {
 			s.Joined = append(s.Joined, d.bunch(u))
 		}
 	}
@@ -59,6 +59,12 @@ func (p *Part) fill(rest Part) {
 }
 
 func (d *drawing) bunch(u *span.Bunch) Part {
+	switch {
+	case u.Flags.Has(span.Iris | span.OnWire):
+		return d.dataStream(u)
+	case u.Flags.Has(span.Iris):
+		return d.batch(u)
+	}
 	part := Part{Kind: "bunch", Name: fmt.Sprintf("channel %d", u.Channel), Bits: int64(u.Bits)}
 	if u.Class != nil && u.Flags.Has(span.Delivered) {
 		part.Name += ": " + sum.Tidy(u.Class.Name)

@@ -100,6 +100,12 @@ func TestAnIrisGameIsFoundAndAddsUp(t *testing.T) {
 		if !slices.ContainsFunc(p.Exports, func(e profile.Export) bool { return e.Path == "/Game/BP_Hero.Default__BP_Hero_C" }) {
 			t.Errorf("%+v: the exports are %+v", l, p.Exports)
 		}
+		if drawn := fmt.Sprint(p.Samples); !strings.Contains(drawn, "BP_Hero_C.(state)") || strings.Contains(drawn, "control") || strings.Contains(drawn, "not read") {
+			t.Errorf("%+v: the packets are drawn as %s", l, drawn)
+		}
+		if text, err := budget.Draft(p, 0.1); err != nil || !strings.Contains(string(text), "actor: BP_Hero_C") {
+			t.Errorf("%+v: %v, and a draft of\n%s", l, err, text)
+		}
 		for _, f := range budget.Findings(p) {
 			if f.ID != "incomplete-capture" {
 				t.Errorf("%+v: %s: %s", l, f.ID, f.Message)

@@ -51,7 +51,8 @@ func (d *describer) describe(b []byte, p *span.Packet) []byte {
 	for i := range p.Bunches {
 		u := &p.Bunches[i]
 		delivered := u.Flags.Has(span.Delivered)
-		joined = joined || delivered && (u.Pieces > 1 || !u.Flags.Has(span.OnWire))
+		inBunch := u.Flags.Has(span.Iris) && int(u.Start) < p.Bits // a batch that is not joined from parts
+		joined = joined || delivered && (u.Pieces > 1 || !u.Flags.Has(span.OnWire) && !inBunch)
 		piece = piece || !delivered && !u.Flags.Has(span.Repeated)
 		if delivered && u.Actor != nil && !slices.Contains(actors, u.Actor.Class.Name) {
 			actors = append(actors, u.Actor.Class.Name)
