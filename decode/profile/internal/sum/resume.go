@@ -14,6 +14,7 @@ func (s *Sum) Resume(src *span.Conn, whole *Sum, offset time.Duration) (resumed,
 		return nil, nil
 	}
 	c, original := s.connOf(src), whole.conns[src]
+	c.start = 0
 	c.Resumed, c.steadyFrom, c.heard, c.Netspeed = true, original.steadyFrom-offset, original.heard, original.Netspeed
 	for k, p := range original.objects {
 		own := s.classNamed(k.Name)
