@@ -2,8 +2,10 @@ package budget
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"repprof/decode/profile"
 	"repprof/replication/schema"
@@ -20,6 +22,14 @@ type part struct {
 	name, source                     string
 	maxBits, rate, joinBits, bunches float64
 	unbounded                        bool
+}
+
+// partsFor also returns a format that words each part's figure.
+func (c *catalog) partsFor(m *measure, s *subject, d profile.Direction) (parts []part, wording string) {
+	if m == maxPeakRate {
+		return c.peakParts(s, d)
+	}
+	return c.parts(s, d), "%s"
 }
 
 func (c *catalog) parts(s *subject, d profile.Direction) []part {
@@ -200,12 +210,19 @@ func (c *catalog) unboundedSource(s *subject) string {
 
 // explain fills in the members of a result whose limit is broken.
 func (c *checker) explain(result *Result, m *measure, s, old *subject) {
-	parts := c.now.parts(s, result.Direction)
+	parts, wording := c.now.partsFor(m, s, result.Direction)
 	var before []part
 	if old != nil {
-		before = c.baseline.parts(old, result.Direction)
+		was, how := c.baseline.partsFor(m, old, result.Direction)
+		if (how == peakNotKnown) == (wording == peakNotKnown) {
+			before = was
+		}
 	}
 	members, grew := blame(m, parts, before)
+	for i := range members {
+		figure, change, _ := strings.Cut(members[i].Text, ", ")
+		members[i].Text = strings.TrimSuffix(fmt.Sprintf(wording, figure)+", "+change, ", ")
+	}
 	if s.declared != nil && !grew {
 		name := lastStraw(parts, math.Round((result.Value-result.Limit)/float64(max(s.declared.MaxItems, 1))))
 		if i := slices.IndexFunc(members, func(m Member) bool { return m.Name == name }); i > 0 {

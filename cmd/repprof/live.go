@@ -162,10 +162,13 @@ func (w *watcher) watch(s *session.Session, about string, pace session.Pace) err
 	}()
 	p, err := live.Watch(s, w.feed, board, pace, extras)
 	err = errors.Join(err, unsaved())
-	if p != nil { // the files first, since a terminal can keep us waiting
+	if p == nil {
+		board.Close()
+	} else { // the files first, since a terminal can keep us waiting
 		w.flags.labels.apply(p)
-		err = errors.Join(err, w.writeOutput(w.flags.json, p.WriteJSON),
-			w.writeOutput(w.flags.html, func(out io.Writer) error { return report.WriteHTML(out, p) }))
+		writeHTML := func(out io.Writer) error { return report.WriteHTML(out, p) }
+		board.CloseWith(writeHTML)
+		err = errors.Join(err, w.writeOutput(w.flags.json, p.WriteJSON), w.writeOutput(w.flags.html, writeHTML))
 	}
 	showErr := <-shown
 	if p != nil && showErr == nil {

@@ -1,4 +1,4 @@
-// Package browsertest drives a page in headless Chromium for a test. Any
+// Package browsertest drives a page in headless Chromium, or Firefox, for a test. Any
 // failed step, console error or warning, or uncaught exception fails the test.
 package browsertest
 
@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
@@ -161,6 +162,33 @@ func (p *Page) OpenHTML(html []byte) string {
 func Eval[T any](p *Page, expression string) T {
 	p.t.Helper()
 	return run(p, expression, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
+}
+
+// Text is Eval for a string.
+func (p *Page) Text(expression string) string {
+	p.t.Helper()
+	return Eval[string](p, expression)
+}
+
+// Drag moves the mouse from one place to another with its button down.
+func (p *Page) Drag(x1, y1, x2, y2 float64) {
+	p.t.Helper()
+	p.Do(chromedp.DragAndDropXY(x1, y1, x2, y2))
+}
+
+// Type presses keys.
+func (p *Page) Type(keys string) {
+	p.t.Helper()
+	p.Do(chromedp.KeyEvent(keys))
+}
+
+// DownloadTo lets pages save files, into a folder.
+func (p *Page) DownloadTo(dir string) {
+	p.t.Helper()
+	_, err := chromedp.Call(p.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
+	if err != nil {
+		p.t.Fatal(err)
+	}
 }
 
 // Wait returns once a JavaScript expression is true.

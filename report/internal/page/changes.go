@@ -86,6 +86,8 @@ func diffStatus(d *profile.Diff) (tone, string) {
 		}
 	}
 	switch growth := units.Ratio(d.Down.Delta+d.Up.Delta, d.Down.Old.Bits+d.Up.Old.Bits); {
+	case withinNoise(d) && len(d.Cured) == 0:
+		return toneInfo, "Within the noise"
 	case growth >= notableGrowth:
 		return toneWarning, "More traffic"
 	case growth <= -notableGrowth:
@@ -94,6 +96,11 @@ func diffStatus(d *profile.Diff) (tone, string) {
 		return toneOK, units.Plural(len(d.Cured), "finding") + " cured"
 	}
 	return toneInfo, "Little change"
+}
+
+// withinNoise reports whether runs of one build differ by as much as both totals do.
+func withinNoise(d *profile.Diff) bool {
+	return d.Down.Noise != nil && !d.Down.Noise.Beyond && (d.Up.Noise == nil || !d.Up.Noise.Beyond)
 }
 
 func changeRows(d *profile.Diff, list []profile.Change, colours palette) (rows []change) {

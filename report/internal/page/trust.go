@@ -18,6 +18,7 @@ const (
 type trust struct {
 	Facts   []fact
 	Gaps    []string
+	Runs    []string
 	Blind   string
 	Private string
 }
@@ -28,7 +29,7 @@ func (b *builder) trust() trust {
 	engine, known, _ := strings.Cut(view.Engine(b.Profile), " (")
 	source := fact{"Capture", view.Files(b.Source), units.Plural(b.Totals.Packets, "packet") + ", " + units.Size(b.Totals.Bits)}
 	length := fact{"Duration", view.Span(b.DurationSeconds), view.Connections(b.Profile)}
-	t := trust{Gaps: b.gaps(),
+	t := trust{Gaps: b.gaps(), Runs: view.RunNotes(b.Profile),
 		Blind: "Whatever the sender held back or refused to send: dormant and culled actors, dropped multicasts, and updates " +
 			"past the size limit. Rates are UDP payload; IP and UDP headers add " + units.Percent(units.Ratio(b.Totals.TransportBits, b.Totals.Bits)) + ".",
 		Private: "Names of classes, properties, RPCs, maps and files. No addresses, player names, login URLs or values.",

@@ -1,8 +1,11 @@
 package live
 
 import (
+	"crypto/rand"
+	"io"
 	"iter"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -18,12 +21,15 @@ const (
 type Board struct {
 	// Source describes where the traffic comes from.
 	Source string
+	// run tells this session from the next on the same port.
+	run string
 
 	mu      sync.Mutex
 	latest  *Moment
 	history []point
 	closed  bool
-	changed chan struct{} // closed at the next change
+	report  func() (string, error) // set, if at all, on closing
+	changed chan struct{}          // closed at the next change
 }
 
 // A point is what the charts over time keep of a moment.
@@ -36,7 +42,7 @@ type point struct {
 
 // NewBoard returns a board that shows a session about to begin.
 func NewBoard(source string) *Board {
-	return &Board{Source: source, latest: emptyMoment(), changed: make(chan struct{})}
+	return &Board{Source: source, run: rand.Text(), latest: emptyMoment(), changed: make(chan struct{})}
 }
 
 // post replaces the moment, which must not be changed afterwards.
@@ -51,6 +57,31 @@ func (b *Board) post(m *Moment) {
 
 // Close ends every view, once it has shown the last moment.
 func (b *Board) Close() { b.change(func() { b.closed = true }) }
+
+// CloseWith also hands open pages the session's report, which is written only if one asks.
+func (b *Board) CloseWith(write func(io.Writer) error) {
+	report := sync.OnceValues(func() (string, error) {
+		var html strings.Builder
+		err := write(&html)
+		return html.String(), err
+	})
+	b.change(func() { b.closed, b.report = true, report })
+}
+
+// finalReport is empty if there is none.
+func (b *Board) finalReport() string {
+	b.mu.Lock()
+	report := b.report
+	b.mu.Unlock()
+	if report == nil {
+		return ""
+	}
+	html, err := report()
+	if err != nil {
+		return ""
+	}
+	return html
+}
 
 func (b *Board) change(apply func()) {
 	b.mu.Lock()

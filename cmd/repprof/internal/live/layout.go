@@ -169,6 +169,8 @@ func laneRows(lane Lane, room int) []screen.Row {
 	for _, row := range lane.Rows {
 		if row.Inferred {
 			row.Name += " (inferred)"
+		} else if row.Estimated {
+			row.Name += " (estimated)"
 		}
 		rows = append(rows, line(screen.Plain, row.Name, row.Rate, units.Decimal(row.Sends), units.Count(row.MeanBits)))
 	}

@@ -17,7 +17,7 @@ func WriteLines(w io.Writer, b *Board, top int) error {
 	}
 	told := map[Finding]bool{}
 	for m := range b.follow(nil) {
-		if m.Seconds == 0 {
+		if m.Seconds == 0 || m.Ended { // the summary follows
 			continue
 		}
 		var text strings.Builder
@@ -47,7 +47,7 @@ func sayRates(say func(word, format string, args ...any), m *Moment, top int) {
 		units.Plural(len(m.Clients), "client"), units.KB(m.Down.Rate), units.KB(m.Up.Rate), m.Deepest)
 	sayLane := func(word string, lane Lane) {
 		for _, row := range lane.top(top).Rows {
-			say(word, "%7s kB/s %6s  %s", units.KB(row.Rate), units.Percent(units.Ratio(row.Rate, lane.Rate)), row.Name)
+			say(word, "%7s kB/s %6s  %s", units.KB(row.Rate), units.Percent(units.Ratio(row.Rate, lane.Rate)), row.marked())
 		}
 		if lane.Unattributed > 0 {
 			say(word, "%7s kB/s %6s  %s", units.KB(lane.Unattributed), units.Percent(units.Ratio(lane.Unattributed, lane.Rate)), names.Unattributed)

@@ -23,6 +23,10 @@ type Moment struct {
 	Window  float64 `json:"window"`
 	Packets int64   `json:"packets"`
 	Dropped int64   `json:"dropped"`
+	// Stalled is for how many seconds the source has given nothing, once that is unusual.
+	Stalled float64 `json:"stalled"`
+	// Ended is set on the last moment of a session.
+	Ended bool `json:"ended"`
 	// Waiting says why there are no rates, if there are none.
 	Waiting  string    `json:"waiting"`
 	Down     Lane      `json:"down"`
@@ -30,6 +34,8 @@ type Moment struct {
 	Clients  []Client  `json:"clients"` // the busiest first
 	Deepest  Buffer    `json:"deepest"`
 	Findings []Finding `json:"findings"`
+	// Parents has, by class, what each that is not in the schema is read as.
+	Parents map[string]string `json:"parents"`
 }
 
 // A Lane is one direction, per client. The rows and the parts below add up to Rate.
@@ -45,11 +51,20 @@ type Lane struct {
 
 // A Row is a property, fast array or RPC.
 type Row struct {
-	Name     string  `json:"name"`
-	Inferred bool    `json:"inferred"`
-	Rate     float64 `json:"rate"`
-	Sends    float64 `json:"sends"` // a second
-	MeanBits float64 `json:"meanBits"`
+	Name      string  `json:"name"`
+	Inferred  bool    `json:"inferred"`
+	Estimated bool    `json:"estimated"`
+	Rate      float64 `json:"rate"`
+	Sends     float64 `json:"sends"` // a second
+	MeanBits  float64 `json:"meanBits"`
+}
+
+// marked is its name, with the sign of a guess.
+func (r Row) marked() string {
+	if r.Inferred || r.Estimated {
+		return r.Name + " ~"
+	}
+	return r.Name
 }
 
 // A Client is one connection that is open.
@@ -86,6 +101,12 @@ func (w *window) moment(p *profile.Profile, stats capture.Stats) *Moment {
 	m := emptyMoment()
 	m.Packets, m.Dropped = stats.Datagrams, stats.Dropped
 	w.measure(m, p)
+	m.Stalled, m.Parents = w.stalled(stats), map[string]string{}
+	for i := range p.Classes {
+		if k := &p.Classes[i]; !k.Known && k.Parent != "" {
+			m.Parents[safetext.Line(k.Name)] = safetext.Line(k.Parent)
+		}
+	}
 	for _, f := range p.Findings {
 		if f.Severity == profile.Info && p.DurationSeconds < windowSeconds {
 			continue // a guess from the first seconds, which are all joins, seldom lasts
@@ -95,6 +116,8 @@ func (w *window) moment(p *profile.Profile, stats capture.Stats) *Moment {
 	switch {
 	case m.Down.Rate+m.Up.Rate > 0:
 		m.Waiting = ""
+	case p.Totals.Packets > 0 && m.Stalled > 0:
+		m.Waiting = fmt.Sprintf("No packet has come for %.0f s: the game is over, or the capture has stalled.", m.Stalled)
 	case p.Totals.Packets > 0:
 		m.Waiting = "The game is quiet."
 	case stats.Datagrams > 0 || len(stats.Other) > 0:

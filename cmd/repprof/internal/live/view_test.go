@@ -21,7 +21,7 @@ func busy(seconds float64, clients int) *Moment {
 		lane.Overhead, lane.Unattributed, lane.Rate = 16000, 800, 16800
 		for i := range 40 {
 			rate := 48000 / float64(i+1)
-			lane.Rows = append(lane.Rows, Row{fmt.Sprintf("%sClass.Row%d", strings.Repeat("Long", i*5%23), i), i == 2, rate, 400, 120})
+			lane.Rows = append(lane.Rows, Row{fmt.Sprintf("%sClass.Row%d", strings.Repeat("Long", i*5%23), i), i == 2, false, rate, 400, 120})
 			lane.Rate += rate
 		}
 	}

@@ -3,6 +3,7 @@ package live
 import (
 	"cmp"
 	"errors"
+	"math"
 	"time"
 
 	"repprof/budget"
@@ -32,11 +33,10 @@ type Look struct {
 	Err      error // why decoding has stopped
 }
 
-// Watch runs a session into a feed, and posts what it sees on the board, which it
-// closes at the end. The pace is that of a replay, or else a Speed of 1. If the
+// Watch runs a session into a feed, and posts what it sees on the board, its last
+// state included. The pace is that of a replay, or else a Speed of 1. If the
 // session fails, the profile up to there comes with the error.
 func Watch(s *session.Session, feed *profile.Feed, b *Board, pace session.Pace, extras Extras) (*profile.Profile, error) {
-	defer b.Close()
 	// A decoder that gives up must not end the relay under the players.
 	var decodeErr error
 	periods := extras.Periods
@@ -52,6 +52,13 @@ func Watch(s *session.Session, feed *profile.Feed, b *Board, pace session.Pace, 
 	defer tick.Stop()
 
 	var w window
+	// The clock of a replay stops at its end, but each moment must be later than the last.
+	var seconds float64
+	end := cmp.Or(pace.Until.Seconds(), math.Inf(1))
+	clock := func() float64 {
+		seconds = max(min(pace.From.Seconds()+time.Since(began).Seconds()*pace.Speed, end), math.Nextafter(seconds, math.Inf(1)))
+		return seconds
+	}
 	for {
 		var p, recent *profile.Profile
 		var earlier []profile.Finding
@@ -71,6 +78,7 @@ func Watch(s *session.Session, feed *profile.Feed, b *Board, pace session.Pace, 
 		case sessionErr := <-ended:
 			s.Look(func(now capture.Stats) {
 				p, err = feed.Close(now)
+				stats = now
 				if periods != nil {
 					periods.close(now)
 				}
@@ -79,11 +87,17 @@ func Watch(s *session.Session, feed *profile.Feed, b *Board, pace session.Pace, 
 				return nil, cmp.Or(sessionErr, err)
 			}
 			p.Findings = budget.Findings(p)
+			if pace.Speed > 1 {
+				end = pace.From.Seconds() + p.DurationSeconds
+			}
+			m := w.moment(p, stats)
+			m.Seconds, m.Ended, m.Stalled = clock(), true, 0
+			b.post(m)
 			return p, errors.Join(sessionErr, err)
 		}
 		p.Findings = budget.Findings(p)
 		m := w.moment(p, stats)
-		m.Seconds = pace.From.Seconds() + time.Since(began).Seconds()*pace.Speed
+		m.Seconds = clock()
 		if err != nil {
 			m.Waiting = "Decoding has stopped: " + safetext.Line(err.Error()) + "."
 		}

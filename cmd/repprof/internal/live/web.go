@@ -14,6 +14,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/net/netutil"
@@ -47,6 +48,7 @@ type Web struct {
 	host     string // as it was given
 	addr     netip.AddrPort
 	server   http.Server
+	pages    atomic.Int32 // that are owed the report
 }
 
 // Listen takes the page's port. An address without a host is on loopback.
@@ -80,14 +82,14 @@ func (w *Web) Serve(b *Board) {
 		"/{$}":        {"text/html", asset("page.html")},
 		"/live.css":   {"text/css", look.Style + asset("live.css")},
 		"/echarts.js": {"text/javascript", echarts.Script()},
-		"/live.js":    {"text/javascript", look.Script + asset("charts.js") + asset("page.js")},
+		"/live.js":    {"text/javascript", look.Script + asset("charts.js") + asset("page.js") + asset("session.js")},
 	} {
 		mux.HandleFunc("GET "+pattern, func(out http.ResponseWriter, _ *http.Request) {
 			out.Header().Set("Content-Type", file.kind+"; charset=utf-8")
 			io.WriteString(out, file.text)
 		})
 	}
-	mux.HandleFunc("GET /events", func(out http.ResponseWriter, r *http.Request) { stream(out, r, b) })
+	mux.HandleFunc("GET /events", func(out http.ResponseWriter, r *http.Request) { w.stream(out, r, b) })
 	if w.Metrics != nil {
 		mux.Handle("GET /metrics", w.Metrics)
 	}
@@ -134,12 +136,24 @@ func (w *Web) answersTo(host string) bool {
 
 // An update is one server-sent event.
 type update struct {
+	Run    string  `json:"run"`
 	Source string  `json:"source"`
 	Moment *Moment `json:"moment"`
 	Points []point `json:"points"` // those that this browser has not had
 }
 
-func stream(out http.ResponseWriter, r *http.Request, b *Board) {
+// An ending is the last event. It brings the report to a page that asked for it,
+// since there will be no server to fetch it from.
+type ending struct {
+	Report string `json:"report,omitempty"`
+}
+
+func (w *Web) stream(out http.ResponseWriter, r *http.Request, b *Board) {
+	wantsReport := r.URL.Query().Has("report")
+	if wantsReport {
+		w.pages.Add(1)
+		defer w.pages.Add(-1)
+	}
 	out.Header().Set("Content-Type", "text/event-stream")
 	control := http.NewResponseController(out)
 	send := func(event string, data []byte) bool {
@@ -149,7 +163,7 @@ func stream(out http.ResponseWriter, r *http.Request, b *Board) {
 	}
 	var sent float64
 	for m, history := range b.follow(r.Context().Done()) {
-		u := update{Source: safetext.Line(b.Source), Moment: m, Points: []point{}}
+		u := update{Run: b.run, Source: safetext.Line(b.Source), Moment: m, Points: []point{}}
 		for _, p := range history {
 			if p.Seconds > sent {
 				u.Points, sent = append(u.Points, p), p.Seconds
@@ -159,11 +173,19 @@ func stream(out http.ResponseWriter, r *http.Request, b *Board) {
 			return
 		}
 	}
-	send("end", []byte("{}"))
+	var end ending
+	if wantsReport && r.Context().Err() == nil {
+		end.Report = b.finalReport()
+	}
+	data, _ := json.Marshal(end) // a string cannot fail
+	send("end", data)
 }
 
 // Close stops serving. Close the board first, so that open pages are told.
 func (w *Web) Close() {
+	for deadline := time.Now().Add(webPatience); w.pages.Load() > 0 && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), farewell)
 	defer cancel()
 	w.server.Shutdown(ctx)

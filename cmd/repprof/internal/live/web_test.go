@@ -69,6 +69,7 @@ func TestThePageFollowsTheSession(t *testing.T) {
 	for second := range 3 {
 		m := busy(float64(second+1), 3)
 		m.Down.Rows[0].Name, m.Findings[0].Subject, m.Up.Rows[0].Name = markup, markup, "Pawn.ServerMove"
+		m.Up.Rows[0].Inferred, m.Parents = true, map[string]string{"Pawn": "Character"}
 		b.post(m)
 	}
 	page.Wait(`byId("state").textContent === "live 00:03"`)
@@ -95,6 +96,9 @@ func TestThePageFollowsTheSession(t *testing.T) {
 	page.Wait(`byId("rows").textContent.startsWith("Pawn.ServerMove")`)
 	b.Close()
 	page.Wait(`byId("state").textContent === "ended at 00:03"`)
+	if got := text("#guesses"); !strings.HasSuffix(got, "Pawn as Character.") {
+		t.Errorf("the guesses are %q", got)
+	}
 	for _, request := range page.Requests() {
 		if !strings.HasPrefix(request, w.URL()) {
 			t.Errorf("the page asked for %s", request)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"repprof/capture"
 	"repprof/decode/profile"
 	"repprof/internal/safetext"
 	"repprof/internal/units"
@@ -24,6 +25,21 @@ const (
 type window struct {
 	samples []sample // the oldest first
 	quiet   int
+	// The source has given that many datagrams for so many looks.
+	datagrams int64
+	unchanged int
+}
+
+// stalled returns the seconds for which a source that once gave datagrams has given none, or 0 if those are few.
+func (w *window) stalled(stats capture.Stats) float64 {
+	w.unchanged++
+	if stats.Datagrams != w.datagrams {
+		w.datagrams, w.unchanged = stats.Datagrams, 0
+	}
+	if w.datagrams == 0 || w.unchanged < quietLooks {
+		return 0
+	}
+	return float64(w.unchanged) * lookEvery.Seconds()
 }
 
 // A sample holds the sums of a profile.
@@ -101,7 +117,7 @@ func newLane(p *profile.Profile, d profile.Direction, before profile.Categories,
 			continue
 		}
 		if count, bits := c.Count-rows[c.Key].count, c.Bits-rows[c.Key].bits; bits > 0 {
-			lane.Rows = append(lane.Rows, Row{safetext.Line(c.Subject()), c.Inferred, perSecond(bits, seconds),
+			lane.Rows = append(lane.Rows, Row{safetext.Line(c.Subject()), c.Inferred, c.EstimatedBits > 0, perSecond(bits, seconds),
 				perSecond(count, seconds), units.Ratio(bits, count)})
 		}
 	}

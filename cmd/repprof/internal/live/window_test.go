@@ -2,6 +2,7 @@ package live
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"repprof/capture"
@@ -69,7 +70,7 @@ func TestRatesCoverOnlyTheLastSeconds(t *testing.T) {
 	for range quietLooks {
 		look()
 	}
-	if m.Waiting != "The game is quiet." || len(m.Clients) > 0 || math.IsNaN(m.Down.Rate) {
+	if !strings.HasPrefix(m.Waiting, "No packet has come for") || m.Stalled == 0 || len(m.Clients) > 0 || math.IsNaN(m.Down.Rate) {
 		t.Errorf("in silence: %+v", m)
 	}
 }

@@ -89,10 +89,13 @@ function drawOverTime(id, points, bands, y) {
  */
 function drawTimeline(points, direction) {
   const coloured = colours[direction];
+  const guessed = new Set(points.flatMap(point => point[direction].rows).filter(row => row.inferred || row.estimated).map(row => row.name));
   const sum = (/** @type {Point} */ point, /** @type {(row: Row) => boolean} */ keep) =>
     point[direction].rows.filter(keep).reduce((total, row) => total + row.rate, 0);
   /** @type {Band[]} */
-  const bands = [...coloured].map(([name, colour]) => ({ name, colour, value: point => sum(point, row => row.name === name) }));
+  const bands = [...coloured].map(([name, colour]) => ({
+    name: guessed.has(name) ? name + " ~" : name, colour, value: point => sum(point, row => row.name === name),
+  }));
   bands.push(
     { name: asideNames.rest, colour: "rest", value: point => point[direction].rest + sum(point, row => !coloured.has(row.name)) },
     { name: asideNames.unattributed, colour: "unattributed", value: point => point[direction].unattributed },

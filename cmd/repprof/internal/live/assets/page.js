@@ -1,4 +1,4 @@
-// Follows /events, and draws the figures, the findings and the table.
+// Draws the figures, the findings and the table.
 
 const mostPoints = 180;
 const mostRows = 10;
@@ -77,7 +77,8 @@ function drawRows(lane, coloured) {
     bar.style.width = `${100 * rate / longest}%`;
     bar.style.setProperty("--fill", `var(--${colour})`);
     return element("tr", row ? "" : "aside",
-      element("td", "name", swatch(colour), ...breakable(name), row?.inferred ? element("span", "tag", "inferred") : ""),
+      element("td", "name", swatch(colour), ...breakable(name), row?.inferred ? element("span", "tag", "inferred") : "",
+        row?.estimated ? element("span", "tag", "estimated") : ""),
       element("td", "bar wide", bar), element("td", "", kB(rate)), element("td", "", percent(rate / lane.rate)),
       element("td", "wide", row ? decimal(row.sends) : ""), element("td", "wide", row ? fixed(row.meanBits, 0) : ""));
   };
@@ -88,6 +89,22 @@ function drawRows(lane, coloured) {
   byId("rows").replaceChildren(...lines);
 }
 
+/**
+ * Spells out what the marks in the table rest on. Its lines change too often to hold a tooltip.
+ * @param {Row[]} rows
+ * @param {Moment["parents"]} parents
+ */
+function drawGuesses(rows, parents) {
+  const guesses = Object.entries(parents ?? {}).filter(([name]) => rows.some(row => row.inferred && row.name.startsWith(name + ".")))
+    .map(([name, parent]) => `${name} as ${parent}`);
+  const notes = [
+    guesses.length > 0 && `Inferred: a class that is not in the schema is read as one that fits its traffic: ${guesses.join(", ")}.`,
+    rows.some(row => row.estimated) && "Estimated: where the value lies was worked out from other updates, since its layout is not known.",
+  ].filter(Boolean);
+  setText("guesses", notes.join(" "));
+  byId("guesses").hidden = notes.length === 0;
+}
+
 function draw() {
   const { moment, points, direction } = live;
   if (!moment) return;
@@ -95,30 +112,10 @@ function draw() {
   drawFacts(moment);
   drawFindings(moment.findings);
   drawRows(moment[direction], colours[direction]);
+  drawGuesses(moment[direction].rows.slice(0, mostRows), moment.parents);
   drawTimeline(points, direction);
   drawClients(moment.clients, direction);
   drawDepth(points, moment.deepest.limit);
-}
-
-function follow() {
-  const events = new EventSource("events");
-  const time = () => clock(live.moment?.seconds ?? 0);
-  // Each connection starts with the whole history.
-  events.addEventListener("open", () => { live.points = []; });
-  events.addEventListener("update", event => {
-    /** @type {Update} */
-    const update = JSON.parse(event.data);
-    live.moment = update.moment;
-    live.points = [...live.points, ...update.points].slice(-mostPoints);
-    setText("source", update.source);
-    setState("ok", "live " + time());
-    draw();
-  });
-  events.addEventListener("end", () => {
-    events.close();
-    setState("info", "ended at " + time());
-  });
-  events.addEventListener("error", () => setState("warning", "no contact since " + time()));
 }
 
 for (const direction of /** @type {Direction[]} */ (["down", "up"])) {
@@ -133,4 +130,3 @@ followTheme(() => {
   draw();
 });
 addEventListener("resize", draw);
-follow();
