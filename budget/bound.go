@@ -106,6 +106,7 @@ func (c *catalog) raise(f *figure, r *rule, m *measure, s *subject, list []*unre
 		if most > read {
 			bound.cause, bound.cure, bound.unread = cause.cause, cause.cure, cause
 		}
+		c.allowForWarmup(&bound, m, s, d, list)
 		c.allowForGaps(&bound, m, s, d)
 		if bound.most > f.most {
 			f.most, f.cause, f.cure, f.unread = bound.most, bound.cause, bound.cure, bound.unread
@@ -123,6 +124,9 @@ func (c *catalog) share(u *unread, r *rule, m *measure, s *subject) float64 {
 		return math.Floor(float64(u.size) / leastBunchBits)
 	case r.selector == connectionRule, counted && m.timed:
 		return 0
+	case !m.timed && r.selector == categoryRule && !u.loose:
+		// One packet may hold several.
+		return float64(max(u.size, min(u.usage.Bits, c.Traffic(u.direction).ByCategory["unattributed"].MaxBits)))
 	case !m.timed:
 		return float64(c.largest(u, r, s))
 	}
@@ -171,6 +175,10 @@ func (c *catalog) declarationOf(selector string, s *subject) *schema.Size {
 	return c.declaration(s.class, selector, s.field)
 }
 
+// readInTurn are the categories that count when a bunch is read. The bunches that waited for a
+// missed packet are all read with one later packet.
+var readInTurn = []string{"control", "spawn", "block_header", "property", "fast_array", "rpc", "unattributed"}
+
 // least is the part of a figure that is sure to be its subject's.
 func (c *catalog) least(r *rule, m *measure, s *subject, f figure) float64 {
 	usage := s.usage[f.direction]
@@ -181,6 +189,8 @@ func (c *catalog) least(r *rule, m *measure, s *subject, f figure) float64 {
 		return 0
 	case s.estimatedBits > 0:
 		return max(0, f.value-float64(s.estimatedBits))
+	case r.selector == categoryRule && m == maxSize && c.Gaps.MissedPackets > 0 && slices.Contains(readInTurn, s.name):
+		return 0
 	case r.selector != classRule:
 		return f.value
 	}

@@ -8,26 +8,93 @@ import (
 	"repprof/internal/units"
 )
 
-// allowForGaps raises the most that a figure can be by what the capture does not hold at all.
-func (c *catalog) allowForGaps(f *figure, m *measure, s *subject, d profile.Direction) {
-	raise := func(most float64, cause, cure string) {
-		// Figures are whole numbers.
-		if math.Floor(most) > f.most {
-			f.most = math.Floor(most)
-			if f.unread == nil {
-				f.cause, f.cure = cause, cure
-			}
+const steadyClock = "Record again on a machine whose clock is steady."
+
+// raise lets f be as much as most. Figures are whole numbers.
+func (f *figure) raise(most float64, cause, cure string) {
+	if math.Floor(most) > f.most {
+		f.most = math.Floor(most)
+		if f.cause == "" {
+			f.cause, f.cure = cause, cure
 		}
 	}
+}
+
+// warmupInDoubt reports whether a connection's real warm-up may have ended before the measured one.
+func (c *catalog) warmupInDoubt(conn *profile.Connection) bool {
+	return conn.Late || c.Gaps.ClockBackSeconds > 0
+}
+
+// allowForWarmup raises a rate by what was left out of it as a warm-up that is in doubt.
+func (c *catalog) allowForWarmup(f *figure, m *measure, s *subject, d profile.Direction, list []*unread) {
+	if m.unit != unitRate && m.unit != unitCalls || c.Gaps.LateConnections == 0 && c.Gaps.ClockBackSeconds == 0 {
+		return
+	}
+	if s.connection != nil && !c.warmupInDoubt(s.connection) {
+		return
+	}
+	var bits, sends float64
+	if usage := s.usage[d]; usage != nil {
+		bits, sends = float64(usage.Worst.JoinBits.Value), float64(usage.JoinCount)
+	}
+	for _, u := range list {
+		if u.direction == d && u.usage != s.usage[d] && s.connection == nil {
+			bits, sends = bits+float64(u.usage.Worst.JoinBits.Value), sends+float64(u.usage.Worst.JoinBits.Value/leastSendBits)
+		}
+	}
+	most := f.most + bits
+	switch {
+	case m == maxCallRate:
+		most = f.most + min(sends, bits/leastSendBits)
+	case m == maxMeanRate:
+		most = f.most + bits/c.shortestInDoubt(s)
+	case s.connection != nil && c.Timeline.Buckets > 0 && len(s.connection.Flow(d).Series.Values) > 0:
+		most = min(most, c.peakOfWarmup(s.connection.Flow(d).Series))
+	}
+	const effect = ", so what it leaves out as the warm-up may be steady play"
+	if c.Gaps.LateConnections > 0 {
+		f.raise(most, "the capture starts after a client joined"+effect, "Start the capture before clients join, or set warmup: 0s.")
+	} else {
+		f.raise(most, "the capture's clock steps back"+effect, steadyClock)
+	}
+}
+
+// shortestInDoubt is the fewest seconds that a mean of s is over, where the warm-up is in doubt.
+func (c *catalog) shortestInDoubt(s *subject) float64 {
+	if s.connection != nil {
+		return max(s.connection.SteadySeconds, 1)
+	}
+	least := math.Inf(1)
+	for i := range c.Connections {
+		if c.warmupInDoubt(&c.Connections[i]) {
+			least = min(least, max(c.Connections[i].SteadySeconds, 1))
+		}
+	}
+	return least
+}
+
+// peakOfWarmup is the most that any second which starts in a flow's warm-up can hold.
+func (c *catalog) peakOfWarmup(bits profile.Series) float64 {
+	buckets := func(seconds float64) int { return int(min(math.Ceil(seconds/c.Timeline.BucketSeconds), 1<<30)) + 1 }
+	var sum, most int64
+	for i, value := range bits.Values[:min(buckets(c.WarmupSeconds)+buckets(1), len(bits.Values))] {
+		sum += value - bits.At(bits.First+i-buckets(1))
+		most = max(most, sum)
+	}
+	return float64(most)
+}
+
+// allowForGaps raises the most that a figure can be by what the capture does not hold at all.
+func (c *catalog) allowForGaps(f *figure, m *measure, s *subject, d profile.Direction) {
 	if m.unit == unitRate || m.unit == unitCalls {
 		missing := c.missingShare(s, d)
-		raise(f.most/(1-missing), fmt.Sprintf("the capture lacks %s of a connection's packets", units.Percent(missing)), recordAgain)
+		f.raise(f.most/(1-missing), fmt.Sprintf("the capture lacks %s of a connection's packets", units.Percent(missing)), recordAgain)
 	}
 	step := c.Gaps.ClockForwardSeconds
 	if step == 0 || !m.timed {
 		return
 	}
-	const cause, cure = "the capture's clock steps forward", "Record again on a machine whose clock is steady."
+	const cause, cure = "the capture's clock steps forward", steadyClock
 	switch {
 	case m == maxMeanRate:
 		stretch := 1.0
@@ -36,13 +103,13 @@ func (c *catalog) allowForGaps(f *figure, m *measure, s *subject, d profile.Dire
 				stretch = max(stretch, steady/(steady-step))
 			}
 		}
-		raise(f.most*stretch, cause, cure)
+		f.raise(f.most*stretch, cause, cure)
 	case m != maxJoinSize:
 		// The step may cut the worst second in two.
-		raise(2*f.most, cause, cure)
+		f.raise(2*f.most, cause, cure)
 	case s.usage[d] != nil:
 		// It may end a warm-up early.
-		raise(f.most+math.Ceil(c.WarmupSeconds)*float64(s.usage[d].Worst.PeakRate.Value), cause, cure)
+		f.raise(f.most+math.Ceil(c.WarmupSeconds)*float64(s.usage[d].Worst.PeakRate.Value), cause, cure)
 	}
 }
 

@@ -142,15 +142,16 @@ func (c *catalog) mayDeclareAgain(u *unread, like *schema.Size) bool {
 	case like.Kind == string(profile.KindRPC):
 		return true
 	case like.Kind == string(profile.KindFastArray):
-		// A profile that rules nothing out may be from before either was looked for.
-		return u.direction == profile.Down && (u.class.fastArrayLike || u.class.ruledOut == nil || u.loose)
+		// A profile with no categories is from before fast arrays were looked for.
+		looked := u.class.ruledOut != nil || u.mismatch && c.measures(categoryRule)
+		return u.direction == profile.Down && (u.class.fastArrayLike || !looked || u.loose)
 	}
 	return u.direction == profile.Down && (u.part != fieldsOnly || isField(like))
 }
 
 // isOpen reports whether the object of u may have declarations that the schema lacks.
 func (u *unread) isOpen() bool {
-	return u.part < guessedRow && (u.owner != ownObject || !u.class.known || u.isSubclass())
+	return u.part < guessedRow && (u.owner != ownObject || !u.class.known || u.mismatch || u.isSubclass())
 }
 
 // couldBelong reports whether u could be more of a subject that was measured.

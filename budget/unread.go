@@ -33,6 +33,8 @@ type unread struct {
 	loose bool
 	// state is set for an Iris state, which is counted as a property of its class.
 	state bool
+	// mismatch is set if they contradict their class, which may have gained any declaration.
+	mismatch bool
 
 	cause, cure, source string
 }
@@ -129,7 +131,9 @@ func (c *catalog) unattributed(u *unread, row *profile.Cost) *unread {
 	k := u.class
 	u.cause, u.cure = fmt.Sprintf("%s of %s could not be read (%s)", units.Size(row.Bits), k.name, row.Name), k.cure()
 	switch row.Name {
-	case span.ReasonUnknownClass, span.ReasonMismatch:
+	case span.ReasonUnknownClass:
+	case span.ReasonMismatch:
+		u.mismatch = true
 	case span.ReasonPropertySums:
 		u.cure = "Record a build that sends no property checksums."
 	case span.ReasonUnknownHandle:

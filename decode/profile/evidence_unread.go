@@ -9,12 +9,12 @@ import (
 
 func init() { register[unreadArrays]() }
 
-// unreadArrays finds the unknown classes whose unread bits may hold a fast array.
+// unreadArrays finds the classes whose unread bits may hold a fast array.
 // Unlike other values, its update can be told without its type.
 type unreadArrays struct{ classes map[string]bool }
 
 func (*unreadArrays) Wants(row *span.Row, _ bool) bool {
-	return row.Kind == span.Unattributed && row.Name != span.ReasonNotOpened && row.Name != span.ReasonMismatch
+	return row.Kind == span.Unattributed && row.Name != span.ReasonNotOpened
 }
 
 func (e *unreadArrays) ObserveSend(b *builder, send *sum.Send, spans []span.Span) {

@@ -133,7 +133,7 @@ func (c *Conn) expire(all bool) {
 			c.skip(s)
 			c.drain(s)
 		}
-		if len(s.unopened) > 0 && overdue(s.unopened) {
+		if len(s.unopened) > 0 && (overdue(s.unopened) || len(s.early) == 0 && side.missedOpening(&s.unopened[0], p.Time)) {
 			c.channels.OpenBlind(s.index)
 			c.resumeUnopened(s)
 		}
@@ -142,6 +142,16 @@ func (c *Conn) expire(all bool) {
 		c.tidy(s)
 		return !listed
 	})
+}
+
+// resendTime is how long a lost bunch may take to come again.
+const resendTime = 400 * time.Millisecond
+
+// missedOpening reports whether the opening that b waits for was in a packet that the
+// capture lacks. To wait on would count seconds of the channel's traffic in one packet.
+func (s *side) missedOpening(b *heldBunch, now time.Duration) bool {
+	mayBeResent := s.settled < b.packet-1 || s.vanished > b.packet-resendWithin
+	return s.unseen > 0 && (!mayBeResent || now-b.time > resendTime)
 }
 
 // maxSkipped bounds Conn.skipped.

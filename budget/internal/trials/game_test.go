@@ -1,0 +1,175 @@
+package trials
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"repprof/capture"
+	"repprof/decode"
+	"repprof/internal/simnet"
+	"repprof/inventory"
+	"repprof/replication"
+)
+
+// A game is a whole capture, and the schema that is true of it.
+type game struct {
+	name      string
+	datagrams []capture.Datagram
+	options   decode.Options
+	declared  declarations // nil for a scenario of the reference game
+}
+
+// tap adds a datagram to the game, with a time of its own that a pcap file can hold.
+func (g *game) tap(at time.Time, src, dst netip.AddrPort, payload []byte) {
+	at = at.Truncate(time.Microsecond)
+	if n := len(g.datagrams); n > 0 && !at.After(g.datagrams[n-1].Time) {
+		at = g.datagrams[n-1].Time.Add(time.Microsecond)
+	}
+	g.datagrams = append(g.datagrams, capture.Datagram{Time: at, Src: src, Dst: dst, Payload: slices.Clone(payload), Transport: 28, Frame: int64(len(g.datagrams) + 1)})
+}
+
+func pick[T any](random *rand.Rand, list ...T) T { return list[random.IntN(len(list))] }
+
+func drawGame(t testing.TB, random *rand.Rand) *game {
+	if random.IntN(3) == 0 {
+		return drawScenario(t, random)
+	}
+	return drawOwnGame(t, random)
+}
+
+func drawScenario(t testing.TB, random *rand.Rand) *game {
+	play, err := inventory.New(pick(random, inventory.Scenarios()...).Name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	play.Seed, play.WithFix, play.Clients, play.Duration = random.Uint64(), random.IntN(2) == 0, 1+random.IntN(2), time.Duration(5+random.IntN(4))*time.Second
+	play.Loss = pick(random, play.Loss, 0, 0.03)
+	return simulate(t, play)
+}
+
+func simulate(t testing.TB, play inventory.Game) *game {
+	g := &game{name: fmt.Sprintf("%+v", play), options: decode.Options{Maps: inventory.Schema}}
+	if _, err := play.Simulate(t.Context(), g.tap); err != nil {
+		t.Fatal(err)
+	}
+	return g
+}
+
+// drawOwnGame plays a game in which much is small and steady, and a few updates are large.
+func drawOwnGame(t testing.TB, random *rand.Rand) *game {
+	declared := drawDeclarations(random)
+	g := &game{options: decode.Options{Schema: declared.parse(t)}, declared: declared}
+	compiled, err := g.options.Schema.Compile(0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings := replication.Defaults(compiled)
+	settings.Seed = random.Uint64()
+	w := &world{Server: replication.NewServer(settings), random: random, declared: declared, large: pick(random, 3, 30, 150)}
+	w.OnJoin(func(c *replication.Conn) {
+		hero := w.spawn("Hero")
+		w.objects = append(w.objects, hero.AddComponent("Pouch", "Belt"), hero.AddComponent("Pouch", "Stash"))
+		c.Possess(hero)
+	})
+	for _, class := range []string{"Chest", "BigChest", "Lamp"} {
+		w.spawn(class)
+	}
+	w.OnTick(w.tick)
+
+	network := simnet.New(random.Uint64(), w.Server)
+	start := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
+	network.Tap = func(at time.Duration, src, dst netip.AddrPort, payload []byte) {
+		g.tap(start.Add(at), src, dst, payload)
+	}
+	link := simnet.Link{Latency: time.Duration(5+random.IntN(60)) * time.Millisecond, Jitter: 3 * time.Millisecond, Loss: pick(random, 0, 0, 0.01, 0.03)}
+	clients := 1 + random.IntN(2)
+	for range clients {
+		settings.Seed++
+		client := replication.NewClient(settings, simnet.ServerAddr)
+		client.OnTick(func(time.Duration) {
+			if hero := client.Pawn(); hero != nil && random.IntN(20) == 0 {
+				hero.Call("ServerSay", w.text(w.amount()))
+			}
+		})
+		network.Join(client, link)
+	}
+	network.Run(time.Duration(5+random.IntN(3)) * time.Second)
+	network.Close()
+	g.name = fmt.Sprintf("a drawn game with %d clients on %+v", clients, link)
+	return g
+}
+
+type world struct {
+	*replication.Server
+	random   *rand.Rand
+	declared declarations
+	objects  []*replication.Object
+	large    int // how many times larger a rare update is
+}
+
+func (w *world) spawn(class string) *replication.Object {
+	o := w.Spawn(class)
+	o.SetPolicy(replication.Policy{AlwaysRelevant: true})
+	w.objects = append(w.objects, o)
+	return o
+}
+
+func (w *world) amount() int {
+	if w.random.IntN(25) == 0 {
+		return 1 + w.random.IntN(w.large)
+	}
+	return 1
+}
+
+func (w *world) text(amount int) string {
+	return strings.Repeat(string(rune('a'+w.random.IntN(26))), amount*(2+w.random.IntN(20)))
+}
+
+func (w *world) tick(time.Duration) {
+	for _, o := range w.objects {
+		if o.Destroyed() {
+			continue
+		}
+		for _, p := range w.declared.properties(o.Class()) {
+			if w.random.IntN(10) == 0 {
+				w.change(o, p)
+			}
+		}
+		if o.Class() == "Hero" && w.random.IntN(15) == 0 {
+			o.Call("ClientTile", []byte(w.text(w.amount())))
+		}
+		if o.Class() == "Hero" && w.random.IntN(15) == 0 {
+			o.Call("MulticastWave", w.random.Float64())
+		}
+	}
+}
+
+func (w *world) change(o *replication.Object, p member) {
+	switch p.kind {
+	case "fastarray<Item>":
+		items := o.FastArray(p.name)
+		for items.Len() > 20 {
+			items.Remove(items.At(0))
+		}
+		for range w.amount() {
+			items.Add(replication.Fields{"Label": w.text(1), "Count": w.random.IntN(1000), "Rare": w.random.IntN(2) == 0}).MarkDirty()
+		}
+	case "array<uint16>":
+		list := make([]int, w.amount()*(1+w.random.IntN(4)))
+		for i := range list {
+			list[i] = w.random.IntN(60000)
+		}
+		o.Set(p.name, list)
+	case "string":
+		o.Set(p.name, w.text(w.amount()))
+	case "Aim":
+		o.Set(p.name, replication.Fields{"Yaw": w.random.Float64(), "Steady": w.random.IntN(2) == 0})
+	default:
+		o.Set(p.name, w.random.IntN(200))
+	}
+}
