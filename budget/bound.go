@@ -92,10 +92,13 @@ func (c *catalog) raise(f *figure, r *rule, m *measure, s *subject, list []*unre
 				continue
 			}
 			share := c.share(u, r, m, s)
+			switch {
 			// A category is measured a packet at a time, so its sizes add up too.
-			if m.timed || m == maxReliableBuffer || r.selector == categoryRule {
+			case m.timed || m == maxReliableBuffer || r.selector == categoryRule:
 				most += share
-			} else {
+			case c.mayGoOnIn(u, r, s):
+				most = max(most, float64(s.usage[d].MaxBits)+share)
+			default:
 				most = max(most, share)
 			}
 			if share > heaviest {
@@ -107,11 +110,21 @@ func (c *catalog) raise(f *figure, r *rule, m *measure, s *subject, list []*unre
 			bound.cause, bound.cure, bound.unread = cause.cause, cause.cure, cause
 		}
 		c.allowForWarmup(&bound, m, s, d, list)
-		c.allowForGaps(&bound, m, s, d)
+		c.allowForGaps(&bound, m, s, d, list)
 		if bound.most > f.most {
 			f.most, f.cause, f.cure, f.unread = bound.most, bound.cause, bound.cure, bound.unread
 		}
 	}
+}
+
+// mayGoOnIn reports whether an update of s may be read in part, with the rest of it in u.
+// That takes a flattened struct, whose members are sent one by one.
+func (c *catalog) mayGoOnIn(u *unread, r *rule, s *subject) bool {
+	if r.selector != propertyRule || len(s.rows) == 0 || u.class != s.class || u.loose || u.part >= guessedRow {
+		return false
+	}
+	declared := c.declarationOf(r.selector, s)
+	return u.part == wholeBlock || declared == nil || c.holds(declared, isOpaque)
 }
 
 // share is the most that u can add to a figure of s, or be as one update of it.
@@ -189,9 +202,13 @@ func (c *catalog) least(r *rule, m *measure, s *subject, f figure) float64 {
 		return 0
 	case s.estimatedBits > 0:
 		return max(0, f.value-float64(s.estimatedBits))
+	case m == maxP99Size && (c.Gaps.MissedPackets > 0 || c.Gaps.LateConnections > 0):
+		// With fewer small updates, the percentile falls on a larger one.
+		f.value = min(f.value, float64(percentile(usage, 98)))
 	case r.selector == categoryRule && m == maxSize && c.Gaps.MissedPackets > 0 && slices.Contains(readInTurn, s.name):
 		return 0
-	case r.selector != classRule:
+	}
+	if r.selector != classRule {
 		return f.value
 	}
 	// A class's figures include the bunches of its channel that were not cut into blocks.
@@ -214,4 +231,16 @@ func (c *catalog) least(r *rule, m *measure, s *subject, f figure) float64 {
 		largestRow = 0
 	}
 	return max(least, min(largestRow, f.value))
+}
+
+// percentile is the size that so many percent of the updates are within.
+func percentile(usage *profile.Usage, percent int64) int64 {
+	var within int64
+	for _, size := range usage.Sizes {
+		within += size[1]
+		if 100*within >= percent*usage.Count {
+			return size[0]
+		}
+	}
+	return usage.P99Bits
 }

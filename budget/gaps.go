@@ -34,12 +34,12 @@ func (c *catalog) allowForWarmup(f *figure, m *measure, s *subject, d profile.Di
 		return
 	}
 	var bits, sends float64
-	if usage := s.usage[d]; usage != nil {
-		bits, sends = float64(usage.Worst.JoinBits.Value), float64(usage.JoinCount)
-	}
-	for _, u := range list {
-		if u.direction == d && u.usage != s.usage[d] && s.connection == nil {
-			bits, sends = bits+float64(u.usage.Worst.JoinBits.Value), sends+float64(u.usage.Worst.JoinBits.Value/leastSendBits)
+	for _, usage := range usagesOf(s, d, list) {
+		bits += float64(usage.Worst.JoinBits.Value)
+		if usage == s.usage[d] {
+			sends += float64(usage.JoinCount)
+		} else {
+			sends += float64(usage.Worst.JoinBits.Value / leastSendBits)
 		}
 	}
 	most := f.most + bits
@@ -85,16 +85,19 @@ func (c *catalog) peakOfWarmup(bits profile.Series) float64 {
 }
 
 // allowForGaps raises the most that a figure can be by what the capture does not hold at all.
-func (c *catalog) allowForGaps(f *figure, m *measure, s *subject, d profile.Direction) {
+func (c *catalog) allowForGaps(f *figure, m *measure, s *subject, d profile.Direction, list []*unread) {
 	if m.unit == unitRate || m.unit == unitCalls {
 		missing := c.missingShare(s, d)
 		f.raise(f.most/(1-missing), fmt.Sprintf("the capture lacks %s of a connection's packets", units.Percent(missing)), recordAgain)
 	}
 	step := c.Gaps.ClockForwardSeconds
+	if len(c.Source.Files) > 1 {
+		step += c.Gaps.ClockBackSeconds // which each file may have, and so be taken out more than once
+	}
 	if step == 0 || !m.timed {
 		return
 	}
-	const cause, cure = "the capture's clock steps forward", steadyClock
+	const cause, cure = "the capture's clock steps", steadyClock
 	switch {
 	case m == maxMeanRate:
 		stretch := 1.0
@@ -107,10 +110,27 @@ func (c *catalog) allowForGaps(f *figure, m *measure, s *subject, d profile.Dire
 	case m != maxJoinSize:
 		// The step may cut the worst second in two.
 		f.raise(2*f.most, cause, cure)
-	case s.usage[d] != nil:
+	default:
 		// It may end a warm-up early.
-		f.raise(f.most+math.Ceil(c.WarmupSeconds)*float64(s.usage[d].Worst.PeakRate.Value), cause, cure)
+		var peak int64
+		for _, usage := range usagesOf(s, d, list) {
+			peak += usage.Worst.PeakRate.Value
+		}
+		f.raise(f.most+math.Ceil(c.WarmupSeconds)*float64(peak), cause, cure)
 	}
+}
+
+// usagesOf lists what was read of s in one direction, and then what may be more of it.
+func usagesOf(s *subject, d profile.Direction, list []*unread) (usages []*profile.Usage) {
+	if s.usage[d] != nil {
+		usages = append(usages, s.usage[d])
+	}
+	for _, u := range list {
+		if u.direction == d && u.usage != s.usage[d] && s.connection == nil {
+			usages = append(usages, u.usage)
+		}
+	}
+	return usages
 }
 
 // missingShare is the largest share of its packets that the capture lacks, of any

@@ -143,7 +143,7 @@ func (c *catalog) mayDeclareAgain(u *unread, like *schema.Size) bool {
 		return true
 	case like.Kind == string(profile.KindFastArray):
 		// A profile with no categories is from before fast arrays were looked for.
-		looked := u.class.ruledOut != nil || u.mismatch && c.measures(categoryRule)
+		looked := u.owner == ownObject && (u.class.ruledOut != nil || c.measures(categoryRule))
 		return u.direction == profile.Down && (u.class.fastArrayLike || !looked || u.loose)
 	}
 	return u.direction == profile.Down && (u.part != fieldsOnly || isField(like))

@@ -3,6 +3,7 @@ package trials
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -11,6 +12,8 @@ import (
 	"repprof/capture"
 	"repprof/decode"
 	"repprof/decode/profile"
+	"repprof/decode/span"
+	"repprof/internal/simnet"
 )
 
 // A recording is a game as some tap and some schema show it.
@@ -24,6 +27,16 @@ type recording struct {
 
 func (g *game) whole() *recording {
 	return &recording{game: g, files: [][]capture.Datagram{slices.Clone(g.datagrams)}, options: g.options, known: g.declared}
+}
+
+// drifting returns the whole game, by a clock that gains so much in each second.
+func (g *game) drifting(gain time.Duration) *recording {
+	r := g.whole()
+	for i := range r.files[0] {
+		d := &r.files[0][i]
+		d.Time = d.Time.Add(time.Duration(d.Time.Sub(g.datagrams[0].Time).Seconds() * float64(gain)))
+	}
+	return r
 }
 
 func (r *recording) note(format string, args ...any) {
@@ -125,6 +138,13 @@ func (r *recording) spoilSchema(t testing.TB, random *rand.Rand) {
 	r.note("a schema with %s", lacks)
 }
 
+func directionOf(d *capture.Datagram) span.Direction {
+	if d.Src == simnet.ServerAddr {
+		return span.Down
+	}
+	return span.Up
+}
+
 // split deals the frames to two files, which are given in any order.
 func (r *recording) split(_ testing.TB, random *rand.Rand) {
 	all, by := r.files[0], pick(random, "time", "direction", "client")
@@ -132,7 +152,7 @@ func (r *recording) split(_ testing.TB, random *rand.Rand) {
 	r.files = make([][]capture.Datagram, 2)
 	for i, d := range all {
 		file := 0
-		if by == "time" && i > middle || by == "direction" && d.Src.Port() == 7777 || by == "client" && (d.Src == first.Src || d.Dst == first.Src) {
+		if by == "time" && i > middle || by == "direction" && directionOf(&d) == span.Down || by == "client" && (d.Src == first.Src || d.Dst == first.Src) {
 			file = 1
 		}
 		r.files[file] = append(r.files[file], d)
@@ -154,6 +174,24 @@ func (r *recording) missing() map[int64]bool {
 		delete(missing, d.Frame)
 	}
 	return missing
+}
+
+// lateBy returns, for each client, how long after its first frame the recording first has one.
+func (r *recording) lateBy() (list []time.Duration) {
+	missing, began, seen := r.missing(), map[netip.AddrPort]time.Time{}, map[netip.AddrPort]bool{}
+	for _, d := range r.datagrams {
+		client := d.Src
+		if directionOf(&d) == span.Down {
+			client = d.Dst
+		}
+		if began[client].IsZero() {
+			began[client] = d.Time
+		}
+		if !missing[d.Frame] && !seen[client] {
+			seen[client], list = true, append(list, d.Time.Sub(began[client]))
+		}
+	}
+	return list
 }
 
 // write makes the recording's files in a folder.
@@ -182,4 +220,13 @@ func (r *recording) profile(t testing.TB, dir string, warmup time.Duration) (*pr
 	}
 	defer src.Close()
 	return profile.FromCapture(t.Context(), src, profile.Options{Decode: r.options, Warmup: warmup})
+}
+
+func (r *recording) mustProfile(t testing.TB, dir string, warmup time.Duration) *profile.Profile {
+	t.Helper()
+	p, err := r.profile(t, dir, warmup)
+	if err != nil {
+		t.Fatalf("%s, %v: %v", r.name, r.harms, err)
+	}
+	return p
 }

@@ -79,8 +79,8 @@ type trial struct {
 	random *rand.Rand
 	dir    string
 	truth  *profile.Profile
-	// edges are the truth with a warm-up that is a little shorter and a little longer. A frame
-	// that is held up can cross its end, so a rule whose answer turns on that is not tried.
+	// edges are the truth on a clock that is a little fast, and a little slow. A frame that is held up
+	// can cross the end of a second or of the warm-up, so a rule whose answer turns on that is not tried.
 	edges  [2]*profile.Profile
 	limits []limit
 }
@@ -90,12 +90,8 @@ func eachTrial(t *testing.T, try func(*trial)) {
 	for seed := *first; seed < *first+uint64(*games); seed++ {
 		random := rand.New(rand.NewPCG(seed, 0))
 		g := drawGame(t, random)
-		whole := func(shift time.Duration) *profile.Profile {
-			p, err := g.whole().profile(t, dir, profile.DefaultWarmup+shift)
-			if err != nil {
-				t.Fatalf("seed %d: %v", seed, err)
-			}
-			return p
+		whole := func(drift time.Duration) *profile.Profile {
+			return g.drifting(drift).mustProfile(t, dir, profile.DefaultWarmup)
 		}
 		truth := whole(0)
 		try(&trial{t, g, seed, random, dir, truth, [2]*profile.Profile{whole(-mostDelay), whole(mostDelay)}, limitsOf(t, truth)})
@@ -238,6 +234,15 @@ func (counts tally) log(t *testing.T) {
 // engineLimits are the findings of which a capture with every packet leaves no doubt.
 var engineLimits = []string{"oversize", "reliable-pressure", "reliable-overflow", "saturation"}
 
+// turnsOnTheHandshake reports whether r lacks the start of a handshake, and a rule holds
+// for the whole capture too once the warm-up is counted from what r has of that.
+func (t *trial) turnsOnTheHandshake(r *recording, c *limit) bool {
+	return slices.ContainsFunc(r.lateBy(), func(late time.Duration) bool {
+		return c.selector != "" && late > 0 && late < time.Second/2 &&
+			exitCodes(t, []limit{*c}, t.whole().mustProfile(t, t.dir, profile.DefaultWarmup+late))[0] == 0
+	})
+}
+
 func TestDamageNeverTurnsAFailureIntoAPass(t *testing.T) {
 	t.Parallel()
 	counts := tally{}
@@ -248,7 +253,9 @@ func TestDamageNeverTurnsAFailureIntoAPass(t *testing.T) {
 		for i := range damages {
 			r := t.damaged(damages, i)
 			missing := r.missing()
-			t.compare(r, rules, broken, 0, counts, func(c *limit) bool { return sent.excuses(c, missing, t.truth) })
+			t.compare(r, rules, broken, 0, counts, func(c *limit) bool {
+				return sent.excuses(c, missing, t.truth) || t.turnsOnTheHandshake(r, c)
+			})
 		}
 	})
 	counts.log(t)

@@ -1,6 +1,7 @@
 package trials
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -24,6 +25,8 @@ type ledger struct {
 	// pieces has the frames of the bunches that are on the wire and not yet delivered, oldest first.
 	pieces map[channelKey][]piece
 	bits   map[int64]int64 // by frame
+	// read has, for each frame, the frames that carried the bunches which were read with it.
+	read map[int64][]int64
 }
 
 type channelKey struct {
@@ -39,7 +42,7 @@ type piece struct {
 }
 
 func newLedger(t testing.TB, g *game) *ledger {
-	l := &ledger{updates: map[string][]update{}, pieces: map[channelKey][]piece{}, bits: map[int64]int64{}}
+	l := &ledger{updates: map[string][]update{}, pieces: map[channelKey][]piece{}, bits: map[int64]int64{}, read: map[int64][]int64{}}
 	d, err := decode.New(g.options, l)
 	if err != nil {
 		t.Fatal(err)
@@ -62,6 +65,7 @@ func (l *ledger) Packet(p *span.Packet) {
 	add(anyPacket, int32(p.Bits), p.Frame)
 	for _, u := range p.Bunches {
 		frames := l.framesOf(p, &u)
+		l.read[p.Frame] = append(l.read[p.Frame], frames...)
 		if u.Class != nil || u.Flags.Has(span.Partial) {
 			add(anyBunch, u.HeaderBits+u.Bits, frames...)
 		}
@@ -143,7 +147,8 @@ func (l *ledger) excuses(c *limit, missing map[int64]bool, whole *profile.Profil
 	case "max_size":
 		// An actor's update has headers and exports too, which the ledger does not put together.
 		if c.selector == "actor" || c.selector == "category" || c.selector == "connection" {
-			return missing[c.frame]
+			inPieces := c.selector == "category" && slices.ContainsFunc(l.read[c.frame], func(frame int64) bool { return missing[frame] })
+			return missing[c.frame] || inPieces
 		}
 		return float64(largestKept) <= c.most && largestMissing > 0
 	case "max_p99_size":

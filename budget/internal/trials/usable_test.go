@@ -9,6 +9,7 @@ import (
 	"repprof/budget"
 	"repprof/capture"
 	"repprof/decode/profile"
+	"repprof/decode/span"
 	"repprof/inventory"
 )
 
@@ -21,13 +22,9 @@ func scenario(t *testing.T, name string, change func(*inventory.Game)) *game {
 	return simulate(t, play)
 }
 
-func (r *recording) mustProfile(t *testing.T) *profile.Profile {
+func profileOf(t *testing.T, r *recording) *profile.Profile {
 	t.Helper()
-	p, err := r.profile(t, t.TempDir(), profile.DefaultWarmup)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
+	return r.mustProfile(t, t.TempDir(), profile.DefaultWarmup)
 }
 
 // less returns the game without a share of its frames.
@@ -49,10 +46,70 @@ func draft(t *testing.T, p *profile.Profile) string {
 func TestAHealthyMatchPassesWithAFewFramesMissed(t *testing.T) {
 	t.Parallel()
 	g := scenario(t, "match", func(play *inventory.Game) { play.WithFix, play.Clients, play.Duration = true, 4, 30*time.Second })
-	text := draft(t, g.whole().mustProfile(t))
+	text := draft(t, profileOf(t, g.whole()))
 	for seed := *first; seed < *first+uint64(*games); seed++ {
-		if v := check(t, text, g.less(0.001, seed).mustProfile(t)); v.ExitCode() != 0 {
+		if v := check(t, text, profileOf(t, g.less(0.001, seed))); v.ExitCode() != 0 {
 			t.Errorf("seed %d: %s %s: %s", seed, v.Summary, v.Results[0].Subject, v.Results[0].Message)
+		}
+	}
+}
+
+// The rules are on what a Lamp does not have, and nothing derives from it.
+func TestAnUnrelatedUnknownClassDoesNotStopAPass(t *testing.T) {
+	t.Parallel()
+	for seed := *first; seed < *first+uint64(*games); seed++ {
+		g := drawOwnGame(t, rand.New(rand.NewPCG(seed, 0)))
+		rules := slices.DeleteFunc(limitsOf(t, profileOf(t, g.whole())), func(c limit) bool {
+			return !slices.Contains([]string{"Item", "Pouch.Items", "Pouch", "Hero.ServerSay", "Hero.ClientTile", "Hero"}, c.subject)
+		})
+		for i := range rules {
+			rules[i].most = rules[i].figure
+		}
+		r := g.whole()
+		r.options.Schema = slices.DeleteFunc(slices.Clone(g.declared), func(d declaration) bool { return d.name == "Lamp" }).parse(t)
+		p := profileOf(t, r)
+		for i, code := range exitCodes(t, rules, p)[:len(rules)] {
+			if code != 0 {
+				t.Errorf("seed %d: %s%s", seed, &rules[i], check(t, lenient+"rules:\n"+rules[i].String(), p).Results[0].Message)
+				for _, k := range p.Classes { if k.Name=="Lamp" { t.Log(k.RuledOut, k.FastArrayLike, k.Parent, g.declared.properties("Lamp"), g.declared.properties("BigChest")) } }//DEBUG
+				break
+			}
+		}
+	}
+}
+
+func reliablePeak(p *profile.Profile) (peak int) {
+	for _, c := range p.Connections {
+		peak = max(peak, c.Down.ReliablePeak, c.Up.ReliablePeak)
+	}
+	return peak
+}
+
+func TestMissedFramesDoNotInflateTheReliablePeak(t *testing.T) {
+	t.Parallel()
+	g := scenario(t, "match", func(play *inventory.Game) { play.Clients, play.Duration, play.Loss = 2, 30*time.Second, 0.03 })
+	want := reliablePeak(profileOf(t, g.whole()))
+	for seed := *first; seed < *first+uint64(*games); seed++ {
+		// A missed ack is learnt of a packet later.
+		if got := reliablePeak(profileOf(t, g.less(0.005, seed))); got > want+2 {
+			t.Errorf("seed %d: the peak is %d, and %d in the whole capture", seed, got, want)
+		}
+	}
+}
+
+func TestALateStartKeepsTheSidesOfAFlood(t *testing.T) {
+	t.Parallel()
+	g := scenario(t, "reliable-flood", func(*inventory.Game) {})
+	for _, late := range []int{100, 500, 900} {
+		r := g.whole()
+		r.files[0] = r.files[0][late:]
+		var want [2]int64
+		for _, d := range r.files[0] {
+			want[directionOf(&d)]++
+		}
+		p := profileOf(t, r)
+		if got := [2]int64{span.Down: p.Totals.Down.Count, span.Up: p.Totals.Up.Count}; got != want {
+			t.Errorf("less the first %d frames: %v packets go down and up, want %v", late, got, want)
 		}
 	}
 }
