@@ -39,7 +39,7 @@ func drawGame(t testing.TB, random *rand.Rand) *game {
 	if random.IntN(3) == 0 {
 		return drawScenario(t, random)
 	}
-	return drawOwnGame(t, random)
+	return playDeclared(t, random, drawDeclarations(random))
 }
 
 func drawScenario(t testing.TB, random *rand.Rand) *game {
@@ -60,9 +60,8 @@ func simulate(t testing.TB, play inventory.Game) *game {
 	return g
 }
 
-// drawOwnGame plays a game in which much is small and steady, and a few updates are large.
-func drawOwnGame(t testing.TB, random *rand.Rand) *game {
-	declared := drawDeclarations(random)
+// playDeclared plays a game in which much is small and steady, and a few updates are large.
+func playDeclared(t testing.TB, random *rand.Rand, declared declarations) *game {
 	g := &game{options: decode.Options{Schema: declared.parse(t)}, declared: declared}
 	compiled, err := g.options.Schema.Compile(0)
 	if err != nil {

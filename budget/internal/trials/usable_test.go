@@ -54,11 +54,15 @@ func TestAHealthyMatchPassesWithAFewFramesMissed(t *testing.T) {
 	}
 }
 
-// The rules are on what a Lamp does not have, and nothing derives from it.
+// The schema lacks Lamp, whose properties are like no other class's. The rules have no headroom.
 func TestAnUnrelatedUnknownClassDoesNotStopAPass(t *testing.T) {
 	t.Parallel()
 	for seed := *first; seed < *first+uint64(*games); seed++ {
-		g := drawOwnGame(t, rand.New(rand.NewPCG(seed, 0)))
+		random := rand.New(rand.NewPCG(seed, 0))
+		declared := drawDeclarations(random)
+		lamp := len(declared) - 1
+		declared[lamp].members = []member{{"Watts", "uint16"}, {"Colour", "string"}}
+		g := playDeclared(t, random, declared)
 		rules := slices.DeleteFunc(limitsOf(t, profileOf(t, g.whole())), func(c limit) bool {
 			return !slices.Contains([]string{"Item", "Pouch.Items", "Pouch", "Hero.ServerSay", "Hero.ClientTile", "Hero"}, c.subject)
 		})
@@ -66,12 +70,11 @@ func TestAnUnrelatedUnknownClassDoesNotStopAPass(t *testing.T) {
 			rules[i].most = rules[i].figure
 		}
 		r := g.whole()
-		r.options.Schema = slices.DeleteFunc(slices.Clone(g.declared), func(d declaration) bool { return d.name == "Lamp" }).parse(t)
+		r.options.Schema = declared[:lamp].parse(t)
 		p := profileOf(t, r)
 		for i, code := range exitCodes(t, rules, p)[:len(rules)] {
 			if code != 0 {
 				t.Errorf("seed %d: %s%s", seed, &rules[i], check(t, lenient+"rules:\n"+rules[i].String(), p).Results[0].Message)
-				for _, k := range p.Classes { if k.Name=="Lamp" { t.Log(k.RuledOut, k.FastArrayLike, k.Parent, g.declared.properties("Lamp"), g.declared.properties("BigChest")) } }//DEBUG
 				break
 			}
 		}
