@@ -125,7 +125,7 @@ func addOwners(p *profile.Profile, rename func(string) string) {
 	}
 	p.Costs[1].Type = "fastarray<" + rename("Item") + ">"
 	p.Suggestions = []profile.Suggestion{
-		{ID: "narrower-type", Subject: p.Costs[1].Subject(), Direction: profile.Down, SavingBits: 3 * kBs / 2, Exact: true, ValuesThatDoNotFit: 3,
+		{ID: "narrower-type", Subject: p.Costs[1].Subject(), Direction: profile.Down, SavingBits: 3 * kBs / 2, AloneBits: 2 * kBs,
 			Action: "Make " + rename("Quantity") + " a uint8.", Tradeoff: "A stack holds 255 at most.", Source: p.Costs[1].Source,
 			Code: "uint8 " + rename("Quantity") + ";", Change: "structs: {Item: {members: [{name: Quantity, type: uint8}]}}",
 			Parts: []profile.Share{{Name: rename("Quantity"), Bits: kBs}, {Name: "packet_header", Bits: kBs / 2}}},
@@ -172,4 +172,24 @@ func render(t testing.TB, write func(io.Writer) error) string {
 		t.Fatal(err)
 	}
 	return b.String()
+}
+
+// madeUpPrediction shrinks one row, and adds to two others.
+func madeUpPrediction(p *profile.Profile, rename func(string) string) *profile.Prediction {
+	figure := func(before, saved int64, exact bool) profile.Predicted {
+		return profile.Predicted{BeforeBits: before, AfterBits: before - saved, Exact: exact}
+	}
+	row := func(cost int, saved int64, exact bool) profile.PredictedRow {
+		c := &p.Costs[cost]
+		return profile.PredictedRow{Class: c.Class, Name: c.Name, Direction: c.Direction, Predicted: figure(c.Bits, saved, exact)}
+	}
+	out := &profile.Prediction{
+		Profile: p, Change: "change.yaml", ClientSeconds: p.ClientSeconds,
+		Down:     profile.PredictedTraffic{Predicted: figure(p.Totals.Down.Bits, 2*kBs, false)},
+		Rows:     []profile.PredictedRow{row(1, 2*kBs, true), row(0, -kBs/4, false), row(2, -kBs/4, true)},
+		Overhead: []profile.PredictedOverhead{{Category: "packet_header", Direction: profile.Down, Predicted: figure(3*kBs, kBs/2, false)}},
+		Notes:    []string{"Some of " + rename("Door") + " could not be read."},
+	}
+	out.Rows[0].ValuesThatDoNotFit, out.Rows[0].ValuesRounded = 12, 5
+	return out
 }

@@ -108,7 +108,7 @@ func (t *terminal) byExport() {
 		return
 	}
 	table := t.newTable("GUID exports", view.ExportsWhole(t.p), screen.Column{Title: "sent"}, screen.Column{Title: "repeats"},
-		screen.Column{Title: "mostly by", Left: true, Spare: true}, screen.Column{Title: "at join", Spare: true})
+		screen.Column{Title: "mostly by", Left: true, Spare: true}, screen.Column{Title: "at join", Spare: true}, screen.Column{Title: "steady kB/s", Spare: true})
 	shown, rest := split(t.p.Exports, t.Top)
 	for _, e := range shown {
 		sent, repeats, carrier := units.Count(e.Count), units.Count(e.Repeats), ""
@@ -118,7 +118,7 @@ func (t *terminal) byExport() {
 		if len(e.Actors) > 0 {
 			carrier = e.Actors[0].Name
 		}
-		table.add(screen.Plain, view.ExportName(&e), e.Bits, sent, repeats, carrier, t.atJoin(e.JoinBits))
+		table.add(screen.Plain, view.ExportName(&e), e.Bits, sent, repeats, carrier, t.atJoin(e.JoinBits), t.steady(e.Bits, e.JoinBits))
 	}
 	addOthers(table, "", rest, func(e profile.Export) int64 { return e.Bits })
 	table.add(screen.Strong, "all exports", t.p.Totals.Categories.Export)

@@ -22,9 +22,12 @@ func (t *terminal) suggestions() {
 		if s.Direction != list[0].Direction {
 			rate += " " + view.Toward(t.p, s.Direction)
 		}
+		if alone := view.SuggestedAlone(t.p, s); alone != "" {
+			rate += " (" + alone + ")"
+		}
 		t.Hang(screen.Good, share, labelWidth, screen.Strong, view.Subject(t.marked(s.Subject, view.SuggestionGuess(t.guesses, s)), s.Source)+"  saves "+rate)
 		t.Hang(screen.Plain, "", labelWidth, screen.Plain, s.Action)
-		t.Hang(screen.Plain, "", labelWidth, screen.Faint, view.Tradeoff(s))
+		t.Hang(screen.Plain, "", labelWidth, screen.Faint, s.Tradeoff)
 		t.toCopy("code", s.Code)
 		t.toCopy("whatif", s.Change)
 	}

@@ -35,9 +35,13 @@ func views(t testing.TB, p *profile.Profile, rename func(string) string) map[str
 		"annotations.txt": func(w io.Writer) error { return report.WriteAnnotations(w, v) },
 		"diff.txt":        func(w io.Writer) error { return report.WriteDiffText(w, d, o) },
 		"diff.md":         func(w io.Writer) error { return report.WriteDiffMarkdown(w, d) },
+		"whatif.txt":      func(w io.Writer) error { return report.WriteWhatIfText(w, madeUpPrediction(p, rename), o) },
+		"whatif.md":       func(w io.Writer) error { return report.WriteWhatIfMarkdown(w, madeUpPrediction(p, rename)) },
 		"diff.html":       func(w io.Writer) error { return report.WriteDiffHTML(w, p, d) },
 	} {
-		all[name] = render(t, write)
+		if p.Source.Kind != profile.SourceReplay || !strings.HasPrefix(name, "whatif") { // a replay cannot be priced
+			all[name] = render(t, write)
+		}
 	}
 	return all
 }

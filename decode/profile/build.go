@@ -28,6 +28,10 @@ type builder struct {
 	packets  []packetObserver
 	events   []eventObserver
 	ends     []endObserver
+	// These two are called only when they have work, which is seldom.
+	updates     *updates
+	lateExports *lateExports
+	oneClient   bool // the options pick one
 
 	owners  sum.ByConn[ownership]
 	shadows shadow.Budget
@@ -55,6 +59,8 @@ func newBuilders(opts Options, shards, firstConn int) *builders {
 		b.sends = append([]sendObserver{ownershipObserver{}}, having[sendObserver](b.evidence)...)
 		b.values, b.bunches, b.packets = having[valueObserver](b.evidence), having[bunchObserver](b.evidence), having[packetObserver](b.evidence)
 		b.events, b.ends = having[eventObserver](b.evidence), having[endObserver](b.evidence)
+		b.updates, b.lateExports = having[*updates](b.evidence)[0], having[*lateExports](b.evidence)[0]
+		b.oneClient = opts.Decode.Connection != ""
 		all.each = append(all.each, b)
 	}
 	return all
@@ -88,6 +94,12 @@ func (b *builder) Packet(p *span.Packet) {
 	}
 	for _, o := range b.packets {
 		o.Observe(b)
+	}
+	if p.Time >= b.Now.Conn.SampleAt {
+		b.updates.sample(b)
+	}
+	if len(p.Exports) > 0 {
+		b.lateExports.observe(b)
 	}
 	ended := false
 	for i := range p.Events {

@@ -5,7 +5,6 @@ import (
 
 	"repprof/decode/profile/internal/sum"
 	"repprof/decode/span"
-	"repprof/internal/bitio"
 	"repprof/replication/schema"
 )
 
@@ -117,7 +116,6 @@ func (ownershipObserver) ObserveSend(b *builder, send *sum.Send, spans []span.Sp
 
 // guid reads a reference of the packet in hand.
 func (b *builder) guid(s *span.Span) uint64 {
-	var r bitio.Reader
-	r.Reset(b.Now.Packet.Data, int(s.Start)+int(s.Head), int(s.Start+s.Bits))
+	r := b.valueOf(s)
 	return r.Packed()
 }

@@ -63,6 +63,7 @@ func (all *builders) profile(source Source) *Profile {
 	for i, kind := range evidenceKinds {
 		kind.write(s.evidence[i], s)
 	}
+	s.writeSuggestions()
 	s.writeSamples()
 	return s.p
 }

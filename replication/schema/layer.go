@@ -171,7 +171,29 @@ func (c *compiler) layClass(d *classDecl, stock bool) error {
 			return err
 		}
 	}
+	for i := range d.properties {
+		if err := c.checkNotInherited(k, &d.properties[i]); err != nil {
+			return err
+		}
+	}
 	return c.layMembers(&k.properties, d.properties)
+}
+
+// checkNotInherited refuses a change to a property that only an ancestor can make.
+func (c *compiler) checkNotInherited(k *classDraft, d *memberDecl) error {
+	if d.typ != nil && !d.remove || k.properties.byID[d.id()] != nil || !d.admits(c.release) {
+		return nil
+	}
+	for range maxAncestors {
+		if k.parent == nil || c.classes.byID[k.parent.id()] == nil {
+			break
+		}
+		k = c.classes.byID[k.parent.id()]
+		if k.properties.byID[d.id()] != nil {
+			return d.Errorf("%q is inherited, and %s declares it: change it there", d.name, k.Name)
+		}
+	}
+	return nil
 }
 
 func (c *compiler) layRPC(rpcs *table[rpcDraft], d *rpcDecl) error {

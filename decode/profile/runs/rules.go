@@ -19,10 +19,10 @@ var model = newTable(
 		add("ClientSeconds", "SteadySeconds", "JoinSeconds"),
 		custom(sharedLabels, "Labels"), joined("Runs", "Samples"), union("Parents"), custom(largestBunches, "Bunches"),
 		each("Spreads", "Source", "Engine", "Limits", "Totals", "Gaps", "Iris", "Handlers", "Timeline", "Evidence"),
-		each("Costs", "Properties", "Classes", "Structs", "Actors", "Exports", "Declared", "Mismatches", "Incomplete", "Buffers"),
+		each("Costs", "Properties", "Classes", "Structs", "Actors", "Exports", "Declared", "Mismatches", "Incomplete", "Buffers", "Suggestions"),
 		elsewhere("DurationSeconds", "Connections"),
 		// Findings are worked out anew. The others hold only for the packets of one run.
-		leftOut("Findings", "Suggestions", "Breakdowns"),
+		leftOut("Findings", "Breakdowns"),
 	),
 	of[profile.Source](
 		same("Kind"), add("Runs", "Ignored"), union("Files", "Servers", "Warnings"), most("Identified"),
@@ -85,6 +85,10 @@ var model = newTable(
 	of[profile.Export](
 		key("Path"), ranked("Bits"), add("Count", "Bits", "Repeats", "RepeatBits", "JoinBits", "JoinRepeatBits"),
 		first("FirstRepeat"), each("Actors"), ifBoth(add("Series")),
+	),
+	of[profile.Suggestion](
+		key("Change", "Direction"), ranked("SavingBits"), add("SavingBits", "AloneBits"), each("Parts"), most("Inferred"),
+		same("ID", "Subject", "Action", "Tradeoff", "Code", "Source"),
 	),
 	of[profile.Share](key("Name"), ranked("Bits"), add("Bits")),
 	// Where builds differ, the gate must see the larger declaration.

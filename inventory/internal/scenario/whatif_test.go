@@ -162,3 +162,30 @@ func checkExactRows(t *testing.T, p *profile.Prediction, after *tape, change *sc
 		}
 	}
 }
+
+func TestEachSuggestionIsBorneOutByWhatIf(t *testing.T) {
+	leads := map[string]string{
+		"match": "dirty-on-change", "plain-array": "fast-array", "fat-struct": "narrower-type", "fragments": "constant-member", "inventory": "coarser-movement",
+	}
+	for name, id := range leads {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			game := recordFor(findScenario(t, name).Setup(false, *seed), demoLength)
+			list := (&tape{datagrams: game.datagrams}).analyze(t).Suggestions
+			if len(list) < 3 || !slices.ContainsFunc(list, func(s profile.Suggestion) bool { return s.ID == id }) {
+				t.Errorf("%s is not among %+v", id, list)
+			}
+			for _, s := range list {
+				p, err := game.whatIf(parseChange(t, s.Change))
+				if err != nil {
+					t.Fatalf("%s: %v", s.Change, err)
+				}
+				miss := float64(s.AloneBits)/float64(p.SavingBits()) - 1
+				t.Logf("%s: %+.1f%%", s.ID, 100*miss)
+				if !(math.Abs(miss) <= 0.15) {
+					t.Errorf("%s: suggested as saving %d bits, and priced at %d", s.Change, s.AloneBits, p.SavingBits())
+				}
+			}
+		})
+	}
+}

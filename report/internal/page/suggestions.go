@@ -19,10 +19,10 @@ type suggestions struct {
 
 type suggestion struct {
 	profile.Suggestion
-	Guess                               view.Guess
-	Rate, Share, Toward, Cost, Declared string
-	Link                                string // to its subject in a table
-	Pieces                              []gauge
+	Guess                                view.Guess
+	Rate, Share, Toward, Alone, Declared string
+	Link                                 string // to its subject in a table
+	Pieces                               []gauge
 }
 
 func (b *builder) suggestions() *suggestions {
@@ -33,7 +33,7 @@ func (b *builder) suggestions() *suggestions {
 	all := &suggestions{Together: view.SuggestedTogether(b.Profile), File: view.ChangeFile,
 		Command: view.Command(b.Profile, nil, "whatif", "--change", view.ChangeFile)}
 	for _, s := range list {
-		card := suggestion{Suggestion: s, Guess: view.SuggestionGuess(b.guesses, s), Cost: view.Tradeoff(s),
+		card := suggestion{Suggestion: s, Guess: view.SuggestionGuess(b.guesses, s), Alone: view.SuggestedAlone(b.Profile, s),
 			Declared: safetext.Relative(s.Source), Link: b.subjectLink(s.Subject, s.Direction)}
 		card.Rate, card.Share = view.SuggestedSaving(b.Profile, s)
 		if s.Direction != list[0].Direction {

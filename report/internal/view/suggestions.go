@@ -18,20 +18,16 @@ func Suggestions(p *profile.Profile) []profile.Suggestion {
 
 // SuggestedSaving writes what a change saves, and its share of its direction: "about 1.2 kB/s", "14.9%".
 func SuggestedSaving(p *profile.Profile, s profile.Suggestion) (rate, share string) {
-	rate = units.Rate(p.PerClient(s.SavingBits))
-	if !s.Exact {
-		rate = "about " + rate
-	}
-	return rate, units.Percent(units.Ratio(s.SavingBits, p.Traffic(s.Direction).Bits))
+	return "about " + units.Rate(p.PerClient(s.SavingBits)), units.Percent(units.Ratio(s.SavingBits, p.Traffic(s.Direction).Bits))
 }
 
 // SuggestedTogether says what the changes to the first one's direction come to.
 func SuggestedTogether(p *profile.Profile) string {
 	list := Suggestions(p)
-	sum, n := profile.Suggestion{Direction: list[0].Direction, Exact: true}, 0
+	sum, n := profile.Suggestion{Direction: list[0].Direction}, 0
 	for _, s := range list {
 		if s.Direction == sum.Direction {
-			sum.SavingBits, sum.Exact, n = sum.SavingBits+s.SavingBits, sum.Exact && s.Exact, n+1
+			sum.SavingBits, n = sum.SavingBits+s.SavingBits, n+1
 		}
 	}
 	rate, share := SuggestedSaving(p, sum)
@@ -49,12 +45,13 @@ func OfWhole(p *profile.Profile, d profile.Direction) string {
 	return "of what a client receives"
 }
 
-// Tradeoff says what a change costs the game, with the recorded values that it would lose.
-func Tradeoff(s profile.Suggestion) string {
-	if s.ValuesThatDoNotFit == 0 {
-		return s.Tradeoff
+// SuggestedAlone says what a change saves without the others, or "" if that is about the same.
+func SuggestedAlone(p *profile.Profile, s profile.Suggestion) string {
+	const noticeable = 1.1
+	if float64(s.AloneBits) < noticeable*float64(s.SavingBits) {
+		return ""
 	}
-	return s.Tradeoff + " " + units.Plural(s.ValuesThatDoNotFit, "recorded value") + " would not fit."
+	return units.Rate(p.PerClient(s.AloneBits)) + " without the others"
 }
 
 // SuggestionGuess is the guess behind a suggestion's subject.

@@ -264,11 +264,14 @@ func (b *block) property(r *rowPlan, s *span.Span) {
 	if s.Row.Type.Kind == schema.RepMovement && r.reshaped && b.bunch.Flags.Has(span.Open) {
 		b.checkScale(r, s)
 	}
-	if !r.reshaped && len(r.path) == 1 && m.from.Kind != schema.Array {
+	switch {
+	case !r.reshaped && len(r.path) == 1 && m.from.Kind != schema.Array:
 		// It need not be read, and so may be of any type.
 		state.known, state.bits, state.due = true, s.Bits-int32(s.Head), d.update
 		d.r.Advance(int(state.bits))
-	} else {
+	case s.Row.Opaque:
+		d.r.Fail()
+	default:
 		d.handle(m, &state.value, r.path[1:])
 	}
 	if b.end(r, s, d.r.Done()) {

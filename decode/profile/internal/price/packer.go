@@ -11,8 +11,6 @@ import (
 const (
 	// burstGap is the most between two packets that one frame sends.
 	burstGap = 5 * time.Millisecond
-	// keepAlive is the longest that the engine sends nothing.
-	keepAlive = 200 * time.Millisecond
 	// maxWaiting bounds the channels of one flow whose pieces are remembered.
 	maxWaiting = 4096
 )
@@ -54,12 +52,10 @@ type flow struct {
 	before, after packer
 	dialect       *wire.Dialect
 	room          int // for bunches, in a packet
-	// last and lastBody are of the last recorded packet. frameAt is the time of its frame,
-	// and sentAt of the last frame that would still send one.
-	last, frameAt, sentAt time.Duration
-	lastBody              int
-	// ackDue is set if the other side has sent since then, and answered if it ever has.
-	ackDue, answered bool
+	// last and lastBody are of the last recorded packet.
+	last     time.Duration
+	lastBody int
+	acker
 	// changed and irregular are of the frame in hand. With both, its packets are an estimate.
 	changed, irregular bool
 
@@ -101,15 +97,16 @@ func (f *flow) open(p *span.Packet) (first bool) {
 	if !first {
 		return false
 	}
-	if f.after.sent {
-		f.sentAt = f.frameAt
-	}
+	needed := f.needsPacket(p.Time, body == 0, f.after.sent)
 	header := int(p.Overhead[span.PacketHeader]) - padding(p)
 	f.before.begin(header, true)
-	f.after.begin(header, body == 0 || f.ackDue || !f.answered || p.Time-f.sentAt >= keepAlive)
-	f.frameAt, f.ackDue, f.changed, f.irregular = p.Time, false, false, false
+	f.after.begin(header, needed)
+	f.changed, f.irregular = false, false
 	return true
 }
+
+// emptied reports whether the change leaves no bunch in the open packet.
+func (f *flow) emptied() bool { return f.before.body > 0 && f.after.body <= 0 }
 
 // padding is the zeros after a packet's terminator.
 func padding(p *span.Packet) int {

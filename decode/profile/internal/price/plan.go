@@ -122,7 +122,7 @@ func (p *plan) checkDirtyOnChange() error {
 
 // guessed plans a class that the schema lacks, and that is read as a child of parent.
 func (p *plan) guessed(name string, parent *schema.Class, shortRotation bool) (*classPlan, error) {
-	if p.to.Class(name) == nil {
+	if p.to.Class(name) == nil || p.from.Class(name) != nil {
 		return p.class(parent, p.to.Class(parent.Name))
 	}
 	rotation := "byte"
@@ -149,10 +149,11 @@ func (p *plan) class(was, now *schema.Class) (*classPlan, error) {
 	if err := k.planFrequency(); err != nil {
 		return nil, err
 	}
-	recorded := map[string]schema.Field{}
+	recorded := map[string][]schema.Field{} // a class may hide a name of its parent's
 	var known []string
 	for _, f := range was.Fields {
-		recorded[strings.ToLower(fieldName(f))], known = f, append(known, fieldName(f))
+		id := strings.ToLower(fieldName(f))
+		recorded[id], known = append(recorded[id], f), append(known, fieldName(f))
 		if f.RPC != nil {
 			k.calls[f.RPC] = &callPlan{removed: true}
 		} else {
@@ -160,9 +161,16 @@ func (p *plan) class(was, now *schema.Class) (*classPlan, error) {
 		}
 	}
 	for index, f := range now.Fields {
-		old, name := recorded[strings.ToLower(fieldName(f))], now.Name+"."+fieldName(f)
+		id, name := strings.ToLower(fieldName(f)), now.Name+"."+fieldName(f)
+		left, declared := recorded[id]
+		var old schema.Field
+		if len(left) > 0 {
+			old, recorded[id] = left[0], left[1:]
+		}
 		var err error
 		switch {
+		case declared && len(left) == 0:
+			err = fmt.Errorf("%s is inherited: change it in the class that declares it", name)
 		case f.RPC != nil && old.RPC != nil:
 			err = p.call(k, name, old.RPC, f.RPC, index)
 		case f.Property != nil && old.Property != nil:

@@ -24,7 +24,7 @@ type Pricer struct {
 	Err error
 
 	change  *schema.Change
-	plans   map[*schema.Schema]*plan
+	plans   map[planKey]*plan
 	classes map[classKey]*classPlan
 	rows    map[*span.Row]*rowPlan
 	conns   map[*span.Conn]*conn
@@ -82,7 +82,7 @@ type bunch struct {
 // New returns a Pricer that has seen no packet.
 func New(change *schema.Change) *Pricer {
 	return &Pricer{
-		Totals: NewTotals(), change: change, plans: map[*schema.Schema]*plan{},
+		Totals: NewTotals(), change: change, plans: map[planKey]*plan{},
 		classes: map[classKey]*classPlan{}, rows: map[*span.Row]*rowPlan{}, conns: map[*span.Conn]*conn{},
 	}
 }
@@ -103,7 +103,7 @@ func (p *Pricer) Packet(packet *span.Packet, view View) {
 		p.fail(Refusal(p.change, errors.New("the traffic is Iris, whose values cannot be read one by one")))
 	}
 	if len(packet.Blocks) > 0 && p.Err == nil {
-		p.choosePlan(packet.Conn.Schema)
+		p.choosePlan(planKey{packet.Conn.Schema, packet.Conn.Server.TagBits})
 	}
 	if p.Err != nil || packet.Handshake {
 		return
@@ -123,16 +123,23 @@ func (p *Pricer) Packet(packet *span.Packet, view View) {
 	}
 }
 
-func (p *Pricer) choosePlan(s *schema.Schema) {
-	p.plan = p.plans[s]
+// A planKey is a schema, and the width that the traffic has shown its tags to have.
+type planKey struct {
+	*schema.Schema
+	tagBits int
+}
+
+func (p *Pricer) choosePlan(key planKey) {
+	p.plan = p.plans[key]
 	if p.plan != nil {
 		return
 	}
+	s := key.WithTagBits(key.tagBits)
 	p.plan, p.Err = newPlan(p.change, s)
 	if p.Err != nil {
 		return
 	}
-	p.plans[s], p.Planned = p.plan, true
+	p.plans[key], p.Planned = p.plan, true
 	for _, k := range p.plan.classes {
 		p.Altered = p.Altered || k.altered
 	}
@@ -192,6 +199,9 @@ func (p *Pricer) tallyNamed(src *span.Row, name string) *Row {
 	if src.Inferred {
 		row.Doubt |= Inferred
 	}
+	if src.Estimated {
+		row.Doubt |= Placed
+	}
 	return row
 }
 
@@ -200,8 +210,6 @@ func (p *Pricer) repack(f *flow) {
 	packet := p.packet
 	oldBits, oldPackets := f.difference()
 	if packet.Bits > 0 {
-		other := &p.conn.flows[1-packet.Dir]
-		other.ackDue, other.answered = true, true
 		f.count(packet, f.open(packet), p.view.RateLimit)
 	}
 	for i := range packet.Bunches {
@@ -226,7 +234,10 @@ func (p *Pricer) repack(f *flow) {
 	if p.view.Counted {
 		p.Packets[packet.Dir] += packets - oldPackets
 	}
-	if f.changed && (f.irregular || f.after.split || !f.after.sent) {
+	if packet.Bits > 0 {
+		p.conn.flows[1-packet.Dir].hear(f)
+	}
+	if f.changed && (f.irregular || f.after.split || f.emptied()) || packets != oldPackets {
 		p.doubtPackets(Repacked)
 	}
 }

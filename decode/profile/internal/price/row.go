@@ -11,6 +11,7 @@ import (
 // A rowPlan is what the change does to one of the decoder's rows.
 type rowPlan struct {
 	src   *span.Row
+	plan  *plan
 	class *classPlan // nil if nothing is known of it
 	prop  *propertyPlan
 	call  *callPlan
@@ -25,6 +26,7 @@ type rowPlan struct {
 }
 
 type classKey struct {
+	plan          *plan
 	class         *span.Class
 	parent        string
 	shortRotation bool
@@ -32,7 +34,7 @@ type classKey struct {
 
 // classOf returns nil for a class of which nothing is known, or after an error.
 func (p *Pricer) classOf(c *span.Class, shortRotation bool) *classPlan {
-	key := classKey{c, c.Parent, shortRotation}
+	key := classKey{p.plan, c, c.Parent, shortRotation}
 	k, planned := p.classes[key]
 	if planned {
 		return k
@@ -57,10 +59,10 @@ func (p *Pricer) classOf(c *span.Class, shortRotation bool) *classPlan {
 
 func (p *Pricer) rowOf(src *span.Row) *rowPlan {
 	r := p.rows[src]
-	if r != nil {
+	if r != nil && r.plan == p.plan {
 		return r
 	}
-	r = &rowPlan{src: src}
+	r = &rowPlan{src: src, plan: p.plan}
 	p.rows[src] = r
 	if src.Kind == span.Unattributed {
 		return r
@@ -88,13 +90,15 @@ func (p *Pricer) rowOf(src *span.Row) *rowPlan {
 }
 
 func (r *rowPlan) findHandle() {
-	named := func(h schema.Handle) bool { return h.Name == r.src.Name }
-	i := slices.IndexFunc(r.class.was.Handles, named)
+	find := func(c *schema.Class, property *schema.Member) int {
+		return slices.IndexFunc(c.Handles, func(h schema.Handle) bool { return h.Name == r.src.Name && h.Path[0].Member == property })
+	}
+	i := find(r.class.was, r.prop.was)
 	if i < 0 {
 		r.prop, r.reshaped = nil, false
 		return
 	}
-	r.path, r.handle = r.class.was.Handles[i].Path, 1+slices.IndexFunc(r.class.now.Handles, named)
+	r.path, r.handle = r.class.was.Handles[i].Path, 1+find(r.class.now, r.prop.now)
 }
 
 // isField reports whether a send lies after the block's properties, with a length of its own.

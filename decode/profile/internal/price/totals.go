@@ -12,6 +12,7 @@ type Doubt uint16
 // The reasons.
 const (
 	Inferred   Doubt = 1 << iota // the row's class is a guess
+	Placed                       // it lay after a value of unknown size
 	Ownership                    // who owns an actor is worked out from the traffic
 	Frequency                    // updates were joined
 	MadeFast                     // a plain array's elements have no ids

@@ -20,6 +20,8 @@ type Conn struct {
 	Facts
 	// Resumed is set if it began before the Sum did.
 	Resumed bool
+	// SampleAt is for the Sum's user: the time from which it next wants a closer look.
+	SampleAt time.Duration
 
 	// It counts as connected from start to end: its packets, or as much as is counted of its life.
 	start, end time.Duration
