@@ -102,6 +102,7 @@ var findingIDs = []string{
 	"oversize", "split-update", "reliable-pressure", "reliable-overflow", "reliable-spam", "reliable-stall",
 	"multicast-cap", "saturation", "array-shift", "unchanged", "wide-value", "constant-member", "not-owner",
 	"unmapped-reference", "rpc-before-state", "unreadable", "schema-mismatch", "incomplete-capture", "resynchronising",
+	"silent-client", "repeated-rpc", "repeated-export",
 }
 
 // Load reads a budget file. An error names the file, the line and the cause.

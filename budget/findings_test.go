@@ -102,7 +102,8 @@ func TestFindingsOfRealRecordings(t *testing.T) {
 		if src.Close(); err != nil {
 			t.Fatal(err)
 		}
-		found := budget.Findings(p)
+		// Lyra's client acks so seldom that names are repeated, which is advice and no fault.
+		found := slices.DeleteFunc(budget.Findings(p), func(f profile.Finding) bool { return f.ID == "repeated-export" && f.Severity == profile.Info })
 		if c.want == "" && len(found) == 0 {
 			continue
 		}

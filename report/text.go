@@ -65,6 +65,7 @@ func (t *terminal) overview() {
 		t.findings(findings)
 	}
 	ratesText(t.Screen, t.p)
+	endingsText(t.Screen, t.p)
 	for i, d := range view.Directions(t.p) {
 		t.byRow(d)
 		if i == 0 {

@@ -18,26 +18,36 @@ func (a *app) dumpCommand() *cobra.Command {
 	var in inputFlags
 	var filter dump.Filter
 	var unacked bool
+	var channel uint32
 	var jsonPath string
 	cmd := &cobra.Command{
 		Use:   "dump FILE...",
-		Short: "Show packets, or one field's history, with their values",
+		Short: "Show packets, an actor's life or a field's history, with their values",
 		Long: `Show packets down to each member, with sizes and values.
+
+With --actor or --channel, show only those bunches: an actor's life from its
+spawn, through its properties and RPCs, to its close.
 
 With --class or --field, show only those fields: a history, with a fast array's
 keys and item ids. Both ignore case, and take * as a wildcard.
 
+A packet that the receiver did not get is marked as lost.
+
 This is the only command that shows values, which may include players' names.`,
 		Example: `  repprof dump repprof-demo/capture.pcapng --packet 200
   repprof dump repprof-demo/capture.pcapng --connection c1 --field Inventory
+  repprof dump repprof-demo/capture.pcapng --connection c1 --actor PlayerState
   repprof dump repprof-demo/capture.pcapng --unacked`,
 		Args: needFiles,
 		RunE: func(cmd *cobra.Command, files []string) error {
+			if cmd.Flags().Changed("channel") {
+				filter.Channel = &channel
+			}
 			switch {
 			case cmd.Flags().Changed("packet") && filter.Packet < 1:
 				return errors.New("--packet is Wireshark's frame number, which counts from 1")
 			case unacked && filter != dump.Filter{}:
-				return errors.New("--unacked shows a whole buffer, so it cannot go with --packet, --class or --field")
+				return errors.New("--unacked shows a whole buffer, so it cannot go with --packet, --actor, --channel, --class or --field")
 			}
 			if err := keepInputs(slices.Concat(files, in.schemas), jsonPath); err != nil {
 				return err
@@ -55,6 +65,8 @@ This is the only command that shows values, which may include players' names.`,
 	}
 	in.add(cmd)
 	cmd.Flags().Int64Var(&filter.Packet, "packet", 0, "only the packet with this frame `number`, as in Wireshark")
+	cmd.Flags().StringVar(&filter.Actor, "actor", "", "only the bunches of actors of this `class`, or of the actor with this name or GUID")
+	cmd.Flags().Uint32Var(&channel, "channel", 0, "only the bunches of the channel with this `number`")
 	cmd.Flags().StringVar(&filter.Class, "class", "", "only the fields of this `class`")
 	cmd.Flags().StringVar(&filter.Field, "field", "", "only the property, fast array or RPC of this `name`")
 	cmd.Flags().BoolVar(&unacked, "unacked", false, "show what was in the reliable buffer at its peak")

@@ -107,15 +107,18 @@ func gameTitle(g inventory.Game) string {
 	return g.Scenario
 }
 
-// writeOutcome prints what went wrong in a game that no capture shows. A scenario's
-// own counts are there to tell its mistake from its fix.
+// symptoms are those of an outcome's counts that tell a mistake from its fix.
+var symptoms = []string{"empty slots, drawn before their item had arrived", "slots drawn", "stash items saved"}
+
+// writeOutcome prints what went wrong in a game that no capture shows.
 func writeOutcome(w io.Writer, g inventory.Game, o *inventory.Outcome) {
 	for _, reason := range slices.Sorted(maps.Keys(o.Disconnects)) {
 		fmt.Fprintf(w, "%s disconnected: %s\n", units.Plural(o.Disconnects[reason], "client"), safetext.Line(reason))
 	}
-	if hasCure(g) {
-		for _, what := range slices.Sorted(maps.Keys(o.Counts)) {
-			fmt.Fprintf(w, "%s: %s\n", what, units.Count(o.Counts[what]))
+	for _, what := range symptoms {
+		n, counted := o.Counts[what]
+		if counted && hasCure(g) {
+			fmt.Fprintf(w, "%s: %s\n", what, units.Count(n))
 		}
 	}
 	if len(o.ServerRefusals)+len(o.BotRefusals) == 0 {

@@ -6,6 +6,13 @@ const (
 	ClosedByClient = "closed by the client"
 	ClosedOverflow = "reliable buffer overflow"
 	ClosedFailure  = "failure"
+
+	// These have no close in the capture. A side has stopped if it sends nothing for 2 s.
+	ClosedClientSilent = "the client stopped sending"
+	ClosedServerSilent = "the server stopped sending"
+	ClosedUnseen       = "both sides stopped sending"
+	ClosedRejoined     = "the client connected again"
+	ClosedInHandshake  = "nothing followed the handshake"
 )
 
 // A Connection is one client, from its handshake to its last packet.
@@ -27,7 +34,12 @@ type Connection struct {
 	// RateLimit is in bytes a second: the client's Netspeed, within Limits.ClientRate.
 	RateLimit   int     `json:"rate_limit"`
 	RoundTripMS float64 `json:"round_trip_ms,omitempty"` // the mean; 0 if unknown
-	// Close is one of the Closed constants, or empty if no close was seen.
+	// ExportAckMS is the mean time from a packet with GUID exports to its ack; 0 if unknown.
+	ExportAckMS float64 `json:"export_ack_ms,omitempty"`
+	// SilentSeconds is the longest that one side sent nothing while the other went on,
+	// or 0 if that is under half a second.
+	SilentSeconds float64 `json:"silent_seconds,omitempty"`
+	// Close is one of the Closed constants, or empty if it is still open at the end.
 	Close     string `json:"close,omitempty"`
 	CloseText string `json:"close_text,omitempty"` // the peer's words, if Source.Identified
 

@@ -16,6 +16,32 @@ type Evidence struct {
 	Audiences   []Audience   `json:"audiences,omitempty"`
 	Unmapped    []Unmapped   `json:"unmapped,omitempty"`
 	Resyncs     []Resync     `json:"resyncs,omitempty"`
+	Silences    []Silence    `json:"silences,omitempty"`
+	EqualCalls  []EqualCalls `json:"equal_calls,omitempty"`
+}
+
+// A Silence is the worst time in which one Direction sent nothing while the other went
+// on. Its Place is the last packet before that.
+type Silence struct {
+	Place
+	Direction     Direction `json:"direction"`
+	LengthSeconds float64   `json:"length_seconds"`
+	// Final is set if that side was not heard again, and Closed if the other then closed.
+	Final  bool `json:"final,omitempty"`
+	Closed bool `json:"closed,omitempty"`
+	// Packets and Bits are what the other side sent meanwhile, and Depth is its deepest reliable buffer.
+	Packets     int64 `json:"packets"`
+	Bits        int64 `json:"bits"`
+	Depth       int   `json:"depth"`
+	Connections int   `json:"connections"` // that had any such silence
+}
+
+// EqualCalls counts an RPC's calls that had the object and the arguments of an earlier one in their packet.
+type EqualCalls struct {
+	Witness
+	Calls int64 `json:"calls"`
+	Bits  int64 `json:"bits"`
+	Most  int   `json:"most"` // equal calls in one packet, the first included
 }
 
 // A Resync is the packets that one direction sent while resynchronising, from net
@@ -118,8 +144,13 @@ type Repeat struct {
 	Witness
 	Items     int64 `json:"items"`
 	Unchanged int64 `json:"unchanged"`
-	// Bits is what the row would lose if such items were never marked dirty.
+	// Bits is what the row would lose if all that told nothing were not sent.
 	Bits int64 `json:"bits"`
+	// Readded counts the Unchanged that were added in the update that deleted an equal item.
+	Readded int64 `json:"readded,omitempty"`
+	// Of the Updates, EmptyUpdates had no change and no delete.
+	Updates      int64 `json:"updates,omitempty"`
+	EmptyUpdates int64 `json:"empty_updates,omitempty"`
 }
 
 // Values describes the values that a row carried, but holds none of them.

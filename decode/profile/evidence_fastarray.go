@@ -24,6 +24,8 @@ type fastArrays struct {
 	arrays  clientArrays[clientItems]
 	rows    sum.ByField[fastArray]
 	members sum.ByField[constancy]
+	// deleted counts, by their digests, the items that the update in hand has deleted.
+	deleted map[uint64]int
 }
 
 // clientItems is one fast array, as a client has it.
@@ -48,15 +50,16 @@ type fastSums struct {
 	// These leave out an array's first update. Of laterBits, judgedBits were not
 	// resends, and of those wastedBits told nothing.
 	laterBits, judgedBits, wastedBits int64
-	judgedItems, unchanged            int64
+	judgedItems, unchanged, readded   int64
+	judgedUpdates, emptyUpdates       int64
 }
 
 // fastUpdate is what one update of a fast array held.
 type fastUpdate struct {
-	header                  wire.FastArrayHeader
-	items, unchanged        int64
-	itemBits, unchangedBits int64
-	deleteBits, headerBits  int64
+	header                    wire.FastArrayHeader
+	items, unchanged, readded int64
+	itemBits, unchangedBits   int64
+	deleteBits, headerBits    int64
 }
 
 func (*fastArrays) Wants(row *span.Row, _ bool) bool { return row.Kind == span.FastArray }
@@ -79,16 +82,27 @@ func (e *fastArrays) ObserveSend(b *builder, send *sum.Send, spans []span.Span) 
 			update.header = b.fastHeader(s)
 		case s.Kind == span.Delete:
 			update.deleteBits += int64(s.Bits)
+			if update.header.Changes > 0 && a.Has(s.Value) {
+				sum.Put(&e.deleted, a.Digest(s.Value), e.deleted[a.Digest(s.Value)]+1)
+			}
 			a.Delete(s.Value)
 		case s.Kind != span.Item:
 		case s.Bits == emptyItemBits && !hasMembers(spans[i:]) && a.Has(s.Value):
 			count := 1 + knownEmptyItems(a, spans[i+1:])
 			update.addItems(int64(count), emptyItemBits, true)
 			i += count - 1
+		case e.deleted != nil && hasMembers(spans[i:]) && !a.Has(s.Value):
+			e.item(b, a, sums, spans[i:])
+			restored := e.restores(a, s.Value)
+			update.addItems(1, int64(s.Bits), restored)
+			if restored {
+				update.readded, update.unchangedBits = update.readded+1, update.unchangedBits+fastDeleteBits
+			}
 		default:
 			update.addItems(1, int64(s.Bits), e.item(b, a, sums, spans[i:]))
 		}
 	}
+	e.deleted = nil
 	sums.count(b, &update, a)
 	if a.updated && !send.Bunch.Flags.Has(span.Open) {
 		sums.laterBits += int64(spans[0].Bits)
@@ -98,6 +112,15 @@ func (e *fastArrays) ObserveSend(b *builder, send *sum.Send, spans []span.Span) 
 		}
 	}
 	a.key, a.updated = update.header.ArrayKey, true
+}
+
+// restores reports whether a new item equals one that its update deleted, which it then stands for.
+func (e *fastArrays) restores(a *clientItems, id int32) bool {
+	if !a.Has(id) || e.deleted[a.Digest(id)] == 0 {
+		return false
+	}
+	e.deleted[a.Digest(id)]--
+	return true
 }
 
 func (b *builder) fastHeader(s *span.Span) (h wire.FastArrayHeader) {
@@ -188,7 +211,15 @@ func (sums *fastArray) judge(b *builder, update *fastUpdate, bits int64) {
 	sums.judgedItems += update.items
 	sums.unchanged += update.unchanged
 	sums.judgedBits += bits
-	if update.unchanged == update.items && update.items > 0 && update.header.Deletes == 0 {
+	sums.readded += update.readded
+	sums.judgedUpdates++
+	// An update whose items could not be read has changes, and no items.
+	empty := update.header.Changes == 0 && update.header.Deletes == 0 && update.headerBits >= wire.FastArrayHeaderBits
+	if empty {
+		sums.emptyUpdates++
+		sums.mostUnchanged.raise(b, 1)
+	}
+	if empty || update.unchanged == update.items && update.items > 0 && int64(update.header.Deletes) == update.readded {
 		sums.wastedBits += bits
 	} else {
 		sums.wastedBits += update.unchangedBits
@@ -209,7 +240,8 @@ func (e *fastArrays) Merge(other *fastArrays, _ *builder) {
 			a.headerBits + b.headerBits, a.deleteBits + b.deleteBits, a.itemBits + b.itemBits, a.wholeBits + b.wholeBits,
 			a.items + b.items, a.changedItems + b.changedItems,
 			a.laterBits + b.laterBits, a.judgedBits + b.judgedBits, a.wastedBits + b.wastedBits,
-			a.judgedItems + b.judgedItems, a.unchanged + b.unchanged,
+			a.judgedItems + b.judgedItems, a.unchanged + b.unchanged, a.readded + b.readded,
+			a.judgedUpdates + b.judgedUpdates, a.emptyUpdates + b.emptyUpdates,
 		}
 		a.maxItems = max(a.maxItems, b.maxItems)
 		a.maxChanges.Merge(b.maxChanges)
@@ -240,10 +272,12 @@ func (e *fastArrays) Write(s *summary) {
 			MaxItems: a.maxItems, MaxChanges: s.figure(a.maxChanges), MaxDeletes: s.figure(a.maxDeletes),
 		}
 		s.offer(rankRows+cost, row.Own.Key.Subject(), a.most.proof)
-		if a.unchanged > 0 && s.isLarge(row) {
+		if a.unchanged+a.emptyUpdates > 0 && s.isLarge(row) {
 			// Resends are taken to be as wasteful as the updates that they repeat.
 			bits := int64(float64(a.laterBits) * ratio(float64(a.wastedBits), float64(a.judgedBits)))
-			s.p.Evidence.Repeats = append(s.p.Evidence.Repeats, Repeat{s.witness(cost, a.mostUnchanged.proof), a.judgedItems, a.unchanged, bits})
+			s.p.Evidence.Repeats = append(s.p.Evidence.Repeats, Repeat{
+				s.witness(cost, a.mostUnchanged.proof), a.judgedItems, a.unchanged, bits, a.readded, a.judgedUpdates, a.emptyUpdates,
+			})
 		}
 	}
 }

@@ -64,8 +64,8 @@ func (e *marks) Write(s *summary) {
 		}
 	}
 	for _, a := range s.Accounts {
-		if s.closeOf(a) != "" {
-			t.Marks = append(t.Marks, Mark{MarkLeave, s.place(a.ClosedAt), a.Close})
+		if end := s.endings[a]; end.how != "" {
+			t.Marks = append(t.Marks, Mark{MarkLeave, s.place(end.at), end.how})
 		}
 	}
 	slices.SortStableFunc(t.Marks, func(x, y Mark) int { return cmp.Compare(x.Seconds, y.Seconds) })

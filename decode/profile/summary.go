@@ -23,6 +23,7 @@ type summary struct {
 	costs      map[sum.Key]int // index in p.Costs
 	categories [2]categorySums // by direction
 	setup      sum.Setup       // the busiest
+	endings    map[*sum.Account]ending
 	offers     []offer
 }
 
@@ -45,7 +46,9 @@ func (all *builders) profile(source Source) *Profile {
 		}
 	}
 	s.writeSetup()
+	s.findEndings()
 	s.writeConnections()
+	s.writeSilences()
 	s.writeSource()
 	s.writeCosts()
 	s.writeTotals()

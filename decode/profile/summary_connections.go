@@ -47,21 +47,14 @@ func (s *summary) connections() iter.Seq2[int, *Connection] {
 	}
 }
 
-// closeOf leaves out a close that came before the part that is profiled.
-func (s *summary) closeOf(a *sum.Account) string {
-	if a.ClosedAt.At < s.opts.From {
-		return ""
-	}
-	return a.Close
-}
-
 func (s *summary) writeConnections() {
 	p := s.p
 	var connected, steady time.Duration
 	for _, a := range s.accounts() {
 		c := Connection{
 			StartSeconds: a.Start.Seconds(), EndSeconds: a.End.Seconds(), Seconds: a.Time.Seconds(), SteadySeconds: a.Steady.Seconds(),
-			Unreadable: a.Unreadable, RoundTripMS: float64(a.RoundTrip.Microseconds()) / 1000, Close: s.closeOf(a),
+			Unreadable: a.Unreadable, RoundTripMS: float64(a.RoundTrip.Microseconds()) / 1000, Close: s.endings[a].how,
+			ExportAckMS: float64(a.ExportAck.Microseconds()) / 1000, SilentSeconds: a.Silent.Seconds(),
 			Down: s.flow(&a.Flows[span.Down]), Up: s.flow(&a.Flows[span.Up]),
 		}
 		if a.Src != nil {

@@ -94,7 +94,7 @@ type Packet struct {
 	Bits          int
 	TransportBits int
 	Handshake     bool
-	Seq           int  // the packet sequence, as on the wire
+	Seq, Ack      int  // its sequence, and the newest of the other direction that it settles, as on the wire
 	Stale         bool // older than one already seen: the receiver drops it
 	Cut           bool // the snap length cut it short
 	Broken        bool // it did not parse, and is unattributed whole
@@ -190,6 +190,11 @@ const (
 	// Iris marks a bunch of the DataStream channel, which has NoActor and no blocks. Each
 	// actor's batch in it follows as a bunch that is Iris and Delivered, but not OnWire.
 	Iris
+	// With Close, at most one of these gives the reason. With none, the actor was destroyed.
+	Dormant
+	LevelUnloaded
+	Irrelevant
+	TornOff
 )
 
 // Has reports whether all of want are set.
@@ -212,6 +217,7 @@ type Block struct {
 type ExportedName struct {
 	// Path has the name's outers, joined by "."; a dynamic outer is written as its class.
 	Path string
+	GUID uint64
 	// Actor is the class of the channel's actor; nil on any other channel.
 	Actor   *Class
 	Channel uint32
@@ -230,7 +236,7 @@ type EventKind uint8
 // The events, with the fields that each one uses.
 const (
 	Message   EventKind = iota // a control message: ID; Text is its first string, Value its first number
-	Mapped                     // the receiver now knows the GUID in Value, by an export or a spawn; Text is its name
+	Mapped                     // the receiver now knows the GUID in Value, by an export or a spawn; Text is its name, and Bits the size of an export
 	Stall                      // bunch Value on Channel, of direction Dir, held up later ones for Wait
 	Mismatch                   // Object's block contradicts the schema at the handle or field in Value; Text says how
 	Closed                     // this packet closes the control channel
@@ -239,6 +245,7 @@ const (
 	Resyncing                  // the sender of this packet is resynchronising, and discards what it receives
 	Token                      // a custom export: the token in Value stands for Text
 	Duplicate                  // this frame is a copy of an earlier one, of Value bits. It holds nothing else
+	Lost                       // this packet NAKs the one of direction Dir whose Seq is Value
 )
 
 // An Event is something that a packet says besides its spans. Text comes from
@@ -248,6 +255,7 @@ type Event struct {
 	ID      wire.MessageID
 	Dir     Direction
 	Channel uint32
+	Bits    int32
 	Value   int64
 	Wait    time.Duration
 	Text    string

@@ -36,9 +36,9 @@ func Of(p *profile.Profile) []profile.Finding {
 	j := &judge{Profile: p, index: map[[2]string]int{}}
 	for _, check := range []func(){
 		j.unreadable, j.overruledRelease, j.overruledTagWidth, j.schemaMismatch, j.incompleteCapture,
-		j.reliableOverflow, j.reliablePressure, j.oversize, j.saturation, j.reliableSpam, j.reliableStall, j.resynchronising,
+		j.reliableOverflow, j.reliablePressure, j.oversize, j.saturation, j.reliableSpam, j.reliableStall, j.resynchronising, j.silentClient,
 		j.arrayShift, j.unchanged, j.unmappedReference, j.notOwner, j.wideValue, j.constantMember,
-		j.splitUpdate, j.multicastCap, j.rpcBeforeState,
+		j.splitUpdate, j.multicastCap, j.rpcBeforeState, j.repeatedRPC, j.repeatedExport,
 	} {
 		check()
 	}

@@ -61,7 +61,8 @@ func (j *judge) reliableOverflow() {
 		if o.Connections > 1 {
 			lead = fmt.Sprintf("A full reliable buffer disconnected %s, %s at %s.", units.Plural(o.Connections, "client"), o.Close.Connection, clock(o.Close))
 		}
-		if f.Place, f.Message = o.Close, lead+" "+f.Message; !o.Stated {
+		f.Place, f.Message = o.Close, lead+" "+f.Message+j.silenceBefore(o)
+		if !o.Stated {
 			f.Message += " The cause is inferred: the close came within a second of that." + j.assumed("reliable_buffer")
 		}
 		j.raise(f)

@@ -10,14 +10,15 @@ import (
 )
 
 const (
-	leastShifts      = 3
-	leastMoved       = 8
-	leastJudgedItems = 100
-	unchangedPercent = 50
-	leastValues      = 200
-	leastAudience    = 3
-	othersPercent    = 60
-	handleBits       = 8
+	leastShifts        = 3
+	leastMoved         = 8
+	leastJudgedItems   = 100
+	leastJudgedUpdates = 20
+	unchangedPercent   = 50
+	leastValues        = 200
+	leastAudience      = 3
+	othersPercent      = 60
+	handleBits         = 8
 )
 
 func (j *judge) arrayShift() {
@@ -36,13 +37,28 @@ func (j *judge) arrayShift() {
 
 func (j *judge) unchanged() {
 	for _, r := range j.Evidence.Repeats {
-		if r.Items < leastJudgedItems || 100*r.Unchanged < unchangedPercent*r.Items || !j.worthIt(r.Cost, r.Bits) {
+		items, updates := share(r.Unchanged, r.Items), share(r.EmptyUpdates, r.Updates)
+		byItems := r.Items >= leastJudgedItems && 100*r.Unchanged >= unchangedPercent*r.Items
+		byUpdates := r.Updates >= leastJudgedUpdates && 100*r.EmptyUpdates >= unchangedPercent*r.Updates
+		if !byItems && !byUpdates || !j.worthIt(r.Cost, r.Bits) {
 			continue
 		}
-		f, _ := j.about("unchanged", profile.Warning, r.Witness)
-		f.Value, f.Limit, f.Unit, f.SavingBits = 100*share(r.Unchanged, r.Items), unchangedPercent, "%", r.Bits
-		f.Message = fmt.Sprintf("%s of %s sent were empty, or equal to what the client had.", units.Percent(share(r.Unchanged, r.Items)), units.Plural(r.Items, "item"))
-		f.Advice = "Call MarkItemDirty only when an item's values have changed, and not each tick."
+		f, c := j.about("unchanged", profile.Warning, r.Witness)
+		f.Value, f.Limit, f.Unit, f.SavingBits = 100*items, unchangedPercent, "%", r.Bits
+		switch {
+		case !byItems:
+			f.Value = 100 * updates
+			f.Message = fmt.Sprintf("%s of %s had no change and no delete, and sent only the array's header. That is %s of the traffic in their direction.",
+				units.Count(r.EmptyUpdates), units.Plural(c.Count, "update"), units.Percent(share(r.Bits, j.Traffic(c.Direction).Bits)))
+			f.Advice = "Call MarkArrayDirty only after removing an item, and not each tick."
+		case 2*r.Readded > r.Unchanged:
+			f.Message = fmt.Sprintf("%s of %s sent were deleted and added again in one update, with equal values.",
+				units.Percent(share(r.Readded, r.Items)), units.Plural(r.Items, "item"))
+			f.Advice = "Keep the items, and do not empty and refill the array or assign a copy to it: each new item gets a new ReplicationID. Call MarkItemDirty on those that change."
+		default:
+			f.Message = fmt.Sprintf("%s of %s sent were empty, or equal to what the client had.", units.Percent(items), units.Plural(r.Items, "item"))
+			f.Advice = "Call MarkItemDirty only when an item's values have changed, and not each tick."
+		}
 		j.raise(f)
 	}
 }

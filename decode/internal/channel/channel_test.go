@@ -84,10 +84,10 @@ func TestExportsGoToTheActorThatTheyLead(t *testing.T) {
 	chest := r.State(index).Actor.Class
 	// Each has 8 bits of GUID, 8 of flags, 32 of length and its text with a NUL, and 8 more if it has no outer.
 	want := []span.ExportedName{
-		{Path: "/Script/Game", Bits: 56 + 8*13},
-		{Path: "/Script/Game.Default__Chest", Bits: 48 + 8*15},
-		{Path: "Chest.Lid", Bits: 48 + 8*4},
-		{Path: "/Script/Game", Bits: 56 + 8*13, Repeat: true},
+		{Path: "/Script/Game", GUID: 3, Bits: 56 + 8*13},
+		{Path: "/Script/Game.Default__Chest", GUID: 5, Bits: 48 + 8*15},
+		{Path: "Chest.Lid", GUID: 10, Bits: 48 + 8*4},
+		{Path: "/Script/Game", GUID: 3, Bits: 56 + 8*13, Repeat: true},
 	}
 	for i := range want {
 		want[i].Actor, want[i].Channel = chest, index

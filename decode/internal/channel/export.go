@@ -19,16 +19,11 @@ const (
 // exports follows the names that one connection is sent.
 type exports struct {
 	reader wire.ExportReader
-	read   []export // of the bunch in hand
+	read   []span.ExportedName // of the bunch in hand
 	// waiting holds, by channel, those whose bunch has not been delivered.
-	waiting map[uint32][]export
+	waiting map[uint32][]span.ExportedName
 	count   int
 	sent    map[uint64]uint64 // a bit for each GUID
-}
-
-type export struct {
-	span.ExportedName
-	guid uint64
 }
 
 // ReadExports reads the GUID exports that lead a bunch, and takes them off it. The
@@ -56,7 +51,7 @@ func (t *Table) ReadExports(b *Piece) {
 		t.FlushExports()
 	}
 	if x.waiting == nil {
-		x.waiting = map[uint32][]export{}
+		x.waiting = map[uint32][]span.ExportedName{}
 	}
 	x.waiting[b.Channel] = append(x.waiting[b.Channel], x.read...)
 	x.count += len(x.read)
@@ -68,13 +63,13 @@ func (t *Table) exported(guid, outer uint64, name []byte) {
 		return
 	}
 	t.GUIDs.SetName(guid, outer, name)
-	t.mapped(guid, t.GUIDs.Name(guid))
+	p.Events = append(p.Events, span.Event{Kind: span.Mapped, Value: int64(guid), Text: t.GUIDs.Name(guid), Bits: int32(x.reader.Bits)})
 	if x.sent == nil || len(x.sent) > maxSentWords {
 		x.sent = map[uint64]uint64{}
 	}
 	word, bit := x.sent[guid/64], uint64(1)<<(guid%64)
 	x.sent[guid/64] = word | bit
-	x.read = append(x.read, export{span.ExportedName{Bits: int32(x.reader.Bits), Repeat: word&bit != 0, Time: p.Time, Frame: p.Frame}, guid})
+	x.read = append(x.read, span.ExportedName{GUID: guid, Bits: int32(x.reader.Bits), Repeat: word&bit != 0, Time: p.Time, Frame: p.Frame})
 }
 
 func (t *Table) mapped(guid uint64, name string) {
@@ -94,8 +89,8 @@ func (t *Table) reportExports(index uint32, actor *span.Class) {
 		return
 	}
 	for _, e := range x.waiting[index] {
-		e.Path, e.Actor, e.Channel = t.shared.Catalog.Path(t.GUIDs, e.guid), actor, index
-		t.Packet.Exports = append(t.Packet.Exports, e.ExportedName)
+		e.Path, e.Actor, e.Channel = t.shared.Catalog.Path(t.GUIDs, e.GUID), actor, index
+		t.Packet.Exports = append(t.Packet.Exports, e)
 	}
 	x.count -= len(x.waiting[index])
 	delete(x.waiting, index)

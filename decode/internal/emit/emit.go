@@ -63,6 +63,10 @@ func Data(p *span.Packet, data []byte) int32 {
 	return int32(8 * at)
 }
 
+var closeReasons = [16]span.BunchFlags{
+	wire.ClosedDormancy: span.Dormant, wire.ClosedLevelUnloaded: span.LevelUnloaded, wire.ClosedRelevancy: span.Irrelevant, wire.ClosedTearOff: span.TornOff,
+}
+
 // Flags returns the flags that a header gives.
 func Flags(h *wire.BunchHeader) (f span.BunchFlags) {
 	if h.Reliable {
@@ -72,7 +76,7 @@ func Flags(h *wire.BunchHeader) (f span.BunchFlags) {
 		f |= span.Open
 	}
 	if h.Close {
-		f |= span.Close
+		f |= span.Close | closeReasons[h.CloseReason%16]
 	}
 	if h.Partial {
 		f |= span.Partial

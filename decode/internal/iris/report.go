@@ -236,7 +236,7 @@ func (c *Conn) export(it *item) {
 		return
 	}
 	e := span.ExportedName{
-		Path: c.shared.Catalog.Path(c.guids, it.id), Channel: Channel, Bits: it.bits, Repeat: c.sides[p.Dir].markExported(it.id), Time: p.Time, Frame: p.Frame,
+		Path: c.shared.Catalog.Path(c.guids, it.id), GUID: it.id, Channel: Channel, Bits: it.bits, Repeat: c.sides[p.Dir].markExported(it.id), Time: p.Time, Frame: p.Frame,
 	}
 	if u.root != nil {
 		e.Actor = u.root.Class

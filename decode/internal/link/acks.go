@@ -111,7 +111,7 @@ func (c *Conn) plausible(dir span.Direction, h *wire.PacketHeader) bool {
 func (c *Conn) sequence(h *wire.PacketHeader, plausible bool) int64 {
 	p := c.p
 	s, peer := &c.sides[p.Dir], &c.sides[1-p.Dir]
-	p.Seq, s.present = h.Seq, true
+	p.Seq, p.Ack, s.present = h.Seq, h.Ack, true
 	if h.Resyncing && plausible {
 		c.event(span.Event{Kind: span.Resyncing, Dir: p.Dir})
 	}
@@ -198,6 +198,7 @@ func (c *Conn) settle(s *side, h *wire.PacketHeader, ack int64, skipped bool) {
 		switch {
 		case !delivered && !unknown:
 			p.Lost++
+			c.event(span.Event{Kind: span.Lost, Dir: 1 - p.Dir, Value: seq & wire.SeqMask})
 			if !captured {
 				s.vanished = seq
 			}

@@ -99,7 +99,7 @@ var model = newTable(
 	// Connections are summed only past their bound, into the one named Other.
 	of[profile.Connection](
 		same("ID"), add("Merged", "Seconds", "SteadySeconds"), least("StartSeconds"), most("EndSeconds", "RateLimit"), each("Down", "Up"),
-		leftOut("Run", "Address", "Late", "Unreadable", "RoundTripMS", "Close", "CloseText"),
+		leftOut("Run", "Address", "Late", "Unreadable", "RoundTripMS", "ExportAckMS", "SilentSeconds", "Close", "CloseText"),
 	),
 	of[profile.Flow](
 		each("Usage"), add("Packets", "TransportBits", "LostPackets", "MissedPackets", "ResentBunches", "Series"),
@@ -108,7 +108,7 @@ var model = newTable(
 	of[profile.Buffer](key("Subject"), ranked("Depth").upTo(maxCulprits), whole("Depth")),
 
 	of[profile.Evidence](each("Overflows", "Stalls", "Saturations", "Splits", "Streaks", "Multicasts", "Races", "Shifts",
-		"Repeats", "Values", "Audiences", "Unmapped", "Resyncs")),
+		"Repeats", "Values", "Audiences", "Unmapped", "Resyncs", "Silences", "EqualCalls")),
 	of[profile.Overflow](key("Buffer.Subject"), highest("Stated", "Close", "Buffer"), add("Connections")),
 	of[profile.Stall](key("Subject", "Direction"), whole("WaitSeconds")),
 	of[profile.Saturation](key("Cost", "Burst"), custom(worseSaturation, "Place", "RateLimit", "Rate", "DebtBits", "Share")),
@@ -117,7 +117,7 @@ var model = newTable(
 	of[profile.Multicast](key("Cost"), add("Updates", "Pairs", "Connections"), highest("MostCalls", "Place")),
 	of[profile.Race](key("Cost", "State"), add("Calls", "Followed"), first("Place")),
 	of[profile.Shift](key("Cost"), add("Updates", "FastBits"), highest("Moved", "Place")),
-	of[profile.Repeat](key("Cost"), add("Items", "Unchanged", "Bits"), first("Place")),
+	of[profile.Repeat](key("Cost"), add("Items", "Unchanged", "Bits", "Readded", "Updates", "EmptyUpdates"), first("Place")),
 	of[profile.Values](key("Cost"), add("Items", "NewItems", "ChangedItems"), ifBoth(most("Packable")), first("Place"), each("Fields")),
 	of[profile.Field](
 		key("Name"), same("Type", "Source"), add("Count", "Bits"), most("Direct"),
@@ -125,6 +125,8 @@ var model = newTable(
 	),
 	of[profile.Audience](key("Cost"), add("OwnerBits", "OtherBits", "Connections"), first("Place")),
 	of[profile.Unmapped](key("Cost"), whole("References")),
+	of[profile.Silence](key("Direction"), add("Connections"), custom(worseSilence, "Place", "LengthSeconds", "Final", "Closed", "Packets", "Bits", "Depth")),
+	of[profile.EqualCalls](key("Cost"), add("Calls", "Bits"), highest("Most", "Place")),
 	of[profile.Resync](key("Direction"), add("Packets", "Connections"), first("Place")),
 )
 
@@ -202,6 +204,16 @@ func worseSaturation(a, b *profile.Saturation) {
 	}
 	if cmp.Or(cmp.Compare(load(a), load(b)), compareOf(b, a)) < 0 {
 		*a = *b
+	}
+}
+
+// worseSilence puts one that ended a connection before any other.
+func worseSilence(a, b *profile.Silence) {
+	x, y := *a, *b
+	x.Connections, y.Connections = 0, 0
+	if y.Final && !x.Final || y.Final == x.Final && cmp.Or(cmp.Compare(x.LengthSeconds, y.LengthSeconds), compareOf(&y, &x)) < 0 {
+		y.Connections = a.Connections
+		*a = y
 	}
 }
 

@@ -13,6 +13,9 @@ type packet struct {
 	Direction  string  `json:"direction"`
 	Bits       int     `json:"bits"`
 	Sequence   *int    `json:"sequence,omitempty"`
+	// Ack is the newest sequence of the other direction that it acks or NAKs.
+	Ack  *int `json:"ack,omitempty"`
+	Lost bool `json:"lost,omitempty"` // a later packet NAKs it
 	// Notes are what is unusual about it: "handshake", "stale".
 	Notes    []string         `json:"notes,omitempty"`
 	Overhead map[string]int32 `json:"overhead,omitempty"`
@@ -20,22 +23,48 @@ type packet struct {
 	Bunches  []bunch          `json:"bunches,omitempty"`
 	// Unattributed is what lies in no block.
 	Unattributed []*field `json:"unattributed,omitempty"`
+
+	fate *fate
 }
 
 type event struct {
 	Kind string `json:"kind"`
 	Text string `json:"text"`
+	Bits int32  `json:"bits,omitempty"` // of a GUID export
+
+	guid uint64
 }
 
 type bunch struct {
-	Channel    uint32   `json:"channel"`
-	Flags      []string `json:"flags,omitempty"`
-	Sequence   *int32   `json:"sequence,omitempty"`
-	HeaderBits int32    `json:"header_bits"`
-	Bits       int32    `json:"bits"`
-	Pieces     uint16   `json:"pieces,omitempty"`
-	Depth      uint16   `json:"reliable_depth,omitempty"`
-	Blocks     []block  `json:"blocks,omitempty"`
+	Channel     uint32   `json:"channel"`
+	Flags       []string `json:"flags,omitempty"`
+	Sequence    *int32   `json:"sequence,omitempty"`
+	HeaderBits  int32    `json:"header_bits"`
+	Bits        int32    `json:"bits"`
+	Pieces      uint16   `json:"pieces,omitempty"`
+	Depth       uint16   `json:"reliable_depth,omitempty"`
+	Actor       *actor   `json:"actor,omitempty"`
+	CloseReason string   `json:"close_reason,omitempty"`
+	Exports     []export `json:"exports,omitempty"`
+	Blocks      []block  `json:"blocks,omitempty"`
+}
+
+// An actor is the one whose channel a bunch is on. The bunch that opens it has its spawn.
+type actor struct {
+	Class     string      `json:"class"`
+	Name      string      `json:"name,omitempty"`
+	GUID      uint64      `json:"guid,omitempty"`
+	SpawnBits int32       `json:"spawn_bits,omitempty"`
+	Location  *[3]float64 `json:"location,omitempty"`
+}
+
+// An export is one name that a bunch brought with it.
+type export struct {
+	GUID   uint64 `json:"guid"`
+	Path   string `json:"path"`
+	Bits   int32  `json:"bits"`
+	Repeat bool   `json:"repeat,omitempty"`
+	Packet int64  `json:"packet,omitempty"` // that carried it, if that is an earlier one
 }
 
 type block struct {

@@ -21,7 +21,7 @@ func appendText(b []byte, p *packet, history bool) []byte {
 	title = strings.Join(strings.Fields(fmt.Sprintf("%s at %.3f s, %s %s %s", title, p.Seconds, p.Connection, p.Address, p.Direction)), " ")
 	notes := p.Notes
 	if p.Sequence != nil {
-		notes = append([]string{fmt.Sprintf("sequence %d", *p.Sequence)}, notes...)
+		notes = append([]string{fmt.Sprintf("sequence %d, ack %d", *p.Sequence, *p.Ack)}, notes...)
 	}
 	b = appendLine(b, 0, title, int32(p.Bits), strings.Join(notes, ", "))
 	for category := range span.Property {
@@ -29,20 +29,66 @@ func appendText(b []byte, p *packet, history bool) []byte {
 			b = appendLine(b, 1, "("+strings.ReplaceAll(category.String(), "_", " ")+")", bits, "")
 		}
 	}
-	for _, e := range p.Events {
-		b = fmt.Appendf(b, "  %s %s\n", e.Kind, safetext.Line(e.Text))
-	}
+	b = appendEvents(b, p)
 	for _, bunch := range p.Bunches {
 		depth := 1
 		if !history {
 			b = appendLine(b, depth, fmt.Sprintf("channel %d", bunch.Channel), bunch.Bits, bunch.details())
 			depth++
+			b = appendOpening(b, depth, &bunch)
 		}
 		for _, k := range bunch.Blocks {
 			b = appendBlock(b, depth, &k, history)
 		}
 	}
 	return append(appendFields(b, 1, p.Unattributed), '\n')
+}
+
+// appendEvents leaves out the exports that are listed under a bunch.
+func appendEvents(b []byte, p *packet) []byte {
+	listed := map[uint64]int{}
+	for _, bunch := range p.Bunches {
+		for _, e := range bunch.Exports {
+			if e.Packet == 0 {
+				listed[e.GUID]++
+			}
+		}
+	}
+	for _, e := range p.Events {
+		switch {
+		case e.Bits == 0:
+			b = fmt.Appendf(b, "  %s %s\n", e.Kind, safetext.Line(e.Text))
+		case listed[e.guid] > 0:
+			listed[e.guid]--
+		default:
+			_, name, _ := strings.Cut(e.Text, " ")
+			b = appendLine(b, 1, fmt.Sprintf("export #%d", e.guid), e.Bits, name)
+		}
+	}
+	return b
+}
+
+// appendOpening appends what a bunch has before its blocks.
+func appendOpening(b []byte, depth int, u *bunch) []byte {
+	for _, e := range u.Exports {
+		details := setWords([]word{{true, e.Path}, {e.Repeat, "sent before"}, {e.Packet != 0, fmt.Sprintf("in packet %d", e.Packet)}})
+		b = appendLine(b, depth, fmt.Sprintf("export #%d", e.GUID), e.Bits, strings.Join(details, ", "))
+	}
+	if a := u.Actor; a != nil && a.SpawnBits > 0 {
+		details := a.Name
+		if at := a.Location; at != nil {
+			details = fmt.Sprintf("at (%g, %g, %g)", at[0], at[1], at[2])
+		}
+		b = appendLine(b, depth, "spawn "+numbered(a.Class, a.GUID), a.SpawnBits, details)
+	}
+	return b
+}
+
+func numbered(class string, guid uint64) string {
+	if guid == 0 {
+		return class
+	}
+	return fmt.Sprintf("%s #%d", class, guid)
 }
 
 func (b *bunch) details() string {
@@ -56,14 +102,17 @@ func (b *bunch) details() string {
 	if b.Depth > 0 {
 		parts = append(parts, fmt.Sprintf("%d unacknowledged", b.Depth))
 	}
+	switch a := b.Actor; {
+	case b.CloseReason != "":
+		parts = append(parts, numbered(a.Class, a.GUID)+" is "+b.CloseReason)
+	case a != nil && len(b.Blocks) == 0 && a.SpawnBits == 0:
+		parts = append(parts, "of "+numbered(a.Class, a.GUID))
+	}
 	return strings.Join(parts, ", ")
 }
 
 func appendBlock(b []byte, depth int, k *block, history bool) []byte {
-	title := k.Class
-	if k.GUID != 0 {
-		title += fmt.Sprintf(" #%d", k.GUID)
-	}
+	title := numbered(k.Class, k.GUID)
 	details := strings.Join(setWords([]word{{k.Object != "" && k.Object != k.Class, k.Object}, {k.Deleted, "deleted"}}), ", ")
 	if history {
 		b = fmt.Appendf(b, "  %s\n", safetext.Line(strings.TrimSpace(title+"  "+details)))

@@ -136,7 +136,8 @@ func (m *Moment) addClients(p *profile.Profile, before *sample) (active int) {
 		}
 		active++
 		depth := max(m.noteDepth(c.ID, &c.Down, firstBucket), m.noteDepth(c.ID, &c.Up, firstBucket))
-		if c.Close != "" {
+		// One that is only silent may yet come back, and is the one to watch.
+		if c.Close != "" && c.Close != profile.ClosedClientSilent && c.Close != profile.ClosedServerSilent {
 			continue
 		}
 		name, seconds := c.ID, c.Seconds-was.seconds

@@ -59,6 +59,15 @@ func (a *Items) search(id int32) bool {
 	return found
 }
 
+// Digest stands for the values of an item that is remembered.
+func (a *Items) Digest(id int32) (h uint64) {
+	i, _ := a.find(id)
+	for _, digest := range a.digests[int(a.items[i].slot)*a.Members:][:a.Members] {
+		h = mix(h+1, uint64(digest))
+	}
+	return h
+}
+
 // Send notes that an item was sent, and returns its members' digests for the
 // caller to bring up to date. They are nil if there is no room for the item.
 func (a *Items) Send(id, bits int32, budget *Budget) (digests []uint32, added bool) {

@@ -71,11 +71,16 @@ func (s *Sum) unusualBunch(u *span.Bunch) {
 	case u.Flags.Has(span.Repeated):
 		s.Flow.Resent++
 	case u.Depth > 0:
+		quiet := &s.Conn.Flows[1-s.Dir&1].silences.current
+		quiet.Depth = max(quiet.Depth, u.Depth)
 		s.Flow.Depth.Peak(&s.Clock, int64(u.Depth))
 		s.Traffic[s.Dir].Depth.Peak(&s.Clock, int64(u.Depth))
 	}
 	if u.ExportBits > 0 {
 		s.ExportBunches++
+	}
+	if u.Flags.Has(span.OnWire | span.Exports) {
+		s.Conn.exportAcks.sent(s.Packet)
 	}
 	s.ownUnusual(u)
 }

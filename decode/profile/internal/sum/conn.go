@@ -38,6 +38,7 @@ type Conn struct {
 	// firstGap is of a missed or cut packet.
 	firstGap, firstBroken Position
 	objects               map[*Class]*presence
+	exportAcks            exportAcks
 	handlers              Handlers
 	iris                  Iris
 }
@@ -57,10 +58,11 @@ type Flow struct {
 	// reportedBits differs from the bits of its packets while a bunch waits for the rest of its pieces.
 	reportedBits int64
 	Counts
-	sizes   tally.Sizes // in bytes
-	echo    time.Duration
-	echoes  int64
-	unowned map[uint32]pieces // by channel
+	sizes    tally.Sizes // in bytes
+	echo     time.Duration
+	echoes   int64
+	silences silences
+	unowned  map[uint32]pieces // by channel
 }
 
 // Counts are the figures of a flow that simply add up.
@@ -102,6 +104,10 @@ func (s *Sum) countOnConnection() {
 	p, c, f := s.Packet, s.Conn, s.Flow
 	if c.Packets == 0 {
 		c.First = s.Position
+	}
+	s.listen()
+	if c.exportAcks.waiting {
+		c.exportAcks.hear(p)
 	}
 	c.Last, c.end = s.Position, s.At
 	c.Packets++

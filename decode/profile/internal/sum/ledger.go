@@ -24,6 +24,7 @@ type Ledger struct {
 	JoinTime   time.Duration
 	ClientTime tally.Series // in nanoseconds
 	Gaps       Gaps
+	Silences   [2]Silences // by the silent direction
 	Handlers   Handlers
 	Iris       Iris
 	Setups     []Setup
@@ -31,11 +32,16 @@ type Ledger struct {
 
 // An Account is a connection that has been settled, or several.
 type Account struct {
-	// Src, Facts, Unreadable and RoundTrip are those of a single connection.
+	// Up to Connections, these are those of a single connection.
 	Src *span.Conn
 	Facts
 	Unreadable bool
-	RoundTrip  time.Duration
+	Played     bool // it has more than a handshake
+	Last       Position
+	// Vanished has the last packet of a side that then left the other talking alone.
+	Vanished [2]Position
+	// Silent is the longest Silence.
+	RoundTrip, ExportAck, Silent time.Duration
 	// Log follows its parts over time, by the ids of History.
 	Log     *tally.Log
 	History *History
@@ -86,6 +92,8 @@ func (s *Sum) settle(c *Conn, meters map[*Meter]*Meter) *Account {
 		Src: c.Src, Facts: c.Facts, Unreadable: c.unreadable(), Connections: 1,
 		Start: c.start, End: c.end, Time: c.end - c.start, Steady: c.Steady(), Log: new(c.log), History: c.history,
 	}
+	a.Played, a.Last, a.ExportAck = c.data > 0, c.Last, c.exportAckTime()
+	s.settleSilences(c, a)
 	if down, up := &c.Flows[span.Down], &c.Flows[span.Up]; down.echoes > 0 && up.echoes > 0 {
 		a.RoundTrip = down.echo/time.Duration(down.echoes) + up.echo/time.Duration(up.echoes)
 	}
@@ -169,6 +177,9 @@ func (l *Ledger) merge(other *Ledger, clock *tally.Clock) {
 	l.JoinTime += other.JoinTime
 	l.ClientTime.Merge(clock, &other.ClientTime)
 	l.Gaps.merge(&other.Gaps)
+	for dir := range l.Silences {
+		l.Silences[dir].merge(other.Silences[dir])
+	}
 	l.Handlers.merge(&other.Handlers)
 	l.Iris.merge(&other.Iris)
 	for _, one := range other.Setups {
