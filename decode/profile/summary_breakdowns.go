@@ -30,6 +30,9 @@ type tracker struct {
 	// feeds gives the tracks that each part counts toward.
 	feeds   map[sum.PartKey][]feed
 	byShard map[*sum.History][][]feed // the same, by an entry's id
+	// pages is the room for the tracks' values, of which so much has been used.
+	pages      [][]int64
+	page, used int
 }
 
 type candidate struct {
@@ -197,13 +200,28 @@ func (t *tracker) read(h *sum.History, log *tally.Log, width time.Duration) {
 			for _, f := range feeds[e.ID] {
 				c := &t.tracks[f.track]
 				if c.Bits == nil {
-					c.Bits, c.Count = make([]int64, steps), make([]int64, steps)
+					c.Bits, c.Count = t.zeros(steps), t.zeros(steps)
 				}
 				c.Bits[step] += f.sign * e.Bits
 				c.Count[step] += e.Count
 			}
 		}
 	}
+}
+
+// zeros returns n values, which last until the next breakdown is written.
+func (t *tracker) zeros(n int) []int64 {
+	const pageValues = 1 << 15
+	if t.page < len(t.pages) && t.used+n > len(t.pages[t.page]) {
+		t.page, t.used = t.page+1, 0
+	}
+	if t.page == len(t.pages) {
+		t.pages = append(t.pages, make([]int64, pageValues))
+	}
+	values := t.pages[t.page][t.used : t.used+n : t.used+n]
+	t.used += n
+	clear(values)
+	return values
 }
 
 func (t *tracker) steps(width time.Duration) int { return int(max(t.End-t.opts.From, 0)/width) + 1 }
@@ -243,6 +261,7 @@ func (t *tracker) write(connection string, width time.Duration, room int) {
 			b.Cut = true
 		}
 	}
+	t.page, t.used = 0, 0
 	for dir, b := range both {
 		if len(b.Tracks) > 0 {
 			b.Connection, b.Direction, b.StepBuckets = connection, directions[dir], min(int(width/t.Clock.Width()), maxFileBuckets)
