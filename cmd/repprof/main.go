@@ -32,6 +32,7 @@ type app struct {
 }
 
 func main() {
+	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean finish; a second one kills as usual.
 	context.AfterFunc(ctx, stop)

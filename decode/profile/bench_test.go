@@ -1,9 +1,11 @@
 package profile_test
 
 import (
+	"runtime"
 	"testing"
 	"time"
 
+	"repprof/capture"
 	"repprof/decode"
 	"repprof/decode/internal/emit"
 	"repprof/decode/profile"
@@ -82,5 +84,55 @@ func BenchmarkSnapshot(b *testing.B) {
 	builder := r[:len(r)*9/10].play(profile.NewBuilder(profile.Options{Warmup: profile.DefaultWarmup}))
 	for b.Loop() {
 		builder.Profile()
+	}
+}
+
+// channelCount is the actor channels that are open.
+type channelCount int
+
+func (n *channelCount) Packet(p *span.Packet) {
+	for change, objects := range map[channelCount][]*span.Object{1: p.Created, -1: p.Destroyed} {
+		for _, o := range objects {
+			if o.Actor == o {
+				*n += change
+			}
+		}
+	}
+}
+
+func liveHeap() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}
+
+// BenchmarkHeap gives all that is held in the middle of a large match, for each open channel.
+func BenchmarkHeap(b *testing.B) {
+	datagrams, opts := simulate(b, 400, 20*time.Second), decode.Options{Maps: inventory.Schema}
+	datagrams = datagrams[:len(datagrams)*9/10] // before anyone leaves
+	play := func(take func(*capture.Datagram) error) {
+		for i := range datagrams {
+			if err := take(&datagrams[i]); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+	var channels channelCount
+	d, err := decode.New(opts, &channels)
+	if err != nil {
+		b.Fatal(err)
+	}
+	play(d.Datagram)
+	for b.Loop() {
+		before := liveHeap()
+		feed, err := profile.NewFeed(profile.Options{Decode: opts, Warmup: profile.DefaultWarmup})
+		if err != nil {
+			b.Fatal(err)
+		}
+		play(feed.Datagram)
+		b.ReportMetric((liveHeap()-before)/float64(channels), "B/channel")
+		b.ReportMetric(float64(channels), "channels")
+		runtime.KeepAlive(feed)
 	}
 }

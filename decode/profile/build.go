@@ -35,7 +35,7 @@ type builder struct {
 
 	owners  sum.ByConn[ownership]
 	shadows shadow.Budget
-	sample  *Sample // of the packet in hand, made on demand
+	sample  *drawing // of the packet in hand, made on demand
 }
 
 // builders are all the shards of one profile.

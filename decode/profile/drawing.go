@@ -2,6 +2,7 @@ package profile
 
 import (
 	"fmt"
+	"slices"
 
 	"repprof/decode/profile/internal/sum"
 	"repprof/decode/span"
@@ -16,6 +17,31 @@ const (
 type drawing struct {
 	p    *span.Packet
 	room int
+	// sample takes the place of p once it has been drawn.
+	sample *Sample
+}
+
+// newDrawing keeps nothing of p. Few drawings are ever shown, so it only
+// copies a packet, unless that would take more room than drawing it.
+func newDrawing(p *span.Packet) *drawing {
+	const maxCopied = 1 << 10
+	d := &drawing{p: p, room: maxSampleParts}
+	if len(p.Spans)+len(p.Blocks)+len(p.Bunches) > maxCopied {
+		d.drawn()
+	} else {
+		d.p = &span.Packet{
+			Dir: p.Dir, Bits: p.Bits, Overhead: p.Overhead,
+			Bunches: slices.Clone(p.Bunches), Blocks: slices.Clone(p.Blocks), Spans: slices.Clone(p.Spans),
+		}
+	}
+	return d
+}
+
+func (d *drawing) drawn() *Sample {
+	if d.sample == nil {
+		d.sample, d.p = d.packet(), nil
+	}
+	return d.sample
 }
 
 func overheadPart(c span.Category, name string, bits int32) Part {

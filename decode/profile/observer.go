@@ -89,7 +89,7 @@ const sampledSuspects = 4
 // A proof is the packet that shows a piece of evidence best.
 type proof struct {
 	sum.Position
-	sample *Sample // nil if it was not kept
+	sample *drawing // nil if it was not kept
 }
 
 // here is a proof that keeps no sample.
@@ -98,8 +98,7 @@ func (b *builder) here() proof { return proof{Position: b.Position} }
 // prove makes the packet in hand a proof. That allocates, so it is only for a new record.
 func (b *builder) prove() proof {
 	if b.sample == nil && b.Counted {
-		d := drawing{b.Now.Packet, maxSampleParts}
-		b.sample = d.packet()
+		b.sample = newDrawing(b.Now.Packet)
 	}
 	return proof{b.Position, b.sample}
 }

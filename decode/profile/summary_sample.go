@@ -30,7 +30,7 @@ type offer struct {
 // offer lets the profile show a proof's packet, if it was kept and there is room.
 func (s *summary) offer(rank int, subject string, p proof) {
 	if p.sample != nil {
-		sample := *p.sample
+		sample := *p.sample.drawn()
 		sample.Place, sample.Subject = s.place(p.Position), subject
 		s.offers = append(s.offers, offer{rank, sample})
 	}

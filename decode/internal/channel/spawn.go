@@ -13,13 +13,14 @@ const maxSpawnExtra = 512
 
 // spawn reads the header that opens a channel, with any class-specific data.
 func (t *Table) spawn(index uint32, r *bitio.Reader) {
-	s := t.readSpawn(r)
+	s := &t.shared.spawn
+	*s = t.readSpawn(r)
 	if !r.OK() {
 		t.OpenBlind(index)
 		return
 	}
 	t.Spawns++
-	actor := t.open(index, &s)
+	actor := t.open(index, s)
 	t.mapped(s.Actor, actor.Class.Name)
 	if r.Done() {
 		return

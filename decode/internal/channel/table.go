@@ -31,7 +31,9 @@ type Shared struct {
 	spare  []bitio.Writer // the storage of groups that have ended
 	guids  []uint64
 	tokens []wire.Token
-	header wire.BlockHeader // kept here, since a Classifier would make it escape
+	// These are kept here, since a Classifier would make them escape.
+	header wire.BlockHeader
+	spawn  wire.Spawn
 }
 
 // A Table is the channels of one connection.
@@ -79,12 +81,13 @@ func (s *Shared) NewTable(d wire.Dialect, guids *catalog.View, c Classifier) *Ta
 // Size is how many channels take up memory.
 func (t *Table) Size() int { return t.channels.Size() }
 
-// Release gives back the table's part of what Shared counts.
+// Release forgets all channels, and gives back their part of what Shared counts.
 func (t *Table) Release() {
 	t.shared.Channels -= t.counted
 	for _, ch := range t.channels.All() {
 		t.shared.SubObjects -= len(ch.subObjects)
 	}
+	t.channels, t.counted = sparse.Table[channel]{}, 0
 }
 
 func (t *Table) channel(index uint32) *channel {

@@ -31,7 +31,7 @@ func Clone(p *span.Packet) *span.Packet {
 func Extend[T any](list *[]T) *T {
 	n := len(*list)
 	if n == cap(*list) {
-		*list = append(*list, *new(T))
+		*list = slices.Grow(*list, n+1)
 	}
 	*list = (*list)[:n+1]
 	return &(*list)[n]

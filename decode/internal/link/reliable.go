@@ -4,11 +4,18 @@ import (
 	"time"
 
 	"repprof/decode/span"
+	"repprof/internal/queue"
 	"repprof/internal/wire"
 )
 
 // maxInFlight bounds the reliable bunches that one side waits to hear about.
 const maxInFlight = 1 << 16
+
+// A buffer is the sender's reliable buffer, which the engine frees only from its head.
+type buffer struct {
+	slots   queue.Queue[slot]
+	waiters int // slots that are acked, and wait behind one that is not
+}
 
 type slot struct {
 	// packet last carried it. For a bunch that the capture has not shown yet,
@@ -22,7 +29,11 @@ type slot struct {
 // sent records that the packet being decoded carries a reliable bunch, and
 // returns the depth of its buffer, or 0 if that cannot be known.
 func (c *Conn) sent(s *stream, seq int32, packet int64) uint16 {
-	side, b := &c.sides[s.dir], c.own(s)
+	if s.buffer == nil {
+		s.buffer = c.shared.buffers.take()
+		c.takeSlots(bufferSlots + s.slots.Cap())
+	}
+	side, b := &c.sides[s.dir], s.buffer
 	if packet == 0 || !c.sides[1-s.dir].present || side.inFlight.Len() >= maxInFlight {
 		// Nothing will be heard of this one.
 		b.slots.Drop(b.slots.Len())
@@ -82,7 +93,7 @@ func (c *Conn) free(s *stream) {
 func (c *Conn) acked(bunch sentBunch) {
 	s := bunch.stream
 	i := int(bunch.seq - s.head)
-	if s.backlog == nil || i < 0 || i >= s.slots.Len() || s.slots.At(i).acked {
+	if s.buffer == nil || i < 0 || i >= s.slots.Len() || s.slots.At(i).acked {
 		return
 	}
 	if i == 0 && s.waiters > 0 {

@@ -6,7 +6,9 @@ import (
 	"repprof/decode/internal/catalog"
 	"repprof/decode/internal/channel"
 	"repprof/decode/internal/iris"
+	"repprof/decode/internal/sparse"
 	"repprof/decode/span"
+	"repprof/internal/queue"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )
@@ -37,7 +39,8 @@ type Shared struct {
 	iris     iris.Shared
 	shards   int
 	slots    int
-	spare    []*backlog
+	buffers  spares[buffer]
+	backlogs spares[backlog]
 	headers  []bunchAt
 	guids    []uint64
 }
@@ -80,11 +83,15 @@ func pastLimit(limit int, what string) error {
 	return fmt.Errorf("more than the limit of %d %s; pick a part of the traffic with --port", limit, what)
 }
 
-// Release gives back the connection's share of the limits.
+// Release gives back the connection's share of the limits, and the memory of its channels.
 func (c *Conn) Release() {
 	c.channels.Release()
 	if c.iris != nil {
 		c.iris.Release()
 	}
 	c.takeSlots(-c.slots)
+	for i := range c.sides {
+		s := &c.sides[i]
+		s.streams, s.inFlight, s.joining = sparse.Table[stream]{}, queue.Queue[sentBunch]{}, nil
+	}
 }

@@ -3,13 +3,13 @@ package link
 import (
 	"repprof/decode/internal/channel"
 	"repprof/decode/span"
-	"repprof/internal/queue"
 	"repprof/internal/wire"
 )
 
 // A stream is one direction of a channel.
 type stream struct {
-	// backlog is nil while nothing is outstanding, which for most streams is nearly always.
+	// Each of these is nil while it would be empty, which for most streams is nearly always.
+	*buffer
 	*backlog
 	// since is the earliest packet that can carry a bunch after newest.
 	since int64
@@ -20,12 +20,8 @@ type stream struct {
 	started            bool // a sequence is known
 }
 
-// A backlog is the bunches of a stream that are not done with.
+// A backlog is the bunches of a stream that have yet to be delivered.
 type backlog struct {
-	// slots is the sender's reliable buffer, which the engine frees only from its head.
-	slots   queue.Queue[slot]
-	waiters int // slots that are acked, and wait behind one that is not
-
 	early    []heldBunch // reliable ones that wait for an earlier one, in order
 	unopened []heldBunch // unreliable ones that wait for the channel to open
 	listed   bool        // in Conn.waiting
@@ -34,34 +30,50 @@ type backlog struct {
 	partial, stalePartial group
 }
 
-// backlogSlots is a backlog's own size, counted in slots.
-const backlogSlots = 12
+// What a buffer and a backlog themselves take, counted in slots.
+const bufferSlots, backlogSlots = 2, 10
+
+// spares keeps a few of what streams have let go of.
+type spares[T any] []*T
+
+func (s *spares[T]) take() *T {
+	last := len(*s) - 1
+	if last < 0 {
+		return new(T)
+	}
+	spare := (*s)[last]
+	*s = (*s)[:last]
+	return spare
+}
+
+// keep takes one that has room for so many bunches, unless it is large.
+func (s *spares[T]) keep(spare *T, room int) {
+	const maxSpare, worthKeeping = 256, 16
+	if len(*s) < maxSpare && room <= worthKeeping {
+		*s = append(*s, spare)
+	}
+}
 
 // own gives s a backlog, if it has none.
 func (c *Conn) own(s *stream) *backlog {
-	if s.backlog != nil {
-		return s.backlog
+	if s.backlog == nil {
+		s.backlog = c.shared.backlogs.take()
+		c.takeSlots(backlogSlots)
 	}
-	if spare := c.shared.spare; len(spare) > 0 {
-		s.backlog, c.shared.spare = spare[len(spare)-1], spare[:len(spare)-1]
-	} else {
-		s.backlog = new(backlog)
-	}
-	c.takeSlots(backlogSlots + s.slots.Cap())
 	return s.backlog
 }
 
-// tidy takes back a backlog that is empty.
+// tidy takes back what is empty.
 func (c *Conn) tidy(s *stream) {
-	const maxSpare, worthKeeping = 256, 16
-	b := s.backlog
-	if b == nil || b.slots.Len() > 0 || b.listed || b.partial.Begun() || b.stalePartial.Begun() {
-		return
+	if b := s.buffer; b != nil && b.slots.Len() == 0 {
+		s.buffer = nil
+		c.takeSlots(-bufferSlots - b.slots.Cap())
+		c.shared.buffers.keep(b, b.slots.Cap())
 	}
-	s.backlog = nil
-	c.takeSlots(-backlogSlots - b.slots.Cap())
-	if len(c.shared.spare) < maxSpare && b.slots.Cap()+cap(b.early) <= worthKeeping {
-		c.shared.spare = append(c.shared.spare, b)
+	if b := s.backlog; b != nil && !b.listed && !b.partial.Begun() && !b.stalePartial.Begun() {
+		s.backlog = nil
+		c.takeSlots(-backlogSlots)
+		c.shared.backlogs.keep(b, cap(b.early))
 	}
 }
 

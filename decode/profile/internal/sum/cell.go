@@ -13,6 +13,9 @@ const (
 	coarseTime = time.Second / 64
 )
 
+// A send numbers its cell in 16 bits, which must be enough for every meter of a direction.
+const _ uint16 = MaxRows + maxWholes + 2*maxClasses + maxStructs + 1<<8
+
 // A cell is one meter on one connection. What each packet touches comes first.
 type cell struct {
 	secondBits, secondCalls int64
@@ -39,10 +42,13 @@ func (cell *cell) worst(c *Conn, peakRows []Part) *Worst {
 }
 
 // A send is what one packet added to a cell. It counts toward the cell's rates for a second.
+// There are many, so it is small: one that does not fit is entered as several.
 type send struct {
-	bits        int64
-	cell, count int32
+	bits        uint32
+	cell, count uint16
 }
+
+func fitsSend(count, bits int64) bool { return count <= math.MaxUint16 && bits <= math.MaxUint32 }
 
 // A sentPacket is a time, and the number of the first send that it had.
 type sentPacket struct {
@@ -97,19 +103,37 @@ func (s *Sum) flush() {
 		if c.secondCalls > c.peakCalls {
 			c.peakCalls, c.peakCallsAt = c.secondCalls, s.Position
 		}
-		if c.newest >= shared {
-			earlier := cs.sends.Numbered(c.newest)
-			earlier.bits, earlier.count = earlier.bits+bits, earlier.count+int32(count)
+		if c.newest >= shared || !fitsSend(count, bits) {
+			cs.enterUnusual(i, sends{count, bits}, shared, len(s.touched))
 			continue
 		}
 		c.newest = cs.sends.Tail()
-		next := cs.sends.Next()
-		next.bits, next.cell, next.count = bits, i, int32(count)
+		*cs.sends.Next() = send{uint32(bits), uint16(i), uint16(count)}
 	}
 	s.touched = s.touched[:0]
 	if peaked {
 		s.notePeaks(cs)
 	}
+}
+
+// enterUnusual adds to the cell's newest send if that may be shared, and otherwise
+// enters as many as it takes. It leaves room for so many more.
+func (cs *cells) enterUnusual(i int32, left sends, shared int64, room int) {
+	c := &cs.list[i]
+	if c.newest >= shared {
+		earlier := cs.sends.Numbered(c.newest)
+		if count, bits := int64(earlier.count)+left.count, int64(earlier.bits)+left.bits; fitsSend(count, bits) {
+			earlier.count, earlier.bits = uint16(count), uint32(bits)
+			return
+		}
+	}
+	for left != (sends{}) {
+		count, bits := min(left.count, math.MaxUint16), min(left.bits, math.MaxUint32)
+		c.newest = cs.sends.Tail()
+		cs.sends.Push(send{uint32(bits), uint16(i), uint16(count)})
+		left.add(-count, -bits)
+	}
+	cs.sends.Reserve(room)
 }
 
 // begin enters a packet in the last second, with room for the most sends that it can have.
@@ -137,7 +161,7 @@ func (cs *cells) expire(until time.Duration) {
 	for list := cs.list; cs.sends.Head() < end; {
 		for _, old := range cs.sends.Take(int(end - cs.sends.Head())) {
 			c := &list[old.cell]
-			c.secondBits -= old.bits
+			c.secondBits -= int64(old.bits)
 			c.secondCalls -= int64(old.count)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 // How many entries a log may gain before it is worth merging.
 const (
-	connSlack  = 1 << 13
+	connSlack  = 1 << 11
 	shardSlack = 1 << 14
 )
 
@@ -22,8 +22,10 @@ func MaxEntries(c *span.Conn) int {
 		return 1 << 17
 	case c.Index < 128:
 		return 1 << 15
+	case c.Index < 256:
+		return 1 << 13
 	}
-	return 1 << 13
+	return 1 << 12
 }
 
 // A PartKind says what a PartKey names.

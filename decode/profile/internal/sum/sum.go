@@ -17,6 +17,7 @@ const Other = "other"
 // for members, which go unlisted. After a merge, only the largest rows and exports are kept.
 const (
 	MaxRows    = 4096
+	maxWholes  = MaxRows         // each has a row
 	maxFields  = 16384 + MaxRows // rows, members and parameters
 	maxClasses = 2048
 	maxStructs = 2048

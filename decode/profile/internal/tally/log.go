@@ -38,14 +38,21 @@ type Entry struct {
 // for a step in which nothing was sent. The zero value is empty.
 type Log struct {
 	// Width is that of its steps. Entries that were added since it last grew may lie closer.
-	Width   time.Duration
-	chunks  []chunk
-	packed  []byte
+	Width  time.Duration
+	chunks []chunk
+	// pages hold the entries. Growing one slice instead would leave several times its size as garbage.
+	pages   []*page
+	used    int // of the pages together
 	entries int
 	merged  int // how many it had when it was last merged
 }
 
-// A chunk is the entries that were added together.
+type page [2 << 10]byte
+
+// maxEntryBytes is what an entry takes at most.
+const maxEntryBytes = binary.MaxVarintLen32 + 2*binary.MaxVarintLen64
+
+// A chunk is entries that were added together, and lie in one page.
 type chunk struct {
 	at             time.Duration
 	start, entries int32
@@ -54,16 +61,27 @@ type chunk struct {
 // Add adds entries at a time from the timeline's start. Times need not come in order.
 func (l *Log) Add(now time.Duration, entries []Entry) {
 	l.Width = max(l.Width, StepAt(now))
-	l.chunks = append(l.chunks, chunk{now, int32(len(l.packed)), int32(len(entries))})
 	l.entries += len(entries)
-	packed := l.packed
-	for _, e := range entries {
-		packed = binary.AppendUvarint(packed, uint64(e.ID))
-		packed = binary.AppendUvarint(packed, uint64(e.Count))
-		packed = binary.AppendUvarint(packed, uint64(e.Bits))
+	for len(entries) > 0 {
+		if left := len(page{}) - l.used%len(page{}); left < maxEntryBytes {
+			l.used += left
+		}
+		if l.used/len(page{}) == len(l.pages) {
+			l.pages = append(l.pages, new(page))
+		}
+		room, n := l.from(l.used)[:0], 0
+		for ; n < len(entries) && cap(room)-len(room) >= maxEntryBytes; n++ {
+			room = binary.AppendUvarint(room, uint64(entries[n].ID))
+			room = binary.AppendUvarint(room, uint64(entries[n].Count))
+			room = binary.AppendUvarint(room, uint64(entries[n].Bits))
+		}
+		l.chunks = append(l.chunks, chunk{now, int32(l.used), int32(n)})
+		l.used, entries = l.used+len(room), entries[n:]
 	}
-	l.packed = packed
 }
+
+// from is the rest of the page in which that byte lies.
+func (l *Log) from(at int) []byte { return l.pages[at/len(page{})][at%len(page{}):] }
 
 // All yields entries that were added together, with a time that lies in their
 // step. Each slice lasts until the next.
@@ -81,7 +99,7 @@ func (l *Log) All() iter.Seq2[time.Duration, []Entry] {
 
 // read unpacks a chunk, into room if that is enough.
 func (l *Log) read(c chunk, room []Entry) []Entry {
-	entries, packed, at := slices.Grow(room[:0], int(c.entries))[:c.entries], l.packed, int(c.start)
+	entries, packed, at := slices.Grow(room[:0], int(c.entries))[:c.entries], l.from(int(c.start)), 0
 	for i := range entries {
 		e, id := &entries[i], int64(0)
 		id, at = uvarint(packed, at)
@@ -126,21 +144,24 @@ func (l *Log) Fit(width time.Duration, most int) Log {
 	fitted := *l
 	fitted.Width = max(l.Width, width)
 	if fitted.entries > most {
-		fitted.chunks, fitted.packed = slices.Clone(l.chunks), slices.Clone(l.packed)
+		fitted.chunks, fitted.pages = slices.Clone(l.chunks), slices.Clone(l.pages)
+		for i, p := range fitted.pages {
+			fitted.pages[i] = new(*p)
+		}
 		new(Merger).fit(&fitted, most)
 	}
 	return fitted
 }
 
 func (m *Merger) fit(l *Log, most int) {
-	for m.merge(l); l.entries > most && len(l.chunks) > 1; m.merge(l) {
+	for m.merge(l); l.entries > most && l.chunks[0].at != l.chunks[len(l.chunks)-1].at; m.merge(l) {
 		l.Width *= 2
 	}
 }
 
-// merge leaves the log with one chunk for each step, and in it one entry for each id.
+// merge leaves the log with one entry for each id in each step, and a step's all at one time.
 func (m *Merger) merge(l *Log) {
-	m.out = Log{Width: l.Width, chunks: m.out.chunks[:0], packed: m.out.packed[:0]}
+	m.out = Log{Width: l.Width, chunks: m.out.chunks[:0], pages: m.out.pages}
 	slices.SortFunc(l.chunks, func(a, b chunk) int { return cmp.Compare(a.at, b.at) })
 	for i, c := range l.chunks {
 		m.read = l.read(c, m.read)
@@ -151,7 +172,15 @@ func (m *Merger) merge(l *Log) {
 			m.endStep(c.at)
 		}
 	}
-	l.chunks, l.packed = append(l.chunks[:0], m.out.chunks...), append(l.packed[:0], m.out.packed...)
+	// The two swap pages, so that neither allocates again.
+	kept := (m.out.used + len(page{}) - 1) / len(page{})
+	for i := range kept {
+		if i == len(l.pages) {
+			l.pages = append(l.pages, new(page))
+		}
+		l.pages[i], m.out.pages[i] = m.out.pages[i], l.pages[i]
+	}
+	l.chunks, l.used = append(l.chunks[:0], m.out.chunks...), m.out.used
 	l.entries, l.merged = m.out.entries, m.out.entries
 }
 
