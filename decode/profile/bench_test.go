@@ -56,8 +56,8 @@ func TestNoAllocationInTheSteadyState(t *testing.T) {
 		}
 		again.play(b)
 	}
-	// By then the timeline has all its buckets.
-	for range 20 {
+	// By then the timeline has all its buckets, and the logs have all their pages.
+	for range 400 {
 		round()
 	}
 	if allocations := testing.AllocsPerRun(20, round); allocations > 0 {
