@@ -137,9 +137,9 @@ func (c *catalog) share(u *unread, r *rule, m *measure, s *subject) float64 {
 		return math.Floor(float64(u.size) / leastBunchBits)
 	case r.selector == connectionRule, counted && m.timed:
 		return 0
-	case !m.timed && r.selector == categoryRule && !u.loose:
+	case !m.timed && r.selector == categoryRule:
 		// One packet may hold several.
-		return float64(max(u.size, min(u.usage.Bits, c.Traffic(u.direction).ByCategory["unattributed"].MaxBits)))
+		return float64(max(u.size, min(u.usage.Bits, c.Traffic(u.direction).ByCategory[string(u.kind)].MaxBits)))
 	case !m.timed:
 		return float64(c.largest(u, r, s))
 	}

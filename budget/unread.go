@@ -18,6 +18,7 @@ type unread struct {
 	class     *class
 	direction profile.Direction
 	usage     *profile.Usage
+	kind      profile.Kind // that they are counted as
 	// size is the largest update that they can be a part of.
 	size int64
 	// total, if not 0, is how many of the bits of usage are in doubt.
@@ -100,7 +101,7 @@ func (c *catalog) unreadRows(keep func(*unread) bool) (list []*unread) {
 // unreadIn returns what is in doubt about a row, or nil if nothing is.
 func (c *catalog) unreadIn(row *profile.Cost) *unread {
 	k := c.class(row.Class)
-	u := &unread{class: k, direction: row.Direction, usage: &row.Usage, size: row.MaxBits, source: k.source}
+	u := &unread{class: k, direction: row.Direction, usage: &row.Usage, kind: row.Kind, size: row.MaxBits, source: k.source}
 	declared := c.declaration(k, selectorOf(string(row.Kind)), cmp.Or(row.Property, row.Name))
 	switch {
 	case row.Class == profile.Other && row.Name == profile.Other:

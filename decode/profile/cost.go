@@ -156,8 +156,8 @@ type Class struct {
 	// RuledOut has, if not Known, declared classes that it cannot be or derive from,
 	// since its blocks contradict them. Their children are ruled out with them.
 	RuledOut []string `json:"ruled_out,omitempty"`
-	// FastArrayLike is set if not Known, and its unattributed bits hold something
-	// with the shape of a fast array's update.
+	// FastArrayLike is set if its unattributed bits hold something with the
+	// shape of a fast array's update.
 	FastArrayLike bool   `json:"fast_array_like,omitempty"`
 	Source        string `json:"source,omitempty"`
 }

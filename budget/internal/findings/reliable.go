@@ -3,6 +3,7 @@ package findings
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"repprof/decode/profile"
 	"repprof/internal/units"
@@ -25,8 +26,11 @@ func (j *judge) aboutBuffer(id string, severity profile.Severity, u *profile.Buf
 		f.Message = "What filled it is not known, since the acks are not in the capture."
 		return f
 	}
-	f.Message = fmt.Sprintf("Channel %d (%s) had %d of %d reliable bunches unacknowledged",
-		u.Channel, cmp.Or(u.Class, "no actor"), u.Depth, j.Limits.ReliableBuffer)
+	channel := fmt.Sprintf("Channel %d", u.Channel)
+	if !strings.EqualFold(channel, u.Class) {
+		channel += " (" + cmp.Or(u.Class, "no actor") + ")"
+	}
+	f.Message = fmt.Sprintf("%s had %d of %d reliable bunches unacknowledged", channel, u.Depth, j.Limits.ReliableBuffer)
 	for _, content := range u.Contents {
 		if content.Subject == u.Subject && c.Kind == profile.KindUnattributed {
 			f.Message += fmt.Sprintf(". What %d of them held could not be read (%s)", content.Count, c.Name)

@@ -127,10 +127,16 @@ func (r *recording) shiftClock(_ testing.TB, random *rand.Rand) {
 	r.note("a step of %v at frame %d", step, r.files[0][from].Frame)
 }
 
+// spoilSchema takes away some of what the traffic is read with.
 func (r *recording) spoilSchema(t testing.TB, random *rand.Rand) {
 	if r.declared == nil {
 		r.options = decode.Options{}
 		r.note("no schema")
+		return
+	}
+	if r.options.KeyFile != "" && random.IntN(2) == 0 {
+		r.options.KeyFile = ""
+		r.note("no key")
 		return
 	}
 	old, lacks := r.declared.stale(random)

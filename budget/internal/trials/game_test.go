@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/netip"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -62,14 +64,38 @@ func simulate(t testing.TB, play inventory.Game) *game {
 
 // playDeclared plays a game in which much is small and steady, and a few updates are large.
 func playDeclared(t testing.TB, random *rand.Rand, declared declarations) *game {
+	w := newWorld(t, random, declared, random.IntN(5) == 0)
+	w.large = pick(random, 3, 30, 150)
+	w.OnTick(w.tick)
+	link := simnet.Link{Latency: time.Duration(5+random.IntN(60)) * time.Millisecond, Jitter: 3 * time.Millisecond, Loss: pick(random, 0, 0, 0.01, 0.03)}
+	return w.play(1+random.IntN(2), link, time.Duration(5+random.IntN(3))*time.Second)
+}
+
+// A world is a server with one object of each class, and a Hero for each client.
+type world struct {
+	*replication.Server
+	*game
+	settings replication.Settings
+	random   *rand.Rand
+	objects  []*replication.Object
+	large    int // how many times larger a rare update is
+}
+
+func newWorld(t testing.TB, random *rand.Rand, declared declarations, encrypted bool) *world {
 	g := &game{options: decode.Options{Schema: declared.parse(t)}, declared: declared}
 	compiled, err := g.options.Schema.Compile(0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	settings := replication.Defaults(compiled)
-	settings.Seed = random.Uint64()
-	w := &world{Server: replication.NewServer(settings), random: random, declared: declared, large: pick(random, 3, 30, 150)}
+	w := &world{game: g, settings: replication.Defaults(compiled), random: random, large: 1}
+	w.settings.Seed = random.Uint64()
+	if encrypted {
+		w.settings.Key, g.options.KeyFile = &[32]byte{1, 2, 3}, filepath.Join(t.TempDir(), "keys")
+		if err := os.WriteFile(g.options.KeyFile, fmt.Appendf(nil, "%x\n", *w.settings.Key), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	w.Server = replication.NewServer(w.settings)
 	w.OnJoin(func(c *replication.Conn) {
 		hero := w.spawn("Hero")
 		w.objects = append(w.objects, hero.AddComponent("Pouch", "Belt"), hero.AddComponent("Pouch", "Stash"))
@@ -78,37 +104,29 @@ func playDeclared(t testing.TB, random *rand.Rand, declared declarations) *game 
 	for _, class := range []string{"Chest", "BigChest", "Lamp"} {
 		w.spawn(class)
 	}
-	w.OnTick(w.tick)
+	return w
+}
 
-	network := simnet.New(random.Uint64(), w.Server)
+func (w *world) play(clients int, link simnet.Link, length time.Duration) *game {
+	network := simnet.New(w.random.Uint64(), w.Server)
 	start := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
 	network.Tap = func(at time.Duration, src, dst netip.AddrPort, payload []byte) {
-		g.tap(start.Add(at), src, dst, payload)
+		w.tap(start.Add(at), src, dst, payload)
 	}
-	link := simnet.Link{Latency: time.Duration(5+random.IntN(60)) * time.Millisecond, Jitter: 3 * time.Millisecond, Loss: pick(random, 0, 0, 0.01, 0.03)}
-	clients := 1 + random.IntN(2)
 	for range clients {
-		settings.Seed++
-		client := replication.NewClient(settings, simnet.ServerAddr)
+		w.settings.Seed++
+		client := replication.NewClient(w.settings, simnet.ServerAddr)
 		client.OnTick(func(time.Duration) {
-			if hero := client.Pawn(); hero != nil && random.IntN(20) == 0 {
+			if hero := client.Pawn(); hero != nil && w.random.IntN(20) == 0 {
 				hero.Call("ServerSay", w.text(w.amount()))
 			}
 		})
 		network.Join(client, link)
 	}
-	network.Run(time.Duration(5+random.IntN(3)) * time.Second)
+	network.Run(length)
 	network.Close()
-	g.name = fmt.Sprintf("a drawn game with %d clients on %+v", clients, link)
-	return g
-}
-
-type world struct {
-	*replication.Server
-	random   *rand.Rand
-	declared declarations
-	objects  []*replication.Object
-	large    int // how many times larger a rare update is
+	w.name = fmt.Sprintf("a drawn game with %d clients on %+v, encrypted: %v", clients, link, w.settings.Key != nil)
+	return w.game
 }
 
 func (w *world) spawn(class string) *replication.Object {
