@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"repprof/decode/span"
-	"repprof/internal/names"
 	"repprof/internal/yamlfile"
 )
 
@@ -80,7 +79,7 @@ type rule struct {
 func (r *rule) String() string { return r.selector + ": " + r.pattern }
 func (r *rule) wildcard() bool { return strings.Contains(r.pattern, "*") }
 
-func (r *rule) matches(name string) bool { return names.Match(r.pattern, name) }
+func (r *rule) matches(name string) bool { return matchName(r.pattern, name) }
 
 type limit struct {
 	*measure

@@ -2,6 +2,8 @@ package budget
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"repprof/decode/profile"
 	"repprof/internal/engine"
@@ -37,7 +39,7 @@ var changes = map[string]change{
 	}, "No RPC has become reliable since the baseline."},
 }
 
-// checkChange holds each declaration of the baseline against what its class has now.
+// checkChange holds each declaration against what it was in the baseline.
 func (c *checker) checkChange(id setting[string], kind change) {
 	result := Result{Status: Unsure, Check: "fail_on", Line: id.line, Subject: id.value}
 	switch {
@@ -47,18 +49,12 @@ func (c *checker) checkChange(id setting[string], kind change) {
 		result.Message = "This needs a baseline. Pass --baseline with the main branch's schema, or a profile that was made with it."
 	case !hasDeclarations(c.baseline.Profile) || !hasDeclarations(c.now.Profile):
 		result.Message = "A profile here does not have the schema's conditions and reliability. Make it again from its capture, with --schema."
+	case !c.sharesDeclarations():
+		result.Message = "The baseline has none of this schema's properties and RPCs, so nothing was compared. Import the same folder on both sides."
 	default:
 		before := len(c.results)
-		for _, old := range c.baseline.declared[kind.selector] {
-			now := c.now.declaration(c.now.class(old.declared.Class), kind.selector, old.declared.Name)
-			if now == nil || now.Stock && old.declared.Stock {
-				continue
-			}
-			if message := kind.judge(old.declared, now); message != "" {
-				c.results = append(c.results, Result{
-					Status: Failed, Rule: "fail_on: " + id.value, Line: id.line, Check: "fail_on", Subject: old.name, Message: message, Source: now.Source,
-				})
-			}
+		for _, now := range c.now.declared[kind.selector] {
+			c.judgeChange(id, kind, now)
 		}
 		c.doubtChange(id, kind)
 		if len(c.results) > before {
@@ -67,6 +63,27 @@ func (c *checker) checkChange(id setting[string], kind change) {
 		result.Status, result.Message = Passed, kind.none
 	}
 	c.results = append(c.results, result)
+}
+
+func (c *checker) sharesDeclarations() bool {
+	hasFormer := func(s *subject) bool { return len(c.formerly(s)) > 0 }
+	return slices.ContainsFunc(c.now.declared[propertyRule], hasFormer) || slices.ContainsFunc(c.now.declared[rpcRule], hasFormer)
+}
+
+func (c *checker) judgeChange(id setting[string], kind change, now *subject) {
+	for _, old := range c.formerly(now) {
+		message := kind.judge(old.declared, now.declared)
+		if message == "" {
+			continue
+		}
+		if !strings.EqualFold(old.name, now.name) {
+			message += " In the baseline it is " + old.name + "."
+		}
+		c.results = append(c.results, Result{
+			Status: Failed, Rule: "fail_on: " + id.value, Line: id.line, Check: "fail_on", Subject: now.name, Message: message, Source: now.source,
+		})
+		return
+	}
 }
 
 // doubtChange reports a declaration of the baseline that an incomplete class may still have.

@@ -36,7 +36,8 @@ type checker struct {
 	results       []Result
 	// These are set if the rates were taken with another warm-up.
 	otherWarmup, otherBaselineWarmup bool
-	compared                         bool // with the baseline, at least once
+	former                           map[*subject][]*subject // filled on demand
+	compared                         bool                    // with the baseline, at least once
 }
 
 // Check holds the input against every limit. It changes none of it.
@@ -58,6 +59,8 @@ func (b *Budget) Check(in Input) *Verdict {
 	for _, r := range b.rules {
 		c.checkRule(r)
 	}
+	c.checkOtherGrowth()
+	c.doubtMissingClasses()
 	if c.baseline != nil && !c.compared && c.growthLine() > 0 {
 		c.doubt("baseline", "baseline", c.growthLine(), "It has none of the figures that the rules limit, so max_growth compares nothing.")
 	}

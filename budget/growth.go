@@ -7,9 +7,12 @@ import (
 	"repprof/internal/units"
 )
 
-// growthLine is the line of the first max_growth that applies to a rule, or 0.
-func (b *Budget) growthLine() int {
-	for _, r := range b.rules {
+// growthLine is the line of the first max_growth that applies to anything, or 0.
+func (c *checker) growthLine() int {
+	if c.maxGrowth.given() && c.Profile == nil {
+		return c.maxGrowth.line
+	}
+	for _, r := range c.rules {
 		if r.maxGrowth.given() {
 			return r.maxGrowth.line
 		}
@@ -51,8 +54,11 @@ func (c *checker) inBaseline(r *rule, m *measure, s *subject) (old *subject, bef
 		return nil, figure{}
 	}
 	candidates := []*subject{c.baseline.find(s.declared != nil, r.selector, s.name)}
-	if r.selector == connectionRule {
+	switch {
+	case r.selector == connectionRule:
 		candidates = c.baseline.match(r, m)
+	case candidates[0] == nil && s.declared != nil:
+		candidates = c.formerly(s)
 	}
 	for _, candidate := range candidates {
 		if candidate == nil {

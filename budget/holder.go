@@ -6,7 +6,6 @@ import (
 
 	"repprof/decode/profile"
 	"repprof/decode/span"
-	"repprof/internal/names"
 	"repprof/replication/schema"
 )
 
@@ -25,7 +24,7 @@ func (c *catalog) sites(selector, pattern string) []site {
 		return list
 	}
 	classPattern, fieldPattern := splitPattern(pattern)
-	isMatch := func(m *schema.Size) bool { return m.Struct != "" && names.Match(pattern, m.Struct) }
+	isMatch := func(m *schema.Size) bool { return m.Struct != "" && matchName(pattern, m.Struct) }
 	for _, k := range c.classOrder {
 		switch {
 		case !k.declared:
@@ -36,12 +35,12 @@ func (c *catalog) sites(selector, pattern string) []site {
 				}
 			}
 		case selector == classRule || selector == actorRule:
-			if names.Match(pattern, k.name) && !k.isRoot() && (selector == classRule || k.isActor()) {
+			if matchName(pattern, k.name) && !k.isRoot() && (selector == classRule || k.isActor()) {
 				list = append(list, site{class: k})
 			}
-		case names.Match(classPattern, k.name):
+		case matchName(classPattern, k.name):
 			for _, s := range k.inherited() {
-				if selectorOf(s.declared.Kind) == selector && names.Match(fieldPattern, s.declared.Name) {
+				if selectorOf(s.declared.Kind) == selector && matchName(fieldPattern, s.declared.Name) {
 					list = append(list, site{k, s.declared})
 				}
 			}
@@ -54,7 +53,7 @@ func (c *catalog) sites(selector, pattern string) []site {
 // splitPattern gives patterns for the class and the property of all that a rule on
 // rows can match. They may match more, since * can also stand for a dot.
 func splitPattern(pattern string) (class, field string) {
-	class, field, dotted := strings.Cut(pattern, ".")
+	class, field, dotted := cutClass(pattern)
 	if !dotted {
 		if start, _, wild := strings.Cut(pattern, "*"); wild {
 			return start + "*", "*"
@@ -229,7 +228,7 @@ func (c *catalog) couldMatch(u *unread, r *rule, subjects []*subject) bool {
 	}
 	classPattern, fieldPattern := splitPattern(r.pattern)
 	sites := c.sites(r.selector, r.pattern)
-	if u.isOpen() && names.Match(classPattern, u.class.name) {
+	if u.isOpen() && matchName(classPattern, u.class.name) {
 		again := func(at site) bool { return c.mayDeclareAgain(u, at.declared) }
 		wholeClass := strings.Contains(fieldPattern, "*")
 		if wholeClass || !isMeasured(u.class.name+"."+fieldPattern) && (len(sites) == 0 || slices.ContainsFunc(sites, again)) {

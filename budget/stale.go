@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"repprof/decode/profile"
-	"repprof/internal/names"
 	"repprof/internal/units"
 	"repprof/replication/schema"
 )
@@ -28,7 +27,7 @@ func (c *checker) doubtSchema(r *rule) bool {
 			units.Plural(m.Blocks, "block"), strings.TrimSuffix(m.Detail, "."))
 	}
 	measures := c.hasTraffic() && slices.ContainsFunc(r.limits, func(l limit) bool { return l.measure != maxDeclaredSize })
-	declares := slices.ContainsFunc(r.limits, func(l limit) bool { return l.measure == maxDeclaredSize })
+	declares := r.limitsDeclared()
 	for _, m := range c.now.Incomplete {
 		if measures && c.now.spoilsTraffic(r, m) || declares && m.Kind == classRule && r.selector != structRule && c.now.concerns(r, c.now.class(m.Name)) {
 			add(m.Name, m.Source, profile.Place{}, "The schema marks this %s as incomplete: %s. Complete it in an overlay, with incomplete: false.",
@@ -103,9 +102,9 @@ func (c *catalog) concerns(r *rule, k *class) bool {
 	if r.selector == structRule {
 		return false
 	}
-	classPattern, _, _ := strings.Cut(r.pattern, ".")
+	classPattern, _, _ := cutClass(r.pattern)
 	sent := func(s *subject) bool { return s.class == k && r.matches(s.name) }
-	return names.Match(classPattern, k.name) && (classPattern != "*" || r.matches(k.name+".") || c.isIncomplete(k)) ||
+	return matchName(classPattern, k.name) && (classPattern != "*" || r.matches(k.name+".") || c.isIncomplete(k)) ||
 		slices.ContainsFunc(c.measured[r.selector], sent)
 }
 

@@ -213,13 +213,13 @@ func (c *catalog) matchDeclared(r *rule) []*subject {
 		return stock
 	}
 	// A class may have inherited it.
-	class, field, _ := strings.Cut(r.pattern, ".")
+	class, field, _ := cutClass(r.pattern)
 	for _, heir := range c.classOrder {
-		if !names.Match(class, heir.name) {
+		if !matchName(class, heir.name) {
 			continue
 		}
 		for _, s := range heir.inherited() {
-			if selectorOf(s.declared.Kind) == r.selector && names.Match(field, s.declared.Name) && !slices.Contains(own, s) {
+			if selectorOf(s.declared.Kind) == r.selector && matchName(field, s.declared.Name) && !slices.Contains(own, s) {
 				own = append(own, s)
 			}
 		}
@@ -239,7 +239,7 @@ func (c *catalog) unmatched(r *rule, m *measure) string {
 	message := "No " + strings.Replace(r.selector, "rpc", "RPC", 1) + " of that name " + where
 	var known []string
 	for _, s := range subjects[r.selector] {
-		if _, field, ok := strings.Cut(s.name, "."); ok && r.matches(field) {
+		if _, field, ok := cutClass(s.name); ok && r.matches(field) {
 			return message + "; did you mean \"" + s.name + "\"?"
 		}
 		known = append(known, s.name)

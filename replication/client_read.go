@@ -96,7 +96,7 @@ func (c *Client) readSpawn(r *bitio.Reader, ch *clientChannel) error {
 		return errors.New("a spawn does not parse")
 	}
 	name := strings.TrimPrefix(c.paths[spawn.Archetype], archetypePrefix)
-	declared := c.settings.Schema.Class(name)
+	declared := c.settings.Schema.ClassIn(c.packageOf(spawn.Archetype), name)
 	if declared == nil || !declared.Is("Actor") {
 		return fmt.Errorf("the server spawned a %q, which is not an actor in this schema", name)
 	}
@@ -116,6 +116,16 @@ func (c *Client) readSpawn(r *bitio.Reader, ch *clientChannel) error {
 		}
 	}
 	return nil
+}
+
+// packageOf returns the package of a static object that has been exported, or "".
+func (c *Client) packageOf(guid uint64) string {
+	asset := c.objects[guid]
+	if asset == nil || !asset.isAsset() {
+		return ""
+	}
+	pack, _, _ := strings.Cut(asset.name, ".")
+	return pack
 }
 
 func (c *Client) arrive(guid uint64, declared *schema.Class, actor *Object, name string) (*Object, error) {
@@ -168,10 +178,10 @@ func (c *Client) subObject(h *wire.BlockHeader, ch *clientChannel, reliable bool
 	case o != nil || !reliable: // an RPC can overtake the bunch that brings its object
 		return o, nil
 	}
-	name, declared := "", c.settings.Schema.Class(c.paths[h.Class])
+	name, declared := "", c.settings.Schema.ClassIn(c.packageOf(h.Class), c.paths[h.Class])
 	if h.Stable {
 		name = ch.components[h.Object]
-		declared = c.settings.Schema.Instance(name)
+		declared = c.settings.Schema.InstanceIn(ch.actor.class.Class, name)
 	}
 	if declared == nil {
 		return nil, fmt.Errorf("%s has a sub-object %q, which the schema lacks", ch.actor.Class(), name+c.paths[h.Class])

@@ -193,7 +193,7 @@ func (o *Object) authority(what string) *Server {
 func (o *Object) AddComponent(class, name string) *Object {
 	s := o.authority("add a component")
 	k := s.class(class)
-	if s.settings.Schema.Instance(name) != k.Class || o.Component(name) != nil {
+	if s.settings.Schema.InstanceIn(o.actor.class.Class, name) != k.Class || o.Component(name) != nil {
 		misuse("%q is taken, or is not among the instances of %s", name, class)
 	}
 	return s.create(k, o.actor, name)

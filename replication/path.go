@@ -74,6 +74,9 @@ func (t *pathTable) inPackage(k *class, prefix string) *path {
 	if k.Stock {
 		return t.find(t.find(nil, enginePackage), prefix+k.Name)
 	}
+	if pack, name, byPath := strings.Cut(k.Name, "."); byPath && strings.HasPrefix(pack, "/") {
+		return t.find(t.find(nil, pack), prefix+name)
+	}
 	return t.find(t.find(nil, gamePackage), prefix+k.Name)
 }
 

@@ -53,7 +53,7 @@ func compareSchemas(oldFile, newFile string, overlays []string) (*schemadiff.Dif
 		return nil, err
 	}
 	d := schemadiff.Compare(safetext.Relative(oldFile), old, safetext.Relative(newFile), now)
-	d.Notes = notes
+	d.Notes = append(notes, d.Notes...)
 	return d, nil
 }
 

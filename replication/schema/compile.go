@@ -208,6 +208,7 @@ func (c *compiler) resolveClass(k *classDraft, from ref) (err error) {
 		if c.classes.byID[unknown.id()] != nil {
 			k.parent = unknown
 		} else {
+			k.UnknownAncestor = unknown.name
 			k.Incomplete = cmp.Or(k.Incomplete, fmt.Sprintf("%s, the parent of %s, is not in the schema", unknown.name, k.Name))
 		}
 	}
@@ -236,6 +237,7 @@ func (c *compiler) resolveClass(k *classDraft, from ref) (err error) {
 	k.markIncomplete()
 	c.Classes = append(c.Classes, &k.Class)
 	c.index.classes[k.Name], c.index.classes[k.at.id()] = &k.Class, &k.Class
+	c.index.hasPaths = c.index.hasPaths || strings.HasPrefix(k.Name, "/")
 	return c.number(k)
 }
 
@@ -280,7 +282,7 @@ func (c *compiler) inherit(k *classDraft) error {
 	}
 	c.open = c.open[:len(c.open)-1]
 	k.Parent, k.Movement, k.NetUpdateFrequency = &parent.Class, parent.Movement, parent.NetUpdateFrequency
-	k.Incomplete = cmp.Or(k.Incomplete, parent.Incomplete)
+	k.Incomplete, k.UnknownAncestor = cmp.Or(k.Incomplete, parent.Incomplete), parent.UnknownAncestor
 	k.HandlesAssumed = k.HandlesAssumed || parent.HandlesAssumed
 	k.FieldsAssumed = k.FieldsAssumed || parent.FieldsAssumed
 	return nil

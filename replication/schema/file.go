@@ -32,6 +32,8 @@ type file struct {
 	classes  []classDecl
 	yields   bool // see stock.go
 	objects  []objectDecl
+
+	incomplete *string
 }
 
 type tagsDecl struct {
@@ -78,6 +80,12 @@ type classDecl struct {
 	rpcs                  []rpcDecl
 }
 
+// onlyListsInstances reports whether it leaves the class itself as it is.
+func (d *classDecl) onlyListsInstances() bool {
+	unset := d.parent == nil && d.unknownParent == nil && d.source == nil && d.incomplete == nil && d.frequency == nil
+	return d.instances != nil && unset && !d.replace && d.movement == movementDecl{} && len(d.properties)+len(d.rpcs) == 0
+}
+
 type movementDecl struct {
 	location, velocity *int
 	shortRotation      *bool
@@ -119,7 +127,7 @@ func optionalInt(v value, least, most int) *int {
 	return yamlfile.Optional(v, yamlfile.Between(least, most))
 }
 
-var fileKeys = []string{"version", "engine", "wire", "limits", "defaults", "tags", "enums", "structs", "classes", "objects"}
+var fileKeys = []string{"version", "engine", "wire", "limits", "defaults", "tags", "enums", "structs", "classes", "objects", "incomplete"}
 
 func parseFile(name string, data []byte) (*file, error) {
 	return yamlfile.Decode(name, data, func(v value) *file {
@@ -139,6 +147,8 @@ func readFile(r yamlfile.Record) *file {
 		structs:  readNamed(r.Get("structs"), readStruct),
 		classes:  readNamed(r.Get("classes"), readClass),
 		objects:  readObjects(r.Get("objects")),
+
+		incomplete: yamlfile.Optional(r.Get("incomplete"), readIncomplete),
 	}
 }
 

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"strings"
 
 	"repprof/internal/engine"
@@ -18,6 +19,8 @@ type index struct {
 	instances []instance          // those with a wildcard; the one that wins comes first
 	exact     map[string]instance // the others
 	objects   map[objectKey]*Class
+	// Most schemas have no class that goes by its path, and no instance that goes by its owner.
+	hasPaths, hasOwners bool
 }
 
 type instance struct {
@@ -32,6 +35,7 @@ func (x *index) addInstance(i instance) {
 		x.instances = append(x.instances, i)
 	} else if x.exact[i.pattern].class == nil {
 		x.exact[i.pattern] = i
+		x.hasOwners = x.hasOwners || strings.Contains(i.pattern, ".")
 	}
 }
 
@@ -44,6 +48,15 @@ func lookUp[T any](byName map[string]*T, name string) *T {
 
 // Class returns the class with that name, or nil. Names ignore case.
 func (s *Schema) Class(name string) *Class { return lookUp(s.index.classes, name) }
+
+// ClassIn is Class for one whose package is known, such as "/Game/Doors/BP_Door".
+// Blueprints that share a name are declared by their paths, and only it finds those.
+func (s *Schema) ClassIn(packageName, name string) *Class {
+	if !s.index.hasPaths {
+		return s.Class(name)
+	}
+	return cmp.Or(s.Class(packageName+"."+name), s.Class(name))
+}
 
 // Struct returns the struct with that name, or nil.
 func (s *Schema) Struct(name string) *Struct { return lookUp(s.index.structs, name) }
@@ -63,6 +76,17 @@ func (s *Schema) Instance(objectName string) *Class {
 		}
 	}
 	return exact.class
+}
+
+// InstanceIn is Instance for a sub-object of an actor of that class, which may be nil.
+// An "Owner.Name" of the class or of its nearest ancestor wins over any other pattern.
+func (s *Schema) InstanceIn(owner *Class, objectName string) *Class {
+	for ; owner != nil && s.index.hasOwners; owner = owner.Parent {
+		if k := s.Instance(owner.Name + "." + objectName); k != nil {
+			return k
+		}
+	}
+	return s.Instance(objectName)
 }
 
 // WithTagBits returns s with fast tags of that width, sharing its classes. Another

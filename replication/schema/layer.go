@@ -93,6 +93,7 @@ type (
 // lay applies one file to the drafts.
 func (c *compiler) lay(f *file, stock bool) error {
 	c.Limits.lay(f.limits)
+	overlay(&c.Incomplete, f.incomplete)
 	overlayCopy(&c.defaults.maxItems, f.defaults.maxItems)
 	overlayCopy(&c.defaults.maxLength, f.defaults.maxLength)
 	overlay(&c.Tags.Fast, f.tags.fast)
@@ -150,7 +151,7 @@ func (c *compiler) layClass(d *classDecl, stock bool) error {
 	if added || d.replace {
 		*k = classDraft{Class: Class{Name: d.name}}
 	}
-	k.at, k.Stock = d.ref, stock
+	k.at, k.Stock = d.ref, stock || k.Stock && d.onlyListsInstances()
 	if stock {
 		k.HandlesAssumed, k.FieldsAssumed = assumed(d.name, c.release.Version)
 	}

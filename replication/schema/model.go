@@ -14,6 +14,9 @@ type Schema struct {
 	Tags       Tags
 	Classes    []*Class  // parents before children, and otherwise in a fixed order
 	Structs    []*Struct // in a fixed order
+	// Incomplete says why whole classes may be missing, as when an import could not
+	// read some assets. It is "" if none is.
+	Incomplete string
 
 	index index
 }
@@ -186,13 +189,16 @@ type Class struct {
 	RPCs       []*RPC    // its own, in field order
 	Movement   Movement  // inherited unless it sets its own
 	Source     string
-	Stock      bool // declared by the engine, and not changed by any file
+	Stock      bool // declared by the engine; a file may have given it instances, and nothing else
 	// NetUpdateFrequency is in updates a second, and inherited unless the class
 	// sets its own. It is 0 if no file gives it.
 	NetUpdateFrequency float64
 	// Incomplete says why a property or an RPC of the class or of an ancestor may
 	// be missing, and the rest misnumbered. It is "" if none is.
 	Incomplete string
+	// UnknownAncestor names one that no file declares. The class then lacks all that
+	// it inherits from there, and its numbering is not the game's.
+	UnknownAncestor string
 
 	// Handles and Fields include what is inherited. Handles[0] is handle 1. A
 	// handle that a FastArray or Delta reserves has that type, and is never sent.

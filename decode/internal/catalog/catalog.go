@@ -47,8 +47,13 @@ func (c *Catalog) Entry(class *span.Class) *Entry { return c.entries[class.ID] }
 
 // Class returns the class that the wire calls name. The schema may be nil.
 func (c *Catalog) Class(in *schema.Schema, name string, actor bool) *span.Class {
+	return c.ClassIn(in, "", name, actor)
+}
+
+// ClassIn is Class for one whose package is known.
+func (c *Catalog) ClassIn(in *schema.Schema, packageName, name string, actor bool) *span.Class {
 	if in != nil {
-		if known := in.Class(name); known != nil {
+		if known := in.ClassIn(packageName, name); known != nil {
 			return c.intern(key{in: in, name: known.Name, actor: actor}, known)
 		}
 	}
@@ -56,9 +61,9 @@ func (c *Catalog) Class(in *schema.Schema, name string, actor bool) *span.Class 
 }
 
 // Archetype returns the class of an actor that was spawned from that object.
-func (c *Catalog) Archetype(in *schema.Schema, objectName string) *span.Class {
+func (c *Catalog) Archetype(in *schema.Schema, packageName, objectName string) *span.Class {
 	if name, ok := strings.CutPrefix(objectName, "Default__"); ok {
-		return c.Class(in, name, true)
+		return c.ClassIn(in, packageName, name, true)
 	}
 	return c.Instance(in, objectName, true)
 }
@@ -76,6 +81,17 @@ func (c *Catalog) Instance(in *schema.Schema, objectName string, actor bool) *sp
 		}
 	}
 	return c.intern(key{in: in, name: name, actor: actor, instance: true}, nil)
+}
+
+// Component is Instance for a sub-object of an actor of that class, which may be nil.
+// Two actors can give one name to components of different classes.
+func (c *Catalog) Component(in *schema.Schema, actor *span.Class, objectName string) *span.Class {
+	if in != nil && actor != nil {
+		if class := c.Stated(in, in.InstanceIn(in.Class(actor.Name), objectName), false); class != nil {
+			return class
+		}
+	}
+	return c.Instance(in, objectName, false)
 }
 
 // Stated returns a class that the schema, and not the wire, gives an object. It is nil
@@ -126,6 +142,10 @@ func (c *Catalog) intern(k key, known *schema.Class) *span.Class {
 	}
 	if c.byKey == nil {
 		c.byKey = map[key]*Entry{}
+	}
+	// Its own handles would be given to what it inherits, so it is left to inference.
+	if known != nil && known.UnknownAncestor != "" {
+		known = nil
 	}
 	e = &Entry{In: k.in, Blind: k.blind, Class: span.Class{
 		ID: int32(len(c.entries)), Name: k.name, Schema: known, Instance: k.instance && known == nil, Actor: k.actor,

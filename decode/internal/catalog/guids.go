@@ -106,6 +106,9 @@ func (v *View) Path(guid uint64) Path {
 // Name returns an object's name as rows show it, or "".
 func (v *View) Name(guid uint64) string { return WithoutPIE(v.Path(guid).Name) }
 
+// Package returns the package of a class, or of its default object.
+func (v *View) Package(guid uint64) string { return v.Name(v.Path(guid).Outer) }
+
 // SetName records an export.
 func (v *View) SetName(guid, outer uint64, name []byte) {
 	name = name[:min(len(name), MaxName)]

@@ -124,13 +124,15 @@ func (c *Conn) classify(o *object) {
 	case name == "":
 		c.classifyUnnamed(o)
 		return
+	case !o.creation.spawned && !isActor:
+		o.Name, o.Class = name, classes.Component(in, o.root.Class, name)
 	case !o.creation.spawned:
-		o.Name, o.Class = name, classes.Instance(in, name, isActor)
-		isClass = isActor && strings.HasSuffix(catalog.WithoutSuffix(name), "_C") // as the editor names a placed Blueprint
+		o.Name, o.Class = name, classes.Instance(in, name, true)
+		isClass = strings.HasSuffix(catalog.WithoutSuffix(name), "_C") // as the editor names a placed Blueprint
 	case isActor:
-		o.Class, isClass = classes.Archetype(in, name), strings.HasPrefix(name, "Default__")
+		o.Class, isClass = classes.Archetype(in, c.guids.Package(o.creation.source.id), name), strings.HasPrefix(name, "Default__")
 	default:
-		o.Class, isClass = classes.Class(in, name, false), true
+		o.Class, isClass = classes.ClassIn(in, c.guids.Package(o.creation.source.id), name, false), true
 	}
 	o.certainty = named
 	if o.creation.spawned {

@@ -30,7 +30,7 @@ func (c classifier) namedActor(o *span.Object, s *wire.Spawn) {
 	catalog := c.shared.channels.Catalog
 	if wire.IsDynamic(s.Actor) {
 		if archetype := c.GUIDs.Name(s.Archetype); archetype != "" {
-			o.Class = catalog.Archetype(c.Info.Schema, archetype)
+			o.Class = catalog.Archetype(c.Info.Schema, c.GUIDs.Package(s.Archetype), archetype)
 		}
 		return
 	}
@@ -47,9 +47,9 @@ func (c classifier) SubObject(o *span.Object, h *wire.BlockHeader) {
 			o.Class = catalog.Stated(in, cmp.Or(in.GUIDClass(h.Object), in.GUIDClass(h.Class)), false)
 		}
 	case h.Class != wire.NullGUID:
-		o.Class = catalog.Class(c.Info.Schema, name, false)
+		o.Class = catalog.ClassIn(c.Info.Schema, c.GUIDs.Package(h.Class), name, false)
 	default:
-		o.Name, o.Class = name, catalog.Instance(c.Info.Schema, name, false)
+		o.Name, o.Class = name, catalog.Component(c.Info.Schema, o.Actor.Class, name)
 	}
 }
 

@@ -142,7 +142,9 @@ func (im *importer) variableType(t asset.Type, f *assetFile) cpp.Type {
 	case t.Kind == "optional" && t.Elem != nil:
 		return cpp.Type{Name: "TOptional", Args: []cpp.Type{im.variableType(*t.Elem, f)}}
 	case t.Kind == "struct" && t.Of != "":
-		return cpp.Type{Name: im.typeName("struct", "F", t.Of)}
+		name := im.typeName("struct", "F", t.Of)
+		im.missingStructs[name] = isPath(name) && im.assets[asset.Path(name).Key()] == ""
+		return cpp.Type{Name: name}
 	case t.Of != "":
 		return cpp.Type{Name: im.typeName("enum", "", t.Of)}
 	case t.Kind == "float" && !f.file.Version.HasDoubles() && im.floatsAreDoubles:

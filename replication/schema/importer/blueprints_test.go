@@ -171,7 +171,7 @@ struct /Game/B/Slot.Slot
   B bool
 struct Item
   bNative bool
-class /Game/A/Door.Door_C : Actor
+class /Game/A/Door.Door_C : Actor (incomplete: the struct of Gone is not in the project)
   A /Game/A/Slot.Slot
   Own /Game/A/Item.Item
   Native Item
@@ -197,6 +197,43 @@ func TestComponentsThatShareAName(t *testing.T) {
 	if s.Instance("Gear") != nil || s.Instance("HasBag_C.Gear") != s.Class("Bag_C") || s.Instance("HasBelt_C.Gear") != s.Class("Belt_C") {
 		t.Error("each Gear should be known by its owner alone")
 	}
+}
+
+func TestPlacedActorsGetTheirClasses(t *testing.T) {
+	const door, gate, rock = "/Game/BP_Door.BP_Door_C", "/Game/BP_Gate.BP_Gate_C", "/Game/BP_Rock.BP_Rock_C"
+	p := project{}
+	p.class(asset.Class{Path: door, Parent: actor, Properties: vars("Open bool")})
+	p.class(asset.Class{Path: gate, Parent: door})
+	p.class(asset.Class{Path: rock, Parent: actor})
+	p.save("4.26", "Content", "/Game/Town.Town", asset.File{Actors: []asset.Actor{
+		{Name: "BP_Door2_5", Class: door}, {Name: "BP_Door_C_1", Class: door}, {Name: "BP_Door_C_2", Class: gate},
+		{Name: "Exit", Class: door}, {Name: "Boulder", Class: rock},
+	}})
+	p.save("5.4", "Content", "/Game/Cave.Cave", asset.File{
+		Classes: []asset.Class{{Path: "/Game/Cave.Cave_C", Parent: "/Script/Engine.LevelScriptActor", Properties: vars("Flooded bool")}},
+		Actors:  []asset.Actor{{Name: "Exit", Class: "/Script/Engine.StaticMeshActor"}, {Name: "BP_Door2_5", Class: door}},
+	})
+	r := importFiles(t, "", p)
+	s := compile(t, string(r.YAML))
+	for name, want := range map[string]string{"BP_Door2_5": "BP_Door_C", "BP_Door_C_2": "BP_Gate_C", "BP_Door_C_1": "", "Exit": "", "Boulder": ""} {
+		if s.Instance(name) != s.Class(want) {
+			t.Errorf("%s is not listed under %q:\n%s", name, want, r.YAML)
+		}
+	}
+	if !s.Class("Cave_C").Is("Actor") || len(r.Warnings) > 0 {
+		t.Errorf("got the warnings %v, and\n%s", r.Warnings, r.YAML)
+	}
+}
+
+func TestAProjectBelowAFolderCalledSource(t *testing.T) {
+	p := project{"source/repos/Game/Game.uproject": "{}", "source/repos/Game/Plugins/Features/Deep/Keys.uplugin": "{}"}
+	save := func(folder string, k asset.Class) {
+		p.save("5.4", "source/repos/Game/"+folder, k.Path, asset.File{Classes: []asset.Class{k}})
+	}
+	save("Plugins/Features/Deep/Content", asset.Class{Path: "/Keys/A.A_C", Parent: actor})
+	save("Content", asset.Class{Path: "/Game/B.B_C", Parent: "/Keys/A.A_C"})
+	save("Saved/Backup/Content", asset.Class{Path: "/Game/B.B_C", Parent: actor})
+	wantDescribed(t, importFiles(t, "", p), "class A_C : Actor\nclass B_C : A_C\n")
 }
 
 func TestAFloatOfUE4IsADoubleInUE5(t *testing.T) {
@@ -240,7 +277,11 @@ func TestUnreadableAssetsCostOnlyThemselves(t *testing.T) {
 	p["Content/Cut.uasset"], p["Content/Empty.uasset"] = p["Content/Good.uasset"][:40], ""
 	p["Content/Cooked.uasset"] = string(assettest.Format{Legacy: -8}.Write("/Game/Cooked", asset.File{}))
 	p["Content/Next.UASSET"] = string(assettest.Format{Legacy: -9, UE4: 522, UE5: 1030}.Write("/Game/Next", asset.File{}))
-	wantDescribed(t, importFiles(t, "", p), `
+	r := importFiles(t, "", p)
+	if got := compile(t, string(r.YAML)).Incomplete; got != "the import could not read 10 files, such as Content/Big0.umap" {
+		t.Errorf("the schema is marked with %q", got)
+	}
+	wantDescribed(t, r, `
 class Good_C : Actor
   N int32
 class Odd_C : Actor (incomplete: N is of an unknown kind, verseProperty)

@@ -110,7 +110,7 @@ func (t *tree) reportAssets() {
 	for _, a := range t.assets {
 		if a.err != nil {
 			i := slices.IndexFunc(assetFaults, func(f assetFault) bool { return f.err == nil || errors.Is(a.err, f.err) })
-			byFault[i] = append(byFault[i], a)
+			byFault[i], t.unread = append(byFault[i], a), append(t.unread, a.source)
 		}
 	}
 	for i, files := range byFault {

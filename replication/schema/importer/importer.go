@@ -20,7 +20,8 @@ const (
 	maxNameLength = 1024     // the engine's own
 	maxDepth      = 24       // of structs and arrays, of aliases, of redirects, and of constants that name others
 	maxAncestors  = 64
-	maxValues     = 8192 // in one member, with its structs and static arrays written out
+	maxValues     = 8192   // in one member, with its structs and static arrays written out
+	maxActors     = 50_000 // that are listed by name
 )
 
 // Options change how a project is read. The zero value suits most.
@@ -76,8 +77,10 @@ func convert(tree *tree, version engine.Version) (*Result, error) {
 	im.readConfig(tree)
 	im.addAssets(tree)
 	im.importClasses()
+	im.importActors(tree.assets)
 	im.declareUnnamedTypes()
 
+	im.out.incomplete = tree.incomplete()
 	result := im.out.result()
 	result.Files = len(tree.code) + len(tree.config) + tree.assetsRead()
 	slices.SortFunc(im.warnings, func(a, b warning) int {

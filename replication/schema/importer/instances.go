@@ -47,31 +47,27 @@ func (im *importer) importInstances() {
 		all := byName[key]
 		// The others are seldom on the wire.
 		likely := slices.DeleteFunc(slices.Clone(all), func(s subobject) bool { return !s.replicates && !im.replicatesOwn(s.class) })
-		if len(likely) == 0 {
-			best, rival := im.mostDerived(all)
-			if rival == nil {
-				im.addInstance(best.class, best.name)
-			}
-			continue
-		}
-		// Of a class that is not known, nothing says how often that is.
+		matters := len(likely) > 0
 		for _, s := range all {
-			if im.out.classes[s.class] == nil && !im.isEngineClass(s.class) {
+			// Of a class that is not known, nothing says how often that is.
+			if !matters || im.out.classes[s.class] == nil && !im.isEngineClass(s.class) {
 				likely = append(likely, s)
 			}
 		}
 		best, rival := im.mostDerived(likely)
+		im.subobjectNames[key] = true
 		if rival == nil {
 			im.addInstance(best.class, best.name)
 		}
 		if slices.ContainsFunc(all, func(s subobject) bool { return s.class != best.class }) {
-			im.addByOwner(all)
+			im.addByOwner(all, matters)
 		}
 	}
 }
 
-// addByOwner names sub-objects that share a name as "Owner.Name".
-func (im *importer) addByOwner(all []subobject) {
+// addByOwner names sub-objects that share a name as "Owner.Name". It warns
+// of those that it cannot tell apart if that matters.
+func (im *importer) addByOwner(all []subobject, matters bool) {
 	byOwner := map[string][]subobject{}
 	for _, s := range all {
 		byOwner[s.owner] = append(byOwner[s.owner], s)
@@ -80,10 +76,10 @@ func (im *importer) addByOwner(all []subobject) {
 		best, rival := im.mostDerived(byOwner[owner])
 		k := im.out.classes[owner]
 		switch {
-		case rival != nil:
+		case rival != nil && matters:
 			im.warn(rival.at, "the sub-object name %s is used for both %s and %s, so its class is left to inference",
 				best.name, shortName(best.class), shortName(rival.class))
-		case k != nil && len(k.name)+len(best.name) < maxNameLength && !im.inherits(owner, best.class, byOwner):
+		case rival == nil && k != nil && len(k.name)+len(best.name) < maxNameLength && !im.inherits(owner, best.class, byOwner):
 			im.addInstance(best.class, k.name+"."+best.name)
 		}
 	}

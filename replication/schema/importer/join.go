@@ -37,6 +37,8 @@ type importer struct {
 	assets           map[string]asset.Path // classes, structs and enums, by their paths' keys
 	assetTypes       []asset.Path          // the structs and enums
 	byPath           map[string]bool       // those that share a short name, and so go by their path
+	missingStructs   map[string]bool       // user structs that some asset names, and none declares
+	subobjectNames   map[string]bool       // in lower case
 	warnedOfFloats   bool
 	floatsAreDoubles bool // in an asset that was saved before the engine told them apart
 
@@ -69,6 +71,7 @@ func newImporter(t *tree, version engine.Version) (*importer, error) {
 		records: map[string]*record{}, enums: map[string]*enum{}, traits: map[string]traits{}, bases: map[string]cpp.Type{},
 		aliases: map[string]cpp.Type{}, constants: map[string]*constant{},
 		assets: map[string]asset.Path{}, byPath: map[string]bool{},
+		missingStructs: map[string]bool{}, subobjectNames: map[string]bool{},
 		taken: map[string]place{}, resolved: map[string]resolved{}, plainItems: map[string]bool{},
 	}
 	release := engine.Default()

@@ -15,7 +15,7 @@ import (
 // An output is the schema file to be. It is written by hand, one member to a
 // line and sorted by name, so that a change in the game makes a small diff.
 type output struct {
-	engine             string
+	engine, incomplete string
 	wire, limits, tags map[string]int
 	fastTags           *bool
 	tagNames           []string
@@ -78,6 +78,9 @@ func (o *output) result() *Result {
 	w.line(0, "version: 1")
 	if o.engine != "" {
 		w.line(0, "engine: %q", o.engine)
+	}
+	if o.incomplete != "" {
+		w.line(0, "incomplete: %s", yamlfile.Scalar(o.incomplete))
 	}
 	o.writeSettings(&w)
 

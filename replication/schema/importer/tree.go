@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 
 	"repprof/internal/engine"
+	"repprof/internal/units"
 	"repprof/internal/yamlfile"
 	"repprof/replication/schema/importer/internal/cpp"
 	"repprof/replication/schema/importer/internal/ini"
@@ -29,6 +30,7 @@ type tree struct {
 	assets   []*assetFile
 	projects []string
 	warnings []warning
+	unread   []source        // files and folders that may declare anything
 	seen     map[string]bool // by real path, so that links and overlapping folders count once
 }
 
@@ -57,6 +59,7 @@ type entry struct {
 	// packageName is what the engine calls it, or "" if it lies below no Content folder.
 	packageName string
 	inContent   bool // only assets are read here
+	inSource    bool // a folder is the game's own here, whatever it is called
 }
 
 func findSources(dirs []string) (*tree, error) {
@@ -73,6 +76,7 @@ func findSources(dirs []string) (*tree, error) {
 		name := shownName(full, info.IsDir() && len(dirs) == 1)
 		e := entry{source: source{path: full, name: name}, mode: fs.ModeSymlink, named: true}
 		e.packageName, e.inContent = packageOf(full)
+		e.inSource = strings.Contains("/"+strings.ToLower(name), "/source/")
 		t.visit(e)
 	}
 	if len(t.code)+len(t.config)+len(t.assets) == 0 {
@@ -109,9 +113,8 @@ func (t *tree) visit(e entry) {
 	given := e.path
 	lower := strings.ToLower(filepath.ToSlash(given))
 	base := path.Base(lower)
-	inSource := strings.Contains("/"+strings.ToLower(e.name), "/source/") || path.Base(path.Dir(lower)) == "source"
 	skipped := strings.HasPrefix(base, ".") || slices.Contains(actorFolders, base) ||
-		slices.Contains(generated, base) && !inSource && !e.inContent
+		slices.Contains(generated, base) && !e.inSource && !e.inContent
 	if skipped && !e.named || !t.resolve(&e) {
 		return
 	}
@@ -123,22 +126,30 @@ func (t *tree) visit(e entry) {
 	}
 	if base == "content" && !e.inContent {
 		e.packageName, _ = mountPoint(filepath.Dir(given))
-		e.inContent = !inSource
+		e.inContent = !e.inSource
 	}
 	entries, err := os.ReadDir(e.path)
 	if err != nil {
 		t.warnings = append(t.warnings, warning{place{e.name, 1}, "cannot read this folder: " + cause(err).Error()})
+		t.unread = append(t.unread, e.source)
 	}
+	// A project may itself lie below a folder called "source".
+	inSource := (e.inSource || base == "source") && !slices.ContainsFunc(entries, isDescriptor)
 	for _, found := range entries {
 		child := entry{
 			source: source{path: filepath.Join(e.path, found.Name()), name: path.Join(e.name, found.Name())},
-			mode:   found.Type(), inContent: e.inContent,
+			mode:   found.Type(), inContent: e.inContent, inSource: inSource,
 		}
 		if e.packageName != "" {
 			child.packageName = e.packageName + "/" + found.Name()
 		}
 		t.visit(child)
 	}
+}
+
+func isDescriptor(e fs.DirEntry) bool {
+	extension := strings.ToLower(filepath.Ext(e.Name()))
+	return extension == ".uproject" || extension == ".uplugin"
 }
 
 // resolve follows a link. It reports false for a broken one, and for what was met before.
@@ -222,7 +233,16 @@ func (t *tree) read(ctx context.Context, version cpp.Version) error {
 func (t *tree) report(s source) {
 	if s.err != nil {
 		t.warnings = append(t.warnings, warning{place{s.name, 1}, "this file is left out: " + cause(s.err).Error()})
+		t.unread = append(t.unread, s)
 	}
+}
+
+// incomplete says why whole classes may be missing, or is "".
+func (t *tree) incomplete() string {
+	if len(t.unread) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("the import could not read %s, such as %s", units.Plural(len(t.unread), "file"), t.unread[0].name)
 }
 
 // forEach calls do with each item, in parallel, until ctx is done.

@@ -20,6 +20,9 @@ type resolved struct {
 	depth      int
 	problem    string // to warn of at each use
 	floatOfUE4 bool
+	// missing is set for a user struct whose asset is not there. It takes a handle for
+	// each of its members, however many those are.
+	missing bool
 }
 
 func leaf(name string) resolved { return resolved{name: name, handles: 1} }
@@ -62,6 +65,7 @@ func (im *importer) resolve(t cpp.Type, depth int) resolved {
 		elem := im.resolve(t.Args[0], depth+1)
 		elem.name, elem.handles, elem.values = containers[name]+"<"+elem.name+">", 1, 0
 		elem.depth++
+		elem.missing = false
 		return elem
 	case name == "TMap" || name == "TSet":
 		return unusable("the engine cannot replicate a " + name)
@@ -105,7 +109,9 @@ func (im *importer) resolveName(name string, depth int) resolved {
 			return im.declareStruct(engineRecord(name, members), depth)
 		}
 	}
-	return im.opaque(name, "cannot resolve the type "+name)
+	t := im.opaque(name, "cannot resolve the type "+name)
+	t.missing = im.missingStructs[name]
+	return t
 }
 
 func (im *importer) declareEnum(name string, largest int64, class bool) resolved {
@@ -254,12 +260,15 @@ func (im *importer) member(owner *record, p cpp.Property, t resolved) member {
 }
 
 // distinct drops the members that a schema could not name. It sets incomplete if
-// one is dropped, or takes an unknown number of handles as a static array.
+// one is dropped, or takes an unknown number of handles.
 func (im *importer) distinct(members []member, incomplete *string) []member {
 	seen := make(map[string]bool, len(members))
 	return slices.DeleteFunc(members, func(m member) bool {
 		if m.uncounted {
 			*incomplete = cmp.Or(*incomplete, fmt.Sprintf("the length of %.80s is not known", m.name))
+		}
+		if m.typ.missing {
+			*incomplete = cmp.Or(*incomplete, fmt.Sprintf("the struct of %.80s is not in the project", m.name))
 		}
 		return !im.isNew(seen, m.name, m.source, incomplete)
 	})

@@ -22,6 +22,7 @@ func settingKeys(s *schema.Schema) []key {
 	l := s.Limits
 	return []key{
 		{"engine", s.Engine, nil},
+		{"wire.net_version", netVersion(s), nil},
 		{"tags", tags, nil},
 		{"tags.first_segment", number(s.Tags.FirstSegment), nil},
 		{"tags.container_count_bits", number(s.Tags.ContainerCountBits), byNumber},
@@ -32,6 +33,14 @@ func settingKeys(s *schema.Schema) []key {
 		{"limits.client_rate", number(l.ClientRate), nil},
 		{"limits.multicasts_per_update", number(l.MulticastsPerUpdate), byNumber},
 	}
+}
+
+// netVersion is "" where it follows from the engine.
+func netVersion(s *schema.Schema) string {
+	if s.NetVersion == engine.Parse(s.Engine).Release().NetVersion {
+		return ""
+	}
+	return number(s.NetVersion)
 }
 
 func structKeys(s *schema.Struct) []key {
@@ -91,6 +100,7 @@ func memberKeys(m *schema.Member) []key {
 		{"type", typeName(m.Type), byType},
 		{"count", number(m.Count), byNumber},
 		{"condition", m.Condition, byCondition},
+		{"handles", number(max(m.Reserved, 1)), nil},
 		{"delta_struct", strconv.FormatBool(!m.Plain), dearest("false")},
 		{"max_items", number(m.MaxItems), byNumber},
 		{"max_length", number(m.MaxLength), byNumber},

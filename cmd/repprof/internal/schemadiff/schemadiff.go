@@ -18,6 +18,8 @@ type Diff struct {
 	New     string `json:"new"`
 	// Notes say what the comparison rests on.
 	Notes []string `json:"notes,omitempty"`
+	// Incomplete is set if a side may lack declarations, whose changes are then not seen.
+	Incomplete bool `json:"incomplete,omitempty"`
 	// Changes has those that cost more first.
 	Changes []Change     `json:"changes"`
 	Sizes   []SizeChange `json:"sizes"`
@@ -74,11 +76,15 @@ func Compare(oldName string, old *schema.Schema, newName string, now *schema.Sch
 			used[strings.ToLower(size.Name)] = true
 		}
 	}
+	var unused []string // that changed
 	pair(old.Structs, now.Structs, func(s *schema.Struct) string { return s.Name }, func(a, b *schema.Struct) {
-		if used[strings.ToLower(cmp.Or(a, b).Name)] {
-			d.compareStruct(a, b)
+		name, before := cmp.Or(b, a).Name, len(d.Changes)
+		d.compareStruct(a, b)
+		if len(d.Changes) > before && !used[strings.ToLower(name)] {
+			d.Changes, unused = d.Changes[:before], append(unused, name)
 		}
 	})
+	d.noteBlindSpots(old, now, newSizes, unused)
 	pair(old.Classes, now.Classes, func(k *schema.Class) string { return k.Name }, d.compareClass)
 	d.compareSizes(oldSizes, newSizes, used)
 	effects := []Effect{More, Other, Less}

@@ -121,7 +121,11 @@ func (d *Diff) summary() string {
 			grown++
 		}
 	}
-	if len(d.Changes)+len(d.Sizes) == 0 {
+	switch {
+	case len(d.Changes)+len(d.Sizes) > 0:
+	case d.Incomplete:
+		return "No change was seen, but not everything could be compared."
+	default:
 		return "Nothing changes on the wire."
 	}
 	return fmt.Sprintf("%s on the wire, of which %s can cost more. %s grew.",

@@ -40,6 +40,14 @@ type File struct {
 	Structs     []Struct
 	Enums       []Enum
 	Redirectors []Redirector
+	Actors      []Actor
+}
+
+// An Actor is one that the wire names without its class: it is placed in a level, or
+// is the template from which a child actor component spawns.
+type Actor struct {
+	Name  string
+	Class Path
 }
 
 // A Class is a Blueprint's generated class, with only what it adds to its parent.
@@ -129,6 +137,7 @@ func Read(src io.ReaderAt, size int64, packageName string) (*File, error) {
 	f := &File{Version: p.version}
 	for i, e := range p.exports {
 		if e.outer != null {
+			p.noteActor(f, exportRef(i))
 			continue
 		}
 		if err := p.readAsset(f, exportRef(i)); err != nil {
@@ -136,6 +145,14 @@ func Read(src io.ReaderAt, size int64, packageName string) (*File, error) {
 		}
 	}
 	return f, nil
+}
+
+// noteActor needs only the tables.
+func (p *pkg) noteActor(f *File, object ref) {
+	e := p.object(object)
+	if strings.EqualFold(p.nameOf(p.classOf(e.outer)), "Level") || strings.HasSuffix(p.names[e.name.index], "_CAT") {
+		f.Actors = append(f.Actors, Actor{p.nameOf(object), p.path(e.class)})
+	}
 }
 
 // readAsset adds a top-level object to f, if it is of a kind that declares something.

@@ -47,6 +47,7 @@ func chest() asset.File {
 		Structs:     []asset.Struct{{Path: chestPackage + ".S_Slot", Members: []asset.Property{variable("Count", "int", ""), variable("Tags", "map", "")}}},
 		Enums:       []asset.Enum{{Path: chestPackage + ".E_Lid", Max: 4}},
 		Redirectors: []asset.Redirector{{From: chestPackage + ".BP_Box_C", To: "/Game/New/BP_Crate.BP_Crate_C"}},
+		Actors:      []asset.Actor{{Name: "Crate2_5", Class: "/Game/New/BP_Crate.BP_Crate_C"}},
 	}
 }
 
@@ -56,7 +57,7 @@ func read(data []byte) (*asset.File, error) {
 
 // describe leaves out the condition that is none, which old files do not store.
 func describe(f *asset.File) string {
-	text, _ := json.MarshalIndent([]any{f.Classes, f.Structs, f.Enums, f.Redirectors}, "", " ")
+	text, _ := json.MarshalIndent([]any{f.Classes, f.Structs, f.Enums, f.Redirectors, f.Actors}, "", " ")
 	return strings.ReplaceAll(string(text), "COND_None", "")
 }
 
@@ -72,6 +73,17 @@ func TestEveryFormat(t *testing.T) {
 		} else if describe(got) != describe(&want) {
 			t.Errorf("%s: got\n%s\nwant\n%s", release, describe(got), describe(&want))
 		}
+	}
+}
+
+func TestANewFileNeedsNoCustomVersions(t *testing.T) {
+	data := assettest.Formats["5.5"].Write(chestPackage, chest())
+	want, _ := read(data)
+	for _, start := range []string{"\x3c\xc1\x5e\x37", "\x3f\x74\xfc\xcf", "\x22\xd5\x54\x9c"} {
+		data = bytes.Replace(data, []byte(start), []byte("else"), 1)
+	}
+	if got, err := read(data); err != nil || describe(got) != describe(want) {
+		t.Errorf("got %+v, and %v", got, err)
 	}
 }
 

@@ -49,10 +49,13 @@ const (
 	releaseGUID   = "\x22\xd5\x54\x9c\xbe\x4f\x26\xa8\x46\x07\x21\x94\xd0\x82\xb4\x61"
 )
 
-func (v Version) hasWideEnums() bool        { return v.core >= 2 }       // 4.15
-func (v Version) hasChildArrays() bool      { return v.framework >= 29 } // 4.18
-func (v Version) hasConditions() bool       { return v.release >= 21 }   // 4.23
-func (v Version) hasInlineProperties() bool { return v.core >= 4 }       // 4.25
+func (v Version) hasWideEnums() bool        { return v.isAfter425() || v.core >= 2 }       // 4.15
+func (v Version) hasChildArrays() bool      { return v.isAfter425() || v.framework >= 29 } // 4.18
+func (v Version) hasConditions() bool       { return v.isAfter425() || v.release >= 21 }   // 4.23
+func (v Version) hasInlineProperties() bool { return v.isAfter425() || v.core >= 4 }       // 4.25
+
+// isAfter425 settles the layout without the custom versions, which a file need not list.
+func (v Version) isAfter425() bool { return v.UE4 >= ue4ImportPackage }
 
 // HasDoubles reports whether the file tells a float from a double. If it does
 // not, UE5 loads each float as a double.

@@ -46,6 +46,12 @@ func (f Format) Write(packageName string, declares asset.File) []byte {
 		e.object(nil)
 		e.i32(w.ref(r.To))
 	}
+	if len(declares.Actors) > 0 {
+		level := w.add(w.native("Level"), w.add(w.native("World"), 0, "Map").self, "PersistentLevel")
+		for _, a := range declares.Actors {
+			w.add(w.native("SceneComponent"), w.add(w.ref(a.Class), level.self, a.Name).self, "Root")
+		}
+	}
 	// The tables add names, and the summary has the same size whatever it says.
 	w.layOut(0)
 	return w.layOut(len(w.summary(0, 0, 0)))
