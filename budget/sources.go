@@ -49,7 +49,7 @@ func (c *checker) checkOtherGrowth() {
 	}
 	if unbounded > 0 {
 		c.results = append(c.results, Result{
-			Status: Skipped, Check: "max_growth", Subject: "schema", Line: l.line,
+			Status: Skipped, Check: "max_growth", Subject: units.Count(unbounded) + " with no bound", Line: l.line,
 			Message: "Growth is not checked for " + units.Plural(unbounded, "declaration") + " with no bound. repprof budget init --bounds drafts the bounds.",
 		})
 	}

@@ -205,7 +205,7 @@ func TestPlacedActorsGetTheirClasses(t *testing.T) {
 	p.class(asset.Class{Path: door, Parent: actor, Properties: vars("Open bool")})
 	p.class(asset.Class{Path: gate, Parent: door})
 	p.class(asset.Class{Path: rock, Parent: actor})
-	p.save("4.26", "Content", "/Game/Town.Town", asset.File{Actors: []asset.Actor{
+	p.save("4.27", "Content", "/Game/Town.Town", asset.File{Actors: []asset.Actor{
 		{Name: "BP_Door2_5", Class: door}, {Name: "BP_Door_C_1", Class: door}, {Name: "BP_Door_C_2", Class: gate},
 		{Name: "Exit", Class: door}, {Name: "Boulder", Class: rock},
 	}})
@@ -234,6 +234,16 @@ func TestAProjectBelowAFolderCalledSource(t *testing.T) {
 	save("Content", asset.Class{Path: "/Game/B.B_C", Parent: "/Keys/A.A_C"})
 	save("Saved/Backup/Content", asset.Class{Path: "/Game/B.B_C", Parent: actor})
 	wantDescribed(t, importFiles(t, "", p), "class A_C : Actor\nclass B_C : A_C\n")
+}
+
+func TestAProjectWithinTheProjectIsPassedOver(t *testing.T) {
+	r := importFiles(t, "", project{
+		"Game.uproject": `{"EngineAssociation": "5.3"}`, "Source/Lamp.h": "UCLASS() class ALamp : public AActor {};",
+		"Tools/Sample/Sample.uproject": `{"EngineAssociation": "4.27"}`, "Tools/Sample/Source/Door.h": door,
+	})
+	if r.Engine != "5.3" || r.Classes != 1 {
+		t.Errorf("got\n%s", r.YAML)
+	}
 }
 
 func TestAFloatOfUE4IsADoubleInUE5(t *testing.T) {

@@ -59,6 +59,7 @@ type entry struct {
 	// packageName is what the engine calls it, or "" if it lies below no Content folder.
 	packageName string
 	inContent   bool // only assets are read here
+	inProject   bool // it lies below the folder of a .uproject
 	inSource    bool // a folder is the game's own here, whatever it is called
 }
 
@@ -133,12 +134,18 @@ func (t *tree) visit(e entry) {
 		t.warnings = append(t.warnings, warning{place{e.name, 1}, "cannot read this folder: " + cause(err).Error()})
 		t.unread = append(t.unread, e.source)
 	}
+	// A plugin's sample, or a tool's test data, is no part of the game.
+	isProject := hasFile(entries, ".uproject")
+	if isProject && e.inProject {
+		delete(t.seen, e.path) // it may yet be given
+		return
+	}
 	// A project may itself lie below a folder called "source".
-	inSource := (e.inSource || base == "source") && !slices.ContainsFunc(entries, isDescriptor)
+	inSource := (e.inSource || base == "source") && !isProject && !hasFile(entries, ".uplugin")
 	for _, found := range entries {
 		child := entry{
 			source: source{path: filepath.Join(e.path, found.Name()), name: path.Join(e.name, found.Name())},
-			mode:   found.Type(), inContent: e.inContent, inSource: inSource,
+			mode:   found.Type(), inContent: e.inContent, inSource: inSource, inProject: e.inProject || isProject,
 		}
 		if e.packageName != "" {
 			child.packageName = e.packageName + "/" + found.Name()
@@ -147,9 +154,8 @@ func (t *tree) visit(e entry) {
 	}
 }
 
-func isDescriptor(e fs.DirEntry) bool {
-	extension := strings.ToLower(filepath.Ext(e.Name()))
-	return extension == ".uproject" || extension == ".uplugin"
+func hasFile(entries []fs.DirEntry, extension string) bool {
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(filepath.Ext(e.Name()), extension) })
 }
 
 // resolve follows a link. It reports false for a broken one, and for what was met before.
