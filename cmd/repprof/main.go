@@ -36,6 +36,10 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean finish; a second one kills as usual.
 	context.AfterFunc(ctx, stop)
+	// The reference game is no reader of input, and a large one needs more.
+	if len(os.Args) > 1 && os.Args[1] != "reference" {
+		ctx = limitMemory(ctx, allowedMemory())
+	}
 	os.Exit(run(ctx, os.Args[1:], &app{os.Stdin, os.Stdout, os.Stderr}))
 }
 
@@ -43,6 +47,10 @@ func run(ctx context.Context, args []string, a *app) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
+	var full memoryError
+	if cause := context.Cause(ctx); errors.As(cause, &full) && !errors.Is(err, cause) {
+		err = cause
+	}
 	var code exitError
 	switch {
 	case err == nil:
