@@ -32,7 +32,10 @@ func (c *catalog) figure(r *rule, m *measure, s *subject) figure {
 	if m == maxDeclaredSize {
 		return f
 	}
-	f.least = c.least(r, m, s, f)
+	f.least, f.excuse = c.least(r, m, s, f), "not all of that is sure to be its own. See repprof schema check."
+	if whole := c.leastIfWhole(r, m, s, f); whole < f.least {
+		f.least, f.excuse = whole, "the packets that the capture lacks may have raised it. "+recordAgain
+	}
 	var list []*unread
 	for _, u := range c.unreadFor(r.selector) {
 		if c.couldBelong(u, r.selector, s) {
@@ -188,10 +191,6 @@ func (c *catalog) declarationOf(selector string, s *subject) *schema.Size {
 	return c.declaration(s.class, selector, s.field)
 }
 
-// readInTurn are the categories that count when a bunch is read. The bunches that waited for a
-// missed packet are all read with one later packet.
-var readInTurn = []string{"control", "spawn", "block_header", "property", "fast_array", "rpc", "unattributed"}
-
 // least is the part of a figure that is sure to be its subject's.
 func (c *catalog) least(r *rule, m *measure, s *subject, f figure) float64 {
 	usage := s.usage[f.direction]
@@ -202,13 +201,7 @@ func (c *catalog) least(r *rule, m *measure, s *subject, f figure) float64 {
 		return 0
 	case s.estimatedBits > 0:
 		return max(0, f.value-float64(s.estimatedBits))
-	case m == maxP99Size && (c.Gaps.MissedPackets > 0 || c.Gaps.LateConnections > 0):
-		// With fewer small updates, the percentile falls on a larger one.
-		f.value = min(f.value, float64(percentile(usage, 98)))
-	case r.selector == categoryRule && m == maxSize && c.Gaps.MissedPackets > 0 && slices.Contains(readInTurn, s.name):
-		return 0
-	}
-	if r.selector != classRule {
+	case r.selector != classRule:
 		return f.value
 	}
 	// A class's figures include the bunches of its channel that were not cut into blocks.
@@ -231,16 +224,4 @@ func (c *catalog) least(r *rule, m *measure, s *subject, f figure) float64 {
 		largestRow = 0
 	}
 	return max(least, min(largestRow, f.value))
-}
-
-// percentile is the size that so many percent of the updates are within.
-func percentile(usage *profile.Usage, percent int64) int64 {
-	var within int64
-	for _, size := range usage.Sizes {
-		within += size[1]
-		if 100*within >= percent*usage.Count {
-			return size[0]
-		}
-	}
-	return usage.P99Bits
 }

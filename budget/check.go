@@ -189,7 +189,7 @@ func unproven(result Result, r *rule, l limit, f figure) Result {
 	cause, cure := f.cause, f.cure
 	switch {
 	case f.least < f.value && f.value > result.Limit:
-		result.Message = fmt.Sprintf("The %s is %s, against a limit of %s, but not all of that is sure to be its own. See repprof schema check.", l.noun, result.ValueText, allowed)
+		result.Message = fmt.Sprintf("The %s is %s, against a limit of %s, but %s", l.noun, result.ValueText, allowed, f.excuse)
 	case math.IsInf(f.most, 1):
 		result.Message = fmt.Sprintf("The %s cannot be known: %s. %s", l.noun, cause, cure)
 	case f.value == 0:

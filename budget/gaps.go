@@ -3,6 +3,7 @@ package budget
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"repprof/decode/profile"
 	"repprof/internal/units"
@@ -151,4 +152,33 @@ func (c *catalog) missingShare(s *subject, d profile.Direction) float64 {
 		most = max(most, of(&c.Connections[i]))
 	}
 	return most
+}
+
+// readInTurn are the categories that count when a bunch is read. The bunches that waited for a
+// missed packet are all read with one later packet.
+var readInTurn = []string{"control", "spawn", "block_header", "property", "fast_array", "rpc", "unattributed"}
+
+// leastIfWhole is the least that a figure could be in a capture that lacked no packet.
+func (c *catalog) leastIfWhole(r *rule, m *measure, s *subject, f figure) float64 {
+	switch usage := s.usage[f.direction]; {
+	case usage == nil:
+	case m == maxP99Size && (c.Gaps.MissedPackets > 0 || c.Gaps.LateConnections > 0):
+		// With fewer small updates, the percentile falls on a larger one.
+		return float64(percentile(usage, 98))
+	case m == maxSize && r.selector == categoryRule && c.Gaps.MissedPackets > 0 && slices.Contains(readInTurn, s.name):
+		return 0
+	}
+	return f.value
+}
+
+// percentile is the size that so many percent of the updates are within.
+func percentile(usage *profile.Usage, percent int64) int64 {
+	var within int64
+	for _, size := range usage.Sizes {
+		within += size[1]
+		if 100*within >= percent*usage.Count {
+			return size[0]
+		}
+	}
+	return usage.P99Bits
 }

@@ -32,6 +32,8 @@ type figure struct {
 	// cause says what most allows for above all, and cure how to be rid of that.
 	cause, cure string
 	unread      *unread // if that is the cause
+	// excuse says why least is under value, and what to do.
+	excuse string
 
 	place     profile.Place
 	direction profile.Direction
@@ -139,6 +141,8 @@ func reliablePeak(p *profile.Profile, s *subject, d profile.Direction) figure {
 	switch {
 	case p.Source.Kind == profile.SourceReplay:
 		f.doubt = "A replay has no acks, so it does not show the reliable buffer."
+	case p.Iris.Connections > 0:
+		f.doubt = "The game replicates with Iris, whose reliable data does not go through a channel's buffer. Remove this limit."
 	case c.Unreadable:
 		f.doubt = "Its packets could not be read."
 	case c.Down.Packets == 0 || c.Up.Packets == 0:

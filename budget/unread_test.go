@@ -174,6 +174,7 @@ func TestNothingPassesBehindAnIrisState(t *testing.T) {
 		"class: Hero, max_size: 1 MB":                             0,
 		"actor: Hero, max_mean_rate: 1 MB/s":                      0,
 		"connection: '*', max_mean_rate: 1 MB/s":                  0,
+		"connection: '*', max_reliable_buffer: 100%":              2,
 	})
 	for _, id := range []string{"unchanged", "oversize", "reliable-overflow"} {
 		expect(t, check(t, "fail_on: "+id, Input{Profile: p}), 2, "Iris")
@@ -223,6 +224,46 @@ func TestRatesAllowForWhatTheCaptureLacks(t *testing.T) {
 	for limit, code := range map[string]int{"3999": 2, "4000": 0} {
 		expect(t, check(t, "allow_incomplete: true\n"+oneRule("property: Bag.Items, max_mean_rate: "+limit+" bit/s"), Input{Profile: p}), code)
 	}
+}
+
+func TestTheWarmUpOfALateCaptureCountsAgainstRates(t *testing.T) {
+	p := sample(t)
+	p.Gaps.LateConnections, p.Connections[0].Late = 1, true
+	for rule, code := range map[string]int{
+		"property: Bag.Items, max_mean_rate: 2299 bit/s": 2,
+		"property: Bag.Items, max_mean_rate: 2300 bit/s": 0,
+		"property: Bag.Items, max_peak_rate: 5999 bit/s": 2,
+		"property: Bag.Items, max_peak_rate: 6000 bit/s": 0,
+		"connection: c1, max_mean_rate: 5000 bit/s":      2,
+		"connection: c2, max_mean_rate: 4000 bit/s":      0,
+	} {
+		expect(t, check(t, "allow_incomplete: true\n"+oneRule(rule), Input{Profile: p}), code)
+	}
+}
+
+func TestAFlattenedStructMayGoOnInUnreadBits(t *testing.T) {
+	p := sample(t)
+	p.Declared = compile(t, "structs: {Aim: {members: [{name: Lock, type: opaque}]}}").Sizes()
+	addUnread(p, "Hero", span.ReasonOpaque, 30)
+	expectCodes(t, p, map[string]int{"property: Hero.Aim, max_size: 109 bits": 2, "property: Hero.Aim, max_size: 110 bits": 0})
+}
+
+func TestAClassThatContradictsItsSchemaMayHaveGainedAStruct(t *testing.T) {
+	p := sample(t)
+	p.Structs = append(p.Structs, profile.Struct{Name: "Aim", Down: usage(80), Classes: []string{"Hero"}})
+	addUnread(p, "Bag", span.ReasonMismatch, 10)
+	expectCodes(t, p, map[string]int{"struct: Aim, max_mean_rate: 400 bit/s": 0})
+	addUnread(p, "Bag", span.ReasonMismatch, 100)
+	expectCodes(t, p, map[string]int{"struct: Aim, max_mean_rate: 899 bit/s": 2, "struct: Aim, max_mean_rate: 900 bit/s": 0})
+}
+
+func TestMissingUpdatesDoNotBreakAPercentile(t *testing.T) {
+	p := sample(t)
+	p.Costs[0].Sizes = [][2]int64{{100, 98}, {399, 1}, {400, 1}}
+	rule := "property: Bag.Items, max_p99_size: 200 bits"
+	expectCodes(t, p, map[string]int{rule: 1})
+	p.Gaps.MissedPackets = 1
+	expectCodes(t, p, map[string]int{rule: 2, "property: Bag.Items, max_p99_size: 99 bits": 1})
 }
 
 func TestGrowthMayNotHideInUnreadBits(t *testing.T) {

@@ -15,7 +15,11 @@ type Actor struct {
 
 // pieces is the overhead of a channel's bunches that have not been delivered.
 // Until then it may not be known whose they are: an export piece leads the spawn.
-type pieces struct{ header, export, resent int64 }
+type pieces struct {
+	header, export, resent int64
+	// Whole bunches that wait for their turn keep their headers apart, so that each gets its own.
+	wholes, wholeHeaders int64
+}
 
 func (row *Row) partOf(owner *Class) *Amount {
 	if row.lastOwner != owner || row.lastPart == nil {
@@ -43,7 +47,15 @@ func (s *Sum) own(l *load) {
 // ownExtras counts what an unusual bunch costs beside its header and blocks, and returns that.
 func (s *Sum) ownExtras(a *Actor, u *span.Bunch) int64 {
 	overhead, earlier := a.Overhead.during(s.Joining), s.Flow.unowned[u.Channel]
-	delete(s.Flow.unowned, u.Channel)
+	if earlier.wholes > 0 && u.Flags&(span.OnWire|span.Partial) == 0 {
+		header := earlier.wholeHeaders / earlier.wholes
+		earlier.header, earlier.wholes, earlier.wholeHeaders = earlier.header+header, earlier.wholes-1, earlier.wholeHeaders-header
+	}
+	if earlier.wholes > 0 {
+		s.Flow.unowned[u.Channel] = pieces{wholes: earlier.wholes, wholeHeaders: earlier.wholeHeaders}
+	} else {
+		delete(s.Flow.unowned, u.Channel)
+	}
 	overhead[span.BunchHeader] += earlier.header
 	overhead[span.Resent] += earlier.resent
 	overhead[span.Export] += earlier.export + int64(u.ExportBits)
@@ -74,7 +86,11 @@ func (s *Sum) ownUnusual(u *span.Bunch) {
 		earlier.resent += resent
 		Put(&f.unowned, u.Channel, earlier)
 	default:
-		earlier.header += int64(u.HeaderBits)
+		if u.Flags&(span.OnWire|span.Partial|span.Delivered) == span.OnWire {
+			earlier.wholes, earlier.wholeHeaders = earlier.wholes+1, earlier.wholeHeaders+int64(u.HeaderBits)
+		} else {
+			earlier.header += int64(u.HeaderBits)
+		}
 		earlier.export += int64(u.ExportBits)
 		Put(&f.unowned, u.Channel, earlier)
 	}
