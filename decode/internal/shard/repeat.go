@@ -2,6 +2,7 @@ package shard
 
 import (
 	"hash/maphash"
+	"slices"
 	"time"
 )
 
@@ -20,6 +21,7 @@ var seed = maphash.MakeSeed()
 // numbers each packet, so an equal one is a copy that the tap or the network made.
 type recent struct {
 	packets     [repeatDistance]uint64 // by sequence
+	handled     uint                   // counts those of a connection with packet handlers
 	handshake   uint64
 	handshakeAt time.Duration
 }
@@ -33,7 +35,14 @@ func (c *Conn) isCopy(d *Datagram) bool {
 		r.handshake, r.handshakeAt = hash, d.Time
 		return seen
 	}
-	// Of an encrypted packet these are no numbers, but its copy has the same.
+	// An encrypted packet shows no sequence, so these are kept in the order of their arrival.
+	if c.Handlers != nil {
+		if slices.Contains(r.packets[:], hash) {
+			return true
+		}
+		r.packets[r.handled%repeatDistance], r.handled = hash, r.handled+1
+		return false
+	}
 	n, ok := c.Numbers(d.Data)
 	slot := &r.packets[n.Seq%repeatDistance]
 	seen := ok && hash == *slot
