@@ -26,6 +26,8 @@ type class struct {
 	objectName bool
 	// nameless is set if name stands in for one that the capture lacks: "channel 7".
 	nameless bool
+	// inferredObjects is set if the class of some of its objects is only inferred.
+	inferredObjects bool
 
 	ruledOut      []string
 	fastArrayLike bool
@@ -100,6 +102,7 @@ func (c *catalog) addClasses() {
 		k.known, k.declared, k.actor, k.source = sent.Known, k.declared || sent.Known, sent.Actor, sent.Source
 		k.objectName, k.ruledOut, k.fastArrayLike = sent.ObjectName, sent.RuledOut, k.fastArrayLike || sent.FastArrayLike
 		k.largestBlock, k.nameless = max(k.largestBlock, sent.MaxBits), k.nameless || sent.StandIn
+		k.inferredObjects = k.inferredObjects || sent.InferredObjects
 		if sent.Parent != "" {
 			k.adopt(c.class(sent.Parent))
 		}

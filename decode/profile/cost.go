@@ -153,6 +153,11 @@ type Class struct {
 	StandIn bool `json:"stand_in,omitempty"`
 	// ObjectName is set if Name is an object's name, since its class is never sent.
 	ObjectName bool `json:"object_name,omitempty"`
+	// InferredObjects is set if the capture lacks the class of some objects that are counted
+	// here, as when their channels opened before it began. Alternatives then has every other
+	// declared class that fits the blocks of any of them.
+	InferredObjects bool     `json:"inferred_objects,omitempty"`
+	Alternatives    []string `json:"alternatives,omitempty"`
 	// RuledOut has, if not Known, declared classes that it cannot be or derive from,
 	// since its blocks contradict them. Their children are ruled out with them.
 	RuledOut []string `json:"ruled_out,omitempty"`

@@ -26,7 +26,7 @@ func (s *summary) writeActors() {
 		for dir := range k.Actor {
 			a := &k.Actor[dir]
 			o := &owned{Actor: a, out: Actor{Class: k.Name, Direction: directions[dir], Instances: s.instances(k), Opens: a.Opens}}
-			o.out.Inferred = k.Src != nil && k.Src.StandIn
+			o.out.Inferred = k.Src != nil && k.Src.StandIn || len(k.Inferred) > 0
 			o.all, o.join = overheadSums(&a.Overhead)
 			list, byActor[a] = append(list, o), o
 		}

@@ -94,6 +94,11 @@ func (s *summary) writeClasses() {
 			c.Known, c.Actor, c.ObjectName, c.Parent = src.Schema != nil, src.Actor, src.Instance, src.Parent
 			c.StandIn, c.RuledOut = src.StandIn, slices.Clone(src.RuledOut)
 		}
+		for _, src := range k.Inferred {
+			c.InferredObjects, c.Alternatives = true, append(c.Alternatives, src.Alternatives...)
+		}
+		slices.Sort(c.Alternatives)
+		c.Alternatives = slices.Compact(c.Alternatives)
 		if c.Known {
 			c.Source, c.Parent = k.Src.Schema.Source, ""
 		}

@@ -121,6 +121,8 @@ type Packet struct {
 	// block's object is always between the two: one that is used after its channel
 	// has closed is in both once more. A connection's end destroys nothing.
 	Created, Destroyed []*Object
+	// Renamed has the objects of earlier packets that are taken for another class from this one on.
+	Renamed []Renaming
 	// Loose is the range of Spans that lie in no block. All are unattributed.
 	Loose Range
 
@@ -146,6 +148,12 @@ type Handled struct {
 
 // IrisBits are parts of what a packet reports of Iris. The profile's Iris explains them.
 type IrisBits struct{ CombinedBits, UnknownClassBits, DebugBits int32 }
+
+// A Renaming is a new inference of the class of an object whose opening or name the capture lacks.
+type Renaming struct {
+	Object   *Object
+	From, To *Class
+}
 
 // A Range is the part [From:To] of one of a packet's slices.
 type Range struct{ From, To int32 }

@@ -14,6 +14,10 @@ type Class struct {
 	Actor    bool
 	// StandIn is set if Name groups Iris objects whose class the capture lacks.
 	StandIn bool
+	// Inferred is set if the capture lacks the class of its objects, and this one fits their
+	// blocks. Alternatives then has, sorted, the other known classes that fit any of them.
+	Inferred     bool
+	Alternatives []string
 	// Parent is the known class that explains it best at the moment, or "".
 	Parent string
 	// RuledOut has known classes that its blocks contradict. Their children are ruled out with them.
@@ -34,9 +38,9 @@ type Learnt struct {
 // An Object is an actor or a sub-object as one connection sees it, from the
 // opening of its channel to the close.
 type Object struct {
-	GUID    uint64 // the same on every connection of a server; 0 if unknown
-	Name    string // of a stably named object
-	Class   *Class
+	GUID    uint64  // the same on every connection of a server; 0 if unknown
+	Name    string  // of a stably named object
+	Class   *Class  // it may change if the capture lacks it: see Packet.Renamed
 	Actor   *Object // whose channel it is on; itself for an actor
 	Channel uint32
 	// Controller is set for an actor that spawned as this client's player controller.

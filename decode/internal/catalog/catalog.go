@@ -23,11 +23,23 @@ type Entry struct {
 	// MayBeSubclass is set when a stock class was found by an object's usual
 	// name, which a game's own subclass would have too.
 	MayBeSubclass bool
+	// Reading is set for an inferred class.
+	Reading Reading
 
 	unattributed map[string]*span.Row
 }
 
+// A Reading is how the blocks of an inferred class are read: as a Class, of which only
+// so many Handles and Fields are agreed on.
+type Reading struct {
+	Class           *schema.Class
+	Handles, Fields int
+	// Open allows more of them, and Turned gives the other size of rotation.
+	Open, Turned bool
+}
+
 type key struct {
+	reading         Reading
 	in              *schema.Schema
 	name, blind     string
 	actor, instance bool
@@ -105,6 +117,16 @@ func (c *Catalog) Stated(in *schema.Schema, known *schema.Class, actor bool) *sp
 	return class
 }
 
+// Inferred returns the class of objects that the wire does not name, and whose blocks
+// fit a known class. If that is nil it has the name of their stand-in.
+func (c *Catalog) Inferred(in *schema.Schema, known *schema.Class, standIn string, as Reading, actor bool) *span.Class {
+	k := key{reading: as, in: in, name: standIn, actor: actor}
+	if known != nil {
+		k.name = known.Name
+	}
+	return c.intern(k, known)
+}
+
 // mayBe keeps a component's pattern from matching an actor, and the reverse.
 func mayBe(class *schema.Class, actor bool) bool {
 	if actor {
@@ -147,8 +169,9 @@ func (c *Catalog) intern(k key, known *schema.Class) *span.Class {
 	if known != nil && known.UnknownAncestor != "" {
 		known = nil
 	}
-	e = &Entry{In: k.in, Blind: k.blind, Class: span.Class{
+	e = &Entry{In: k.in, Blind: k.blind, Reading: k.reading, Class: span.Class{
 		ID: int32(len(c.entries)), Name: k.name, Schema: known, Instance: k.instance && known == nil, Actor: k.actor,
+		Inferred: k.reading.Class != nil,
 	}}
 	c.entries, c.byKey[k] = append(c.entries, e), e
 	return &e.Class

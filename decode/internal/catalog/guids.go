@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -24,6 +25,8 @@ type Path struct {
 	Outer uint64
 	// Class is the name of a dynamic object's class.
 	Class string
+	// SubObject is set with Class for one that is no actor. Its Outer is then its actor, if that is known.
+	SubObject bool
 }
 
 // GUIDs is what all connections have been told, which one that the capture joins
@@ -126,6 +129,15 @@ func (v *View) SetClass(guid uint64, class string) {
 	}
 }
 
+// SetSubObject is SetClass for a sub-object of that actor, which may be unknown.
+func (v *View) SetSubObject(guid, actor uint64, class string) {
+	known := v.Path(guid)
+	path := Path{Name: known.Name, Outer: cmp.Or(known.Outer, actor), Class: class, SubObject: true}
+	if path != known {
+		v.set(guid, path)
+	}
+}
+
 func (v *View) set(guid uint64, path Path) {
 	const entryBytes = 96
 	if v.own == nil {
@@ -144,7 +156,7 @@ func (v *View) AppendPath(to []byte, guid uint64) []byte {
 	for ; guid != wire.NullGUID && n < len(parts); n++ {
 		path := v.Path(guid)
 		if parts[n], guid = path.Name, path.Outer; path.Name == "" {
-			parts[n] = path.Class
+			parts[n], guid = path.Class, wire.NullGUID
 		}
 	}
 	start := len(to)

@@ -109,10 +109,14 @@ func (t *Table) open(index uint32, s *wire.Spawn) *span.Object {
 
 // classified remembers the class of a dynamic object, or gives an object that has none its stand-in.
 func (t *Table) classified(o *span.Object) {
-	if o.Class == nil {
+	switch {
+	case o.Class == nil:
 		o.Class = t.shared.Catalog.Channel(o.Channel)
-	} else if wire.IsDynamic(o.GUID) && o.Name == "" {
+	case !wire.IsDynamic(o.GUID) || o.Name != "":
+	case o.Actor == o:
 		t.GUIDs.SetClass(o.GUID, o.Class.Name)
+	default:
+		t.GUIDs.SetSubObject(o.GUID, o.Actor.GUID, o.Class.Name)
 	}
 }
 

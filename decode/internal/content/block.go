@@ -57,6 +57,7 @@ type reader struct {
 	fieldTotals *map[*layout]int
 	// overhead is the block's checksum bit and final 0.
 	overhead int
+	fieldsAt int // where the block's fields start
 	// opaqueAt is where the handle starts at whose value the block stopped, or 0.
 	opaqueAt int
 	// unproven is the bits of fields that were named without a check of their inside.
@@ -141,7 +142,7 @@ func (d *reader) contradict(at uint64, text string) outcome {
 // fields reads the RPCs and custom deltas that fill the rest of a block.
 func (d *reader) fields() outcome {
 	r, l := &d.r, d.l
-	d.fieldTotal = len(l.fields)
+	d.fieldTotal, d.fieldsAt = len(l.fields), r.Pos()
 	if (l.extensible || l.class.FieldsAssumed) && !d.findFieldTotal() {
 		if l.class.FieldsAssumed || !l.inferred {
 			return d.leave(r.Pos(), span.ReasonUnknownField)
@@ -169,7 +170,7 @@ func (d *reader) fields() outcome {
 func (d *reader) findFieldTotal() bool {
 	l, least := d.l, len(d.l.fields)
 	if d.fieldTotals != nil {
-		d.fieldTotal = cmp.Or((*d.fieldTotals)[l], least)
+		d.fieldTotal = cmp.Or((*d.fieldTotals)[l], l.likelyFields, least)
 	}
 	if fieldsFit(d.r, d.fieldTotal) {
 		return true

@@ -17,6 +17,9 @@ type Decoder struct {
 	structRows map[*schema.Struct]*span.Row
 	read       reader
 	solver     *infer.Solver
+	// These are for objects whose class the capture lacks.
+	pools map[candidateKey]*pool
+	trial reader
 }
 
 // A Conn is what a Decoder remembers of one connection. The zero value is ready to use.
@@ -28,6 +31,7 @@ type Conn struct {
 	sampler
 	tagSampler
 	widthSampler
+	unnamedTable
 }
 
 // A class is how the blocks of one span.Class are read.
@@ -50,6 +54,7 @@ type class struct {
 func New(c *catalog.Catalog, l *Learner) *Decoder {
 	d := &Decoder{catalog: c, learner: l, solver: newSolver(), structRows: map[*schema.Struct]*span.Row{}}
 	d.read.unattributed, d.read.tagLearner = c.Unattributed, &l.tagLearner
+	d.trial.unattributed, d.trial.tagLearner = trialUnattributed, &l.tagLearner
 	return d
 }
 
@@ -118,6 +123,9 @@ func (d *Decoder) newClass(of *span.Class) *class {
 	k := &class{entry: d.catalog.Entry(of)}
 	switch in := k.entry.In; {
 	case in == nil:
+	case of.Inferred:
+		k.layout = d.inferredLayout(k.entry)
+		d.adoptWidths(k)
 	case of.Schema != nil:
 		k.layout = newLayout(in, of.Schema, of, d)
 		k.layout.extensible = k.entry.MayBeSubclass
@@ -144,7 +152,7 @@ func (d *Decoder) block(k *class, p *span.Packet, b *span.Block) outcome {
 		return o
 	}
 	row := k.unread
-	if b.Class.Schema != nil {
+	if b.Class.Schema != nil && !b.Class.Inferred {
 		row = d.catalog.Unattributed(b.Class, span.ReasonMismatch)
 		p.Events = append(p.Events, span.Event{
 			Kind: span.Mismatch, Dir: p.Dir, Channel: b.Object.Channel, Object: b.Object, Value: d.read.fault.at, Text: d.read.fault.text,

@@ -172,7 +172,7 @@ func (d *reader) placeFields(start, end int) {
 
 // newSolver returns one that checks fields against their declarations.
 func newSolver() *infer.Solver {
-	trial, layouts := &reader{unattributed: func(*span.Class, string) *span.Row { return &trialRow }}, map[*infer.Class]*layout{}
+	trial, layouts := &reader{unattributed: trialUnattributed}, map[*infer.Class]*layout{}
 	return &infer.Solver{Fields: func(k *infer.Class, r bitio.Reader) bool {
 		if layouts[k] == nil {
 			layouts[k] = newLayout(k.In, k.Class, nil, trialRows{})

@@ -59,6 +59,8 @@ func (trialRows) structRow(*schema.Struct) *span.Row { return &trialRow }
 
 var trialRow = span.Row{Kind: span.Unattributed}
 
+func trialUnattributed(*span.Class, string) *span.Row { return &trialRow }
+
 // candidatesIn lists the classes that read differently from their parents.
 func candidatesIn(in *schema.Schema, actor bool) (list []candidate) {
 	for _, class := range in.Classes {

@@ -17,7 +17,9 @@ type layout struct {
 	estimated bool
 	// extensible allows handles and fields beyond those that the class declares.
 	extensible bool
-	rows       rowMaker
+	// likelyFields, if not 0, is the number of fields to try first.
+	likelyFields int
+	rows         rowMaker
 
 	in     *schema.Schema
 	format codec.Format

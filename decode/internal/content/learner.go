@@ -46,6 +46,7 @@ type Learner struct {
 	trial     reader
 	tagLearner
 	widthLearner
+	kinLearner
 }
 
 type candidateKey struct {
@@ -132,7 +133,7 @@ func (l *Learner) lesson(of *catalog.Entry) *lesson {
 	defer l.mu.Unlock()
 	if l.lessons == nil {
 		l.lessons, l.candidates = map[lessonKey]*lesson{}, map[candidateKey][]candidate{}
-		l.trial.unattributed = func(*span.Class, string) *span.Row { return &trialRow }
+		l.trial.unattributed = trialUnattributed
 	}
 	key := lessonKey{candidateKey{of.In, of.Actor}, of.Name}
 	if l.lessons[key] == nil {

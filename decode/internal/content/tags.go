@@ -250,7 +250,7 @@ func (l *tagLearner) learnTags() {
 	}
 	slices.SortStableFunc(l.tagSamples, func(a, b tagSample) int { return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.frame, b.frame)) })
 	weighed := map[*tagLesson]bool{}
-	trial := &reader{unattributed: func(*span.Class, string) *span.Row { return &trialRow }}
+	trial := &reader{unattributed: trialUnattributed}
 	for i := range l.tagSamples {
 		s := &l.tagSamples[i]
 		s.lesson.weigh(trial, s)

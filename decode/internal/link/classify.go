@@ -24,6 +24,11 @@ func (c classifier) Actor(o *span.Object, s *wire.Spawn) {
 		stated = in.ChannelClass(c.Info.Index+1, o.Channel)
 	}
 	o.Class = c.shared.channels.Catalog.Stated(in, stated, true)
+	if wire.IsDynamic(s.Actor) {
+		c.noteUnnamed(o, s.Archetype)
+	} else {
+		c.noteUnnamed(o, s.Actor)
+	}
 }
 
 func (c classifier) namedActor(o *span.Object, s *wire.Spawn) {
@@ -51,6 +56,7 @@ func (c classifier) SubObject(o *span.Object, h *wire.BlockHeader) {
 	default:
 		o.Name, o.Class = name, catalog.Component(c.Info.Schema, o.Actor.Class, name)
 	}
+	c.noteUnnamed(o, channel.NamedBy(h))
 }
 
 // Plausible asks that a sub-object be one that has been exported.

@@ -53,6 +53,8 @@ type Conn struct {
 	Counts
 	// GUIDs is the names that it has been sent, over those of other connections.
 	GUIDs *catalog.View
+	// Unnamed has the new objects that got no class, until the caller takes them.
+	Unnamed []Unnamed
 	// Map is the one that the last Welcome named.
 	Map string
 	// Closed is set once either end has closed the control channel.

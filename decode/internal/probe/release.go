@@ -149,7 +149,7 @@ func (s *search) narrow(fit []*candidate) ([]*candidate, error) {
 			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
-		if c.Spawns == 0 && c.blocks == 0 {
+		if c.Spawns == 0 && c.blocks == 0 && c.named == 0 {
 			return fit, nil // no object has a class
 		}
 		compiled = append(compiled, c)

@@ -55,7 +55,7 @@ func (t *Trial) Packet(p *span.Packet) {
 			}
 			whole = whole && s.Row.Kind != span.Unattributed
 		}
-		if b.Bits == 0 || b.Class.Schema == nil {
+		if b.Bits == 0 || b.Class.Schema == nil || b.Class.Inferred {
 			continue
 		}
 		t.blocks++

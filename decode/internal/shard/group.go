@@ -65,6 +65,8 @@ type Conn struct {
 	active  bool
 	pending queue.Queue[*Datagram]
 	held    *holding
+	unnamed *holding
+	waiting int // of its packets, in unnamed
 
 	lastResult  handler.Result
 	lastHandled *span.Handled
@@ -111,7 +113,8 @@ func NewGroup(sinks Sinks, welcomed func(mapName string, r schema.Release) (*sch
 func (g *Group) Open(info *span.Conn, server int, d wire.Dialect, wanted bool) *Conn {
 	s := g.shards[g.deal(info.Index)]
 	c := &Conn{Conn: s.link.NewConn(info, d, g.guids.View(server)), shard: s, wanted: wanted, held: cmp.Or(s.order, new(holding))}
-	c.content.GUIDs = c.GUIDs
+	c.unnamed = cmp.Or(s.unnamedOrder, new(holding))
+	c.content.GUIDs, c.content.Server, c.content.Namer = c.GUIDs, server, c.Conn
 	return c
 }
 
@@ -170,12 +173,17 @@ func (g *Group) EndWindow(now time.Duration, last bool) {
 		g.StopWaiting()
 	}
 	g.Drain()
-	g.at.window++
 	slices.SortFunc(g.active, func(a, b *Conn) int { return cmp.Compare(a.Info.Index, b.Info.Index) })
 	for _, c := range g.active {
 		g.guids.Publish(c.GUIDs)
+		g.learner.Share(&c.content)
+	}
+	g.learner.EndSharing(now, g.bytes, last)
+	g.name()
+	g.at.window++
+	for _, c := range g.active {
 		g.learner.Collect(&c.content)
-		c.active = c.pending.Len() > 0
+		c.active = c.pending.Len() > 0 || c.waiting > 0
 	}
 	g.learner.Learn(now, g.bytes, last)
 	for _, c := range g.active {

@@ -30,6 +30,12 @@ type shard struct {
 	holdings []*holding // those that are not empty
 	stale    bool       // a window has ended since it last ran
 
+	// unnamed and unnamedOrder are the same for packets that wait before their blocks are
+	// read. naming says that a window has just ended for them.
+	unnamed      []*holding
+	unnamedOrder *holding
+	naming       bool
+
 	schemaErr error
 	failure   *Failure
 }
@@ -53,18 +59,22 @@ func newShard(sink span.Sink, all *Sinks, g *Group, welcomed func(string, schema
 		return compiled
 	}
 	if all.Ordered {
-		s.order = new(holding)
+		s.order, s.unnamedOrder = new(holding), new(holding)
 	}
 	return s
 }
 
-func (s *shard) hasWork() bool { return s.stale || len(s.turns) > 0 }
+func (s *shard) hasWork() bool { return s.stale || s.naming || len(s.turns) > 0 }
 
 func (s *shard) run() {
 	if s.stale {
 		s.stale = false
 		s.content.Refresh()
 		s.holdings = slices.DeleteFunc(s.holdings, s.release)
+	}
+	if s.naming {
+		s.naming = false
+		s.unnamed = slices.DeleteFunc(s.unnamed, s.releaseNamed)
 	}
 	if s.order == nil {
 		s.turns = slices.DeleteFunc(s.turns, s.decodeAll)
@@ -182,14 +192,24 @@ func (s *shard) end(c *Conn, d *Datagram) {
 	c.Release()
 }
 
-// deliver reads a packet's blocks, and hands it to the sink or holds it back.
+// deliver takes a packet whose blocks have been found.
 func (s *shard) deliver(c *Conn, p *span.Packet) {
-	if !c.wanted {
-		return
+	switch {
+	case !c.wanted:
+		c.Unnamed = c.Unnamed[:0]
+	case len(c.Unnamed) > 0 || c.content.HasUnnamed() || len(c.unnamed.packets) > 0:
+		s.examine(c, p)
+	default:
+		s.read(c, p)
 	}
+}
+
+// read reads a packet's blocks, and hands it to the sink or holds it back.
+func (s *shard) read(c *Conn, p *span.Packet) {
 	overhead, spans, events := p.Overhead[span.BlockHeader], len(p.Spans), len(p.Events)
 	final := s.content.Read(&c.content, p)
 	if final && len(c.held.packets) == 0 {
+		c.content.Announce(p)
 		s.sink.Packet(p)
 		return
 	}
@@ -211,6 +231,7 @@ func (s *shard) release(h *holding) bool {
 			h.packets = slices.Delete(h.packets, 0, i)
 			return false
 		}
+		held.conn.content.Announce(&p)
 		s.sink.Packet(&p)
 	}
 	h.packets = nil

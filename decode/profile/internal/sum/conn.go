@@ -150,16 +150,19 @@ func (s *Sum) Outlast(p *span.Packet, end time.Duration) {
 }
 
 func (s *Sum) countObjects(objects []*span.Object, change int64) {
-	c := s.Conn
 	for _, o := range objects {
-		k := s.ClassOf(o.Class)
-		p := c.objects[k]
-		if p == nil {
-			p = new(presence)
-			Put(&c.objects, k, p)
-		}
-		*p = presence{p.count + change, s.At, p.until(c, s.At)}
+		s.countObject(o.Class, change)
 	}
+}
+
+func (s *Sum) countObject(class *span.Class, change int64) {
+	c, k := s.Conn, s.ClassOf(class)
+	p := c.objects[k]
+	if p == nil {
+		p = new(presence)
+		Put(&c.objects, k, p)
+	}
+	*p = presence{p.count + change, s.At, p.until(c, s.At)}
 }
 
 // SteadyFrom is when its warm-up ends.

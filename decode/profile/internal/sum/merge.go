@@ -51,6 +51,7 @@ func (s *Sum) merge(other *Sum) {
 	for _, from := range other.Classes.List {
 		k := s.classNamed(from.Name)
 		k.describe(from.Src)
+		k.Inferred = append(k.Inferred, from.Inferred...)
 		k.ObjectMicros += from.ObjectMicros
 		for dir := range k.Blocks {
 			merge(&k.Blocks[dir], &from.Blocks[dir])

@@ -77,6 +77,8 @@ type Class struct {
 	Actor  [2]Actor
 	Name   string
 	Src    *span.Class // nil for Other
+	// Inferred has those of the decoder's classes of this name that the wire did not give.
+	Inferred []*span.Class
 	// ObjectMicros is the time that clients had its objects.
 	ObjectMicros int64
 }
@@ -256,6 +258,9 @@ func (s *Sum) bindClass(src *span.Class) *Class {
 	k := s.classNamed(name)
 	if k.Name == name {
 		k.describe(src)
+	}
+	if src.Inferred {
+		k.Inferred = append(k.Inferred, src)
 	}
 	s.classByID = grown(s.classByID, int(src.ID))
 	s.classByID[src.ID] = k

@@ -155,6 +155,10 @@ func (s *Sum) Add(p *span.Packet) {
 		s.countPacket()
 	}
 	s.countObjects(p.Created, 1)
+	for _, r := range p.Renamed {
+		s.countObject(r.From, -1)
+		s.countObject(r.To, 1)
+	}
 	if s.Counted {
 		s.bunches()
 	} else {

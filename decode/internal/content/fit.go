@@ -1,0 +1,246 @@
+package content
+
+import (
+	"math/bits"
+	"slices"
+
+	"repprof/decode/span"
+	"repprof/replication/schema"
+)
+
+// A fit is a class that an unnamed object's blocks have not contradicted.
+type fit struct {
+	// marks has a bit or two for each different handle or field that was borne out. See marksOf.
+	marks uint64
+	class int32 // its index in the pool
+	// handles and fields are how many of them it takes to cover all that was sent.
+	handles, fields uint16
+	// open is set if the blocks had more than the class declares, so that it can only be a parent.
+	open bool
+	// turned is set if they had the other size of rotation, which a child may choose.
+	turned bool
+}
+
+// rootMark stands for the properties of Actor or ActorComponent, which tell no class from another.
+const rootMark = 1
+
+// strength counts the coincidences that it would take for a wrong class to fit so well.
+func (f *fit) strength() int { return bits.OnesCount64(f.marks &^ rootMark) }
+
+// and returns what two findings on one class come to.
+func (f fit) and(other fit) fit {
+	return fit{f.marks | other.marks, f.class, max(f.handles, other.handles), max(f.fields, other.fields), f.open || other.open, f.turned || other.turned}
+}
+
+// A pool is the classes of one schema that an actor, or a sub-object, can have. Parents come first.
+type pool struct {
+	in      *schema.Schema
+	actor   bool
+	root    *schema.Class
+	classes []pooled
+	hasGame bool // some class is not the engine's
+	all     *fitSet
+	// sets lets the many objects that look alike share one.
+	sets     map[uint64]*fitSet
+	setsSize int
+	// readings has, during narrow, how each class read the block.
+	readings []reading
+	round    int
+}
+
+type pooled struct {
+	*schema.Class
+	parent  int32 // -1 for none
+	layouts [2]*layout
+}
+
+type reading struct {
+	fit
+	round int
+	fits  bool
+	// inherited is set if the block has only the class's properties, which its children read alike.
+	inherited bool
+}
+
+// A fitSet is fits in the order of their pool, with what they agree on. It never changes.
+type fitSet struct {
+	fits []fit
+	// trusting is the verdict if the schema has all of the game's classes, and wary otherwise. Either may be nil.
+	trusting, wary *verdict
+	closed         bool // some class declares all that was sent
+}
+
+func (d *Decoder) poolOf(in *schema.Schema, actor bool) *pool {
+	key := candidateKey{in, actor}
+	if d.pools[key] != nil {
+		return d.pools[key]
+	}
+	p, index := &pool{in: in, actor: actor, root: in.Class("ActorComponent"), all: new(fitSet)}, map[*schema.Class]int32{}
+	if actor {
+		p.root = in.Class("Actor")
+	}
+	for _, c := range in.Classes {
+		p.hasGame = p.hasGame || !c.Stock
+		if c.Is("Actor") != actor || len(c.Fields) == 0 {
+			continue
+		}
+		p.all.fits = append(p.all.fits, fit{class: int32(len(p.classes))})
+		p.classes = append(p.classes, pooled{Class: c, parent: index[c.Parent] - 1})
+		index[c] = int32(len(p.classes))
+	}
+	p.readings = make([]reading, len(p.classes))
+	if d.pools == nil {
+		d.pools = map[candidateKey]*pool{}
+	}
+	d.pools[key] = p
+	return p
+}
+
+// narrow returns the fits that are left after one more block.
+func (p *pool) narrow(d *reader, from *fitSet, data []byte, b *span.Block) *fitSet {
+	p.round++
+	var left []fit
+	for _, f := range from.fits {
+		c, r := &p.classes[f.class], &p.readings[f.class]
+		if c.parent >= 0 && p.readsAsParent(c, f.turned) {
+			*r = p.readings[c.parent]
+		} else {
+			*r = p.read(d, f.class, f.turned, data, b)
+		}
+		if !r.fits && p.actor && !f.turned && b.HasProperties {
+			*r = p.read(d, f.class, true, data, b)
+		}
+		r.round = p.round
+		if r.fits {
+			left = append(left, f.and(r.fit))
+		}
+	}
+	return p.intern(left)
+}
+
+func (p *pool) readsAsParent(c *pooled, turned bool) bool {
+	parent, r := &p.classes[c.parent], &p.readings[c.parent]
+	return r.round == p.round && r.turned == turned && parent.Movement == c.Movement && (r.inherited || len(parent.Fields) == len(c.Fields))
+}
+
+// read tries one class on a block.
+func (p *pool) read(d *reader, class int32, turned bool, data []byte, b *span.Block) reading {
+	c, which := &p.classes[class], 0
+	if turned {
+		which = 1
+	}
+	if c.layouts[which] == nil {
+		l := newLayout(p.in, c.Class, nil, trialRows{})
+		l.inferred, l.extensible, l.format.Movement.ShortRotation = true, true, c.Movement.ShortRotation != turned
+		c.layouts[which] = l
+	}
+	d.spans, d.fieldTotal = d.spans[:0], 0
+	o := d.block(c.layouts[which], data, b)
+	r := reading{fit: fit{class: class, turned: turned, open: turned}, fits: true}
+	reachedFields := d.fieldTotal > 0
+	switch {
+	case o == contradicted && !reachedFields:
+		r.fits = false
+	case o == contradicted:
+		r.open = true // a child may have another number of fields
+	default:
+		p.marksOf(d, &r.fit)
+		r.open = r.open || reachedFields && d.fieldTotal != len(c.Fields) && !c.FieldsAssumed
+		r.inherited = !reachedFields && (o == complete || d.opaqueAt > 0)
+	}
+	return r
+}
+
+// marksOf notes what the block that was just read has borne out. A value is borne out
+// by the handle after it. A field, or a handle beyond those that most classes have, counts twice.
+func (p *pool) marksOf(d *reader, f *fit) {
+	rootHandles := 0
+	if p.root != nil {
+		rootHandles = len(p.root.Handles)
+	}
+	marks := func(n int) (first, second uint64) { return 1 << (1 + n%63), 1 << (1 + (n*5+31)%63) }
+	r, firstField := d.r, int32(d.fieldsAt)
+	for i := range d.spans {
+		s := &d.spans[i]
+		if s.Kind != span.Top {
+			continue
+		}
+		r.Seek(int(s.Start), int(s.Start+s.Bits))
+		switch {
+		case s.Row.Kind == span.Unattributed:
+			f.open = f.open || d.opaqueAt == 0
+			if d.opaqueAt > 0 {
+				r.Seek(d.opaqueAt, r.End())
+				handle := int(r.Packed())
+				f.handles = max(f.handles, uint16(handle))
+				if _, second := marks(handle); handle > rootHandles+commonHandles {
+					f.marks |= second
+				}
+			}
+		case d.fieldTotal > 0 && s.Start >= firstField:
+			index := int(r.Ranged(uint64(d.fieldTotal) + 1))
+			f.fields = max(f.fields, uint16(index+1))
+			// By its bits, since classes with different totals give those different indices.
+			first, second := marks(int(r.PeekAt(int(s.Start)) % 8 * 7))
+			if f.marks |= first; d.unproven == 0 && int(s.Bits)-int(s.Head) >= 16 {
+				f.marks |= second
+			}
+		default:
+			handle := int(r.Packed())
+			first, second := marks(handle)
+			switch f.handles = max(f.handles, uint16(handle)); {
+			case handle <= rootHandles:
+				f.marks |= rootMark
+			case handle <= rootHandles+commonHandles:
+				f.marks |= first
+			default:
+				f.marks |= first | second
+			}
+		}
+	}
+}
+
+// intersect returns the classes that are in both, or nil.
+func intersect(a, b []fit) (both []fit) {
+	for len(a) > 0 && len(b) > 0 {
+		switch {
+		case a[0].class < b[0].class:
+			a = a[1:]
+		case a[0].class > b[0].class:
+			b = b[1:]
+		default:
+			both, a, b = append(both, a[0].and(b[0])), a[1:], b[1:]
+		}
+	}
+	return both
+}
+
+// intern returns the set of these fits, less the parents that are far behind a class which fits exactly.
+func (p *pool) intern(fits []fit) *fitSet {
+	const farBehind, maxSetsSize = 4, 1 << 20
+	best := 0
+	for i := range fits {
+		if !fits[i].open {
+			best = max(best, fits[i].strength())
+		}
+	}
+	fits = slices.DeleteFunc(fits, func(f fit) bool { return f.open && f.strength() <= best-farBehind })
+	hash := uint64(len(fits))
+	for _, f := range fits {
+		hash = (hash ^ f.marks ^ uint64(f.class)<<32 ^ uint64(f.handles)<<16 ^ uint64(f.fields)) * 0x100000001b3
+		if f.open {
+			hash++
+		}
+		hash ^= hash >> 29
+	}
+	if known := p.sets[hash]; known != nil && slices.Equal(known.fits, fits) {
+		return known
+	}
+	if p.sets == nil || p.setsSize > maxSetsSize {
+		p.sets, p.setsSize = map[uint64]*fitSet{}, 0
+	}
+	s := &fitSet{fits: fits, closed: slices.ContainsFunc(fits, func(f fit) bool { return !f.open })}
+	s.wary, s.trusting = p.judge(fits, false), p.judge(fits, p.hasGame)
+	p.sets[hash], p.setsSize = s, p.setsSize+len(fits)+16
+	return s
+}
