@@ -101,7 +101,7 @@ func (c *catalog) addClasses() {
 		k := c.class(sent.Name)
 		k.known, k.declared, k.actor, k.source = sent.Known, k.declared || sent.Known, sent.Actor, sent.Source
 		k.objectName, k.ruledOut, k.fastArrayLike = sent.ObjectName, sent.RuledOut, k.fastArrayLike || sent.FastArrayLike
-		k.largestBlock, k.nameless = max(k.largestBlock, sent.MaxBits), k.nameless || sent.StandIn
+		k.largestBlock, k.nameless = max(k.largestBlock, sent.MaxBits), k.nameless || sent.StandIn || sent.InferredObjects
 		k.inferredObjects = k.inferredObjects || sent.InferredObjects
 		if sent.Parent != "" {
 			k.adopt(c.class(sent.Parent))

@@ -106,6 +106,10 @@ func (c *catalog) unreadIn(row *profile.Cost) *unread {
 	switch {
 	case row.Class == profile.Other && row.Name == profile.Other:
 		u.owner, u.cause, u.cure = anyObject, "there are more rows than a profile keeps apart", "Check a part of the recording at a time."
+	case k.inferredObjects && (row.Inferred || row.Kind == profile.KindUnattributed && row.Name != span.ReasonUnfinished && row.Name != span.ReasonBadBunch):
+		u.owner, u.size = anyObject, max(u.size, k.largestBlock)
+		u.cause = fmt.Sprintf("%s is inferred: the capture lacks the opening of some channels (%s)", row.Subject(), span.ReasonNotOpened)
+		u.cure = "Start the capture before clients join, and let it miss no packets."
 	case row.Kind == profile.KindUnattributed:
 		return c.unattributed(u, row)
 	case row.Name == profile.StateRow:

@@ -26,6 +26,9 @@ type Options struct {
 	// Maps returns the schema for the map that a server's Welcome names, or nil.
 	// Schema is laid over it.
 	Maps func(mapName string) *schema.Set
+	// MapNames lists maps that Maps knows, the likeliest first. If a capture lacks the
+	// Welcome, and Schema declares no class, the one that fits the traffic is taken.
+	MapNames []string
 	// Port is the server's UDP port. With 0, every port is looked at.
 	Port int
 	// Connection picks one connection by its id, such as "c3", or those of one

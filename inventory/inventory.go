@@ -21,6 +21,13 @@ import (
 // map of its own, and a name keeps its meaning in every later release.
 func Schema(mapName string) *schema.Set { return schemas.Of(mapName) }
 
+// Maps lists the names that Schema knows, but for those of other engine releases.
+// The first has most of the game in it.
+func Maps() []string {
+	const fullest = schemas.Folder + "V1/Match"
+	return append([]string{fullest}, slices.DeleteFunc(schemas.Maps(), func(name string) bool { return name == fullest })...)
+}
+
 // A Scenario describes one mistake and its cure.
 type Scenario struct {
 	Name string

@@ -53,7 +53,7 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 func (f *inputFlags) options() (profile.Options, error) {
 	connection, _, _ := strings.Cut(f.connection, "@") // a sum of profiles adds the run
 	opts := profile.Options{
-		Decode: decode.Options{Maps: inventory.Schema, Port: f.port, Connection: connection, KeyFile: f.keyFile},
+		Decode: decode.Options{Maps: inventory.Schema, MapNames: inventory.Maps(), Port: f.port, Connection: connection, KeyFile: f.keyFile},
 		From:   f.from, Until: f.until, Warmup: f.warmup, Identify: f.identify,
 	}
 	switch {

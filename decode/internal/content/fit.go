@@ -19,6 +19,8 @@ type fit struct {
 	open bool
 	// turned is set if they had the other size of rotation, which a child may choose.
 	turned bool
+	// stopped is set if a value of unknown size kept some block from being checked to its end.
+	stopped bool
 }
 
 // rootMark stands for the properties of Actor or ActorComponent, which tell no class from another.
@@ -29,7 +31,9 @@ func (f *fit) strength() int { return bits.OnesCount64(f.marks &^ rootMark) }
 
 // and returns what two findings on one class come to.
 func (f fit) and(other fit) fit {
-	return fit{f.marks | other.marks, f.class, max(f.handles, other.handles), max(f.fields, other.fields), f.open || other.open, f.turned || other.turned}
+	f.marks, f.handles, f.fields = f.marks|other.marks, max(f.handles, other.handles), max(f.fields, other.fields)
+	f.open, f.turned, f.stopped = f.open || other.open, f.turned || other.turned, f.stopped || other.stopped
+	return f
 }
 
 // A pool is the classes of one schema that an actor, or a sub-object, can have. Parents come first.
@@ -145,59 +149,76 @@ func (p *pool) read(d *reader, class int32, turned bool, data []byte, b *span.Bl
 		r.open = true // a child may have another number of fields
 	default:
 		p.marksOf(d, &r.fit)
+		r.stopped = d.opaqueAt > 0 || d.unproven > 0
 		r.open = r.open || reachedFields && d.fieldTotal != len(c.Fields) && !c.FieldsAssumed
 		r.inherited = !reachedFields && (o == complete || d.opaqueAt > 0)
 	}
 	return r
 }
 
-// marksOf notes what the block that was just read has borne out. A value is borne out
-// by the handle after it. A field, or a handle beyond those that most classes have, counts twice.
+// mark returns one of the bits that stand for a handle, a field or a size.
+func mark(of, which int) uint64 { return 1 << (1 + (of*(1+4*which)+31*which)%63) }
+
+// marksOf notes what the block that was just read has borne out.
 func (p *pool) marksOf(d *reader, f *fit) {
 	rootHandles := 0
-	if p.root != nil {
+	if p.root != nil && d.l.class.Is(p.root.Name) {
 		rootHandles = len(p.root.Handles)
 	}
-	marks := func(n int) (first, second uint64) { return 1 << (1 + n%63), 1 << (1 + (n*5+31)%63) }
-	r, firstField := d.r, int32(d.fieldsAt)
+	// A value is borne out by a known handle after it. One beyond the handles that most classes have counts twice.
+	var pending uint64
+	r := d.r
 	for i := range d.spans {
 		s := &d.spans[i]
 		if s.Kind != span.Top {
 			continue
 		}
 		r.Seek(int(s.Start), int(s.Start+s.Bits))
+		if s.Row.Kind == span.Unattributed && d.opaqueAt > 0 {
+			r.Seek(d.opaqueAt, r.End())
+		}
+		isField := d.fieldTotal > 0 && int(s.Start) >= d.fieldsAt
+		if s.Row.Kind == span.Unattributed && d.opaqueAt == 0 {
+			f.open = true
+			if !isField {
+				pending &= rootMark
+			}
+			continue
+		}
+		f.marks, pending = f.marks|pending, 0
+		if isField {
+			f.fields = max(f.fields, uint16(r.Ranged(uint64(d.fieldTotal)+1)+1))
+			f.marks |= fieldMarks(r.PeekAt(int(s.Start)), int(s.Bits)-int(s.Head), d.unproven == 0)
+			continue
+		}
+		handle := int(r.Packed())
+		f.handles = max(f.handles, uint16(handle))
+		if handle > rootHandles+commonHandles {
+			pending = mark(handle, 1)
+		}
 		switch {
 		case s.Row.Kind == span.Unattributed:
-			f.open = f.open || d.opaqueAt == 0
-			if d.opaqueAt > 0 {
-				r.Seek(d.opaqueAt, r.End())
-				handle := int(r.Packed())
-				f.handles = max(f.handles, uint16(handle))
-				if _, second := marks(handle); handle > rootHandles+commonHandles {
-					f.marks |= second
-				}
-			}
-		case d.fieldTotal > 0 && s.Start >= firstField:
-			index := int(r.Ranged(uint64(d.fieldTotal) + 1))
-			f.fields = max(f.fields, uint16(index+1))
-			// By its bits, since classes with different totals give those different indices.
-			first, second := marks(int(r.PeekAt(int(s.Start)) % 8 * 7))
-			if f.marks |= first; d.unproven == 0 && int(s.Bits)-int(s.Head) >= 16 {
-				f.marks |= second
-			}
+		case handle <= rootHandles:
+			pending = rootMark
 		default:
-			handle := int(r.Packed())
-			first, second := marks(handle)
-			switch f.handles = max(f.handles, uint16(handle)); {
-			case handle <= rootHandles:
-				f.marks |= rootMark
-			case handle <= rootHandles+commonHandles:
-				f.marks |= first
-			default:
-				f.marks |= first | second
-			}
+			pending |= mark(handle, 0)
 		}
 	}
+	f.marks |= pending
+}
+
+// fieldMarks goes by a field's first bits, since classes with different totals give those different
+// indices. A field has its own length, so it shows more only if its content ends with that.
+func fieldMarks(head uint64, bits int, exact bool) uint64 {
+	const short, long = 16, 48
+	marks := mark(int(head%8), 2)
+	if exact && bits >= short {
+		marks |= mark(bits, 0)
+	}
+	if exact && bits >= long {
+		marks |= mark(int(head%8), 3)
+	}
+	return marks
 }
 
 // intersect returns the classes that are in both, or nil.

@@ -29,17 +29,23 @@ type verdict struct {
 // judge returns nil if nothing can be named. With trusting, the object's class is
 // taken to be in the schema, so one that fits needs no more proof.
 func (p *pool) judge(fits []fit, trusting bool) *verdict {
-	best := 0
-	for i := range fits {
-		best = max(best, fits[i].strength())
+	// Against a class that reads every block to its end, one that needs a child has only luck.
+	exact := slices.ContainsFunc(fits, func(f fit) bool { return !f.open && !f.stopped })
+	best, needed := 0, telling
+	for _, f := range fits {
+		if !f.open || !exact {
+			best = max(best, f.strength())
+		}
 	}
 	// A class that stops at a value of unknown size shows less, and is not less likely for that.
-	chosen := slices.DeleteFunc(slices.Clone(fits), func(f fit) bool { return f.open || f.strength() <= best-telling })
+	chosen := keep(fits, func(f fit) bool { return !f.open && f.strength() > best-telling })
 	if len(chosen) == 0 {
-		chosen, trusting = slices.DeleteFunc(slices.Clone(fits), func(f fit) bool { return f.strength() < best }), false
+		chosen, needed = keep(fits, func(f fit) bool { return f.strength() == best }), telling+1
+	} else if trusting {
+		needed = 0
 	}
-	if best < telling && !trusting {
-		chosen = slices.DeleteFunc(slices.Clone(fits), func(f fit) bool { return !p.actor || p.classes[f.class].Class != p.root })
+	if best < needed {
+		chosen = keep(fits, func(f fit) bool { return p.actor && p.classes[f.class].Class == p.root })
 	}
 	if len(chosen) == 0 {
 		return nil
@@ -57,6 +63,10 @@ func (p *pool) judge(fits []fit, trusting bool) *verdict {
 	return v
 }
 
+func keep(fits []fit, passes func(fit) bool) []fit {
+	return slices.DeleteFunc(slices.Clone(fits), func(f fit) bool { return !passes(f) })
+}
+
 func (p *pool) ancestorOf(fits []fit) *schema.Class {
 	ancestor := p.classes[fits[0].class].Class
 	for _, f := range fits[1:] {
@@ -72,10 +82,10 @@ func (p *pool) likeliest(fits []fit) []fit {
 	if ancestor == nil || ancestor == p.root || fits[0].open {
 		return fits
 	}
-	if games := slices.DeleteFunc(slices.Clone(fits), func(f fit) bool { return p.classes[f.class].Stock }); len(games) > 0 {
+	if games := keep(fits, func(f fit) bool { return !p.classes[f.class].Stock }); len(games) > 0 {
 		fits = games
 	}
-	blueprints := slices.DeleteFunc(slices.Clone(fits), func(f fit) bool { return !strings.HasSuffix(p.classes[f.class].Name, "_C") })
+	blueprints := keep(fits, func(f fit) bool { return strings.HasSuffix(p.classes[f.class].Name, "_C") })
 	if len(blueprints) != 1 {
 		return fits
 	}

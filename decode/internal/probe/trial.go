@@ -19,6 +19,8 @@ type Trial struct {
 	// Of the blocks of the schema's own classes, exact were named to their last bit.
 	blocks, exact int
 	exactOf       map[string]int // by class
+	// These are for FindMap. Of all blocks and of their bits, some are unnamed. Some sends are the game's own.
+	allBlocks, unnamedBlocks, data, unnamed, ownSends, ownBits int
 }
 
 // Try follows the samples as one connection. With a schema it also reads the blocks.
@@ -53,7 +55,16 @@ func (t *Trial) Packet(p *span.Packet) {
 			if s.Kind == span.Top && s.Row.Kind == span.Property {
 				t.named += int(s.Bits)
 			}
-			whole = whole && s.Row.Kind != span.Unattributed
+			switch {
+			case s.Row.Kind == span.Unattributed:
+				whole, t.unnamed = false, t.unnamed+int(s.Bits)
+			case s.Kind == span.Top && isGamesOwn(s.Row):
+				t.ownSends, t.ownBits = t.ownSends+1, t.ownBits+int(s.Bits)
+			}
+		}
+		t.allBlocks, t.data = t.allBlocks+1, t.data+int(b.Bits)
+		if !whole {
+			t.unnamedBlocks++
 		}
 		if b.Bits == 0 || b.Class.Schema == nil || b.Class.Inferred {
 			continue

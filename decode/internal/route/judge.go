@@ -85,7 +85,7 @@ func (r *Router) judgeStranger(f *flow, now bool) bool {
 	if (found.Parsed < enoughParsed && found.Iris == 0 || !found.Readable()) && found.Hidden == 0 {
 		return now || len(q.samples) >= enoughToDismiss
 	}
-	if !r.heardEnough(q, true) && !now {
+	if (!r.heardEnough(q, true) || r.awaitsMap(q)) && !now {
 		return false
 	}
 	if end := r.serverByAddress(f); known < 0 && !found.Sure && end == 1-found.Server {
@@ -161,11 +161,18 @@ func (r *Router) adopt(f *flow, found *probe.Finding, trial probe.Trial) {
 		return
 	}
 	s.mapName = cmp.Or(trial.Map, s.mapName)
+	guesses := s.mapName == "" && q.greeting == nil && r.Schemas.mayGuessMap()
+	if guesses {
+		s.mapName = r.guessMap(f, found, schema.Release{})
+	}
 	given := r.Schemas.wire(s.mapName)
 	releases, err := probe.FindRelease(found.Plain, framing, q.greeting, &given, func(release schema.Release) (*schema.Schema, error) {
 		return r.Schemas.compile(s.mapName, release)
 	})
 	r.fail(err)
+	if guesses && s.mapName == "" && given.NetVersion == nil {
+		s.mapName = r.guessMap(f, found, releases.Best)
+	}
 	s.release, s.Dialect, s.Overruled = releases.Best, framing.Dialect, releases.Overruled
 	s.Dialect.NetVersion, s.Oldest, s.Newest = releases.Best.NetVersion, releases.Oldest.NetVersion, releases.Newest.NetVersion
 	s.OldestRelease = releases.Oldest.Engine

@@ -17,6 +17,7 @@ import (
 type Options struct {
 	Schema     *schema.Set
 	Maps       func(mapName string) *schema.Set
+	MapNames   []string
 	Port       int
 	Connection string
 	KeyFile    string

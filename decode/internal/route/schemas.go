@@ -11,6 +11,7 @@ type Schemas struct {
 	mu       sync.Mutex
 	given    *schema.Set
 	maps     func(string) *schema.Set
+	mapNames []string
 	compiled map[schemaKey]*schema.Schema
 }
 
@@ -21,7 +22,7 @@ type schemaKey struct {
 
 // NewSchemas returns one that has compiled nothing.
 func NewSchemas(opts Options) *Schemas {
-	return &Schemas{given: opts.Schema, maps: opts.Maps, compiled: map[schemaKey]*schema.Schema{}}
+	return &Schemas{given: opts.Schema, maps: opts.Maps, mapNames: opts.MapNames, compiled: map[schemaKey]*schema.Schema{}}
 }
 
 // own returns the schema that belongs to a map, or nil.

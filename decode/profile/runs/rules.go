@@ -71,7 +71,8 @@ var model = newTable(
 	),
 	of[profile.Class](
 		key("Name", "Direction"), ranked("Bits"), custom(rowsOfWorseSecond, "PeakRows"), each("Usage"), add("UnattributedBits"), elsewhere("Instances"),
-		ifBoth(most("Known")), most("Actor", "StandIn", "ObjectName", "FastArrayLike"), common("RuledOut"), same("Parent", "Source"),
+		ifBoth(most("Known")), most("Actor", "StandIn", "ObjectName", "FastArrayLike", "InferredObjects"),
+		common("RuledOut"), union("Alternatives"), same("Parent", "Source"),
 	),
 	of[profile.Struct](
 		key("Name"), ranked("Bits"), each("Down", "Up", "Members"), add("Count", "Bits"), most("MaxBits"),
