@@ -229,7 +229,7 @@ func TestLateStart(t *testing.T) {
 	}
 	c.send(down, c.open(4, "Chest", c.gold())...)
 	got := c.decode(withSchema(t))
-	got.wantRows(map[string]int{"unattributed channel 3.channel opened before the capture down": 490, goldRow: 40})
+	got.wantRows(map[string]int{goldRow: 440})
 	if !got.conns[0].Late || got.lost != [2]int{} || got.missed != [2]int{} || got.peak[down] > 2 {
 		t.Errorf("late %v, lost %v, missed %v, peak %v", got.conns[0].Late, got.lost, got.missed, got.peak)
 	}

@@ -14,7 +14,9 @@ func (a *app) schemaCheckCommand() *cobra.Command {
 		Use:   "check FILE...",
 		Short: "List what a schema leaves unexplained in a capture",
 		Long: `List the unknown classes and the mismatches in a capture, by the bits that they
-leave unattributed, with a draft entry for each unknown class.
+leave unattributed, with a draft entry for each unknown class whose parent is
+clear, and the classes that fit where it is not. For each value of unknown size,
+list the width or type that it always had, and in how many samples.
 
 The whole output is a schema file: save it, and give it as one more --schema.`,
 		Example: "  repprof schema check repprof-demo/capture.pcapng",

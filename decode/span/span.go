@@ -14,9 +14,10 @@ type Class struct {
 	Actor    bool
 	// StandIn is set if Name groups Iris objects whose class the capture lacks.
 	StandIn bool
-	// Inferred is set if the capture lacks the class of its objects, and this one fits their
-	// blocks. Alternatives then has, sorted, the other known classes that fit any of them.
-	Inferred     bool
+	// Inferred is set if the capture lacks the class of its objects, and this one fits their blocks.
+	Inferred bool
+	// Alternatives has, sorted, the other known classes that fit any of those objects. For a
+	// class that the schema lacks it has those that explain it best, from which Parent comes.
 	Alternatives []string
 	// Parent is the known class that explains it best at the moment, or "".
 	Parent string

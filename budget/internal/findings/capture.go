@@ -66,7 +66,7 @@ func (j *judge) incompleteCapture() {
 	packets := func(n int64) string { return units.Plural(n, "packet") }
 	gap(g.CutPackets > 0, "Capture whole packets, as with tcpdump -s 0.",
 		"%s %s cut short by the snap length (snaplen).", packets(g.CutPackets), verb(g.CutPackets, "was", "were"))
-	unnamed := "actors that were already open have sizes by channel but no names"
+	unnamed := "the classes of actors that were already open are inferred from their traffic, or else listed by channel"
 	if j.Iris.Connections > 0 {
 		unnamed = "objects that were created earlier may have an id in place of a class"
 	}

@@ -185,7 +185,7 @@ func (d *Decoder) Refresh() {
 // adopt reads an unknown class as the parent that now explains it best.
 func (d *Decoder) adopt(k *class) {
 	best := k.lesson.parent
-	k.entry.RuledOut = k.lesson.ruledOut
+	k.entry.RuledOut, k.entry.Alternatives = k.lesson.ruledOut, k.lesson.fitting
 	if best.class == nil {
 		k.layout, k.entry.Parent = nil, ""
 		return

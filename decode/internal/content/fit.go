@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"repprof/decode/span"
+	"repprof/internal/bitio"
 	"repprof/replication/schema"
 )
 
@@ -21,6 +22,8 @@ type fit struct {
 	turned bool
 	// stopped is set if a value of unknown size kept some block from being checked to its end.
 	stopped bool
+	// odd is set if it has read a float that is more likely an integer.
+	odd bool
 }
 
 // rootMark stands for the properties of Actor or ActorComponent, which tell no class from another.
@@ -33,6 +36,7 @@ func (f *fit) strength() int { return bits.OnesCount64(f.marks &^ rootMark) }
 func (f fit) and(other fit) fit {
 	f.marks, f.handles, f.fields = f.marks|other.marks, max(f.handles, other.handles), max(f.fields, other.fields)
 	f.open, f.turned, f.stopped = f.open || other.open, f.turned || other.turned, f.stopped || other.stopped
+	f.odd = f.odd || other.odd
 	return f
 }
 
@@ -193,6 +197,7 @@ func (p *pool) marksOf(d *reader, f *fit) {
 		}
 		handle := int(r.Packed())
 		f.handles = max(f.handles, uint16(handle))
+		f.odd = f.odd || s.Row.Kind == span.Property && isOddFloat(&r, s.Row.Type)
 		if handle > rootHandles+commonHandles {
 			pending = mark(handle, 1)
 		}
@@ -205,6 +210,19 @@ func (p *pool) marksOf(d *reader, f *fit) {
 		}
 	}
 	f.marks |= pending
+}
+
+// isOddFloat reports whether r is at a float that is denormal or not finite, as small integers are.
+func isOddFloat(r *bitio.Reader, t *schema.Type) bool {
+	if t.Kind != schema.Float {
+		return false
+	}
+	exponentBits := 8
+	if t.Bits == 64 {
+		exponentBits = 11
+	}
+	mantissa, exponent := r.Wide(t.Bits-1-exponentBits), r.Uint(exponentBits)
+	return exponent == 0 && mantissa != 0 || exponent == 1<<exponentBits-1
 }
 
 // fieldMarks goes by a field's first bits, since classes with different totals give those different

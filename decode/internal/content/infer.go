@@ -161,8 +161,10 @@ func (c candidate) uncommon(row *span.Row) bool {
 
 // verdict returns the class that explains most, and whether its rotation is the
 // short one. On a tie it is the nearest ancestor of all that tie, which may be nil.
-func (f *inference) verdict() (class *schema.Class, shortRotation bool) {
-	best, found := 0, false
+// It also returns the names of all that explain that much.
+func (f *inference) verdict() (best parent, fitting []string) {
+	highest := 0
+	var tied []*schema.Class
 	for i, c := range f.candidates {
 		t := &f.tallies[i]
 		score := t.score
@@ -176,13 +178,17 @@ func (f *inference) verdict() (class *schema.Class, shortRotation bool) {
 			score = max(score, 1)
 		}
 		switch {
-		case score > best:
-			best, found, class, shortRotation = score, true, c.class, c.format.Movement.ShortRotation
-		case score == best && found:
-			class = commonAncestor(class, c.class)
+		case score > highest:
+			highest, best, tied = score, parent{c.class, c.format.Movement.ShortRotation}, append(tied[:0], c.class)
+		case score == highest && len(tied) > 0:
+			best.class, tied = commonAncestor(best.class, c.class), append(tied, c.class)
 		}
 	}
-	return class, shortRotation
+	for _, c := range tied {
+		fitting = append(fitting, c.Name)
+	}
+	slices.Sort(fitting)
+	return best, slices.Compact(fitting)
 }
 
 func commonAncestor(a, b *schema.Class) *schema.Class {

@@ -63,6 +63,7 @@ type lessonKey struct {
 type lesson struct {
 	inference *inference
 	parent    parent
+	fitting   []string
 	ruledOut  []string
 	decided   bool // its packets need wait no longer
 	blocks    int  // that have been weighed
@@ -176,7 +177,7 @@ func (l *Learner) Learn(now time.Duration, bytes int, last bool) {
 		t.blocks, weighed[t] = t.blocks+1, true
 	}
 	for t := range weighed {
-		t.parent.class, t.parent.shortRotation = t.inference.verdict()
+		t.parent, t.fitting = t.inference.verdict()
 		t.ruledOut = t.inference.ruledOut()
 	}
 	l.learnWidths(now, bytes, last)

@@ -42,7 +42,10 @@ func (p *pool) judge(fits []fit, trusting bool) *verdict {
 	if len(chosen) == 0 {
 		chosen, needed = keep(fits, func(f fit) bool { return f.strength() == best }), telling+1
 	} else if trusting {
-		needed = 0
+		chosen, needed = p.withoutUnlikely(chosen), 0
+	}
+	if usual := keep(chosen, func(f fit) bool { return !f.odd }); len(usual) > 0 {
+		chosen = usual
 	}
 	if best < needed {
 		chosen = keep(fits, func(f fit) bool { return p.actor && p.classes[f.class].Class == p.root })
@@ -61,6 +64,21 @@ func (p *pool) judge(fits []fit, trusting bool) *verdict {
 		}
 	}
 	return v
+}
+
+// inEveryGame are the actors that a game has whether or not it derives its own from them.
+var inEveryGame = []string{"PlayerState", "PlayerController", "GameStateBase", "WorldSettings"}
+
+// withoutUnlikely drops those of the engine's classes that fit only as any might, where one
+// of the game's fits exactly: by a value that was not checked, or as a pawn that never moves.
+func (p *pool) withoutUnlikely(fits []fit) []fit {
+	if !slices.ContainsFunc(fits, func(f fit) bool { return !f.stopped && f.strength() > 0 && !p.classes[f.class].Stock }) {
+		return fits
+	}
+	return keep(fits, func(f fit) bool {
+		c := p.classes[f.class]
+		return !c.Stock || !f.stopped && (!p.actor || f.marks&rootMark != 0 || slices.ContainsFunc(inEveryGame, c.Is))
+	})
 }
 
 func keep(fits []fit, passes func(fit) bool) []fit {

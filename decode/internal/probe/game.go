@@ -64,7 +64,7 @@ func (g *guess) add(t *Trial) *guess {
 
 // isGamesOwn reports whether a row is an array or an RPC that the game declares.
 func isGamesOwn(row *span.Row) bool {
-	if row.Kind == span.Property && row.Type.Kind != schema.Array {
+	if row.Kind == span.Property && (row.Type == nil || row.Type.Kind != schema.Array) {
 		return false
 	}
 	for c := row.Class.Schema; c != nil && !c.Stock; c = c.Parent {

@@ -79,6 +79,8 @@ func readAs(p *profile.Profile, class, parent string) string {
 		return "The replay gives only the object's name, so " + class + " is the class that fits what it sent."
 	case IsIris(p):
 		return "The capture lacks the export of its class, and " + class + " is the one known class with the same protocol id."
+	case parent == "" && slices.ContainsFunc(p.Classes, func(c profile.Class) bool { return c.InferredObjects && c.Name == class }):
+		return "The capture lacks the class of some objects, as when their channels opened before it began. " + class + " is what fits their blocks."
 	case parent == "":
 		return class + " is read as the known class that fits it best."
 	}

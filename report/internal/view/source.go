@@ -150,6 +150,9 @@ func InferredNote(p *profile.Profile) string {
 	if IsReplay(p) {
 		return "inferred: the replay gives only the object's name, so its class is the one that fits what it sent."
 	}
+	if slices.ContainsFunc(p.Classes, func(c profile.Class) bool { return c.InferredObjects }) {
+		return "inferred: the capture or the schema lacks the class, so it is read as the known class that fits it best."
+	}
 	return "inferred: the class is not in the schema, and is read as the known class that fits it best."
 }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"repprof/decode/span"
@@ -17,9 +18,11 @@ import (
 type Survey struct {
 	From, Until time.Duration
 
-	classes map[*span.Class]*gap
-	data    int64 // bits in rows, unattributed ones included
-	isIris  bool
+	classes   map[*span.Class]*gap
+	values    map[valueKey]*value
+	estimated int64
+	data      int64 // bits in rows, unattributed ones included
+	isIris    bool
 }
 
 // A gap is what is known of one class's unexplained bits.
@@ -81,6 +84,12 @@ func (s *Survey) gap(p *span.Packet, class *span.Class) *gap {
 func (s *Survey) add(p *span.Packet, b *span.Block, sp span.Span) {
 	g, row := s.gap(p, sp.Row.Class), sp.Row
 	g.bits, s.data = g.bits+int64(sp.Bits), s.data+int64(sp.Bits)
+	if row.Estimated {
+		s.estimated += int64(sp.Bits)
+	}
+	if row.Opaque {
+		s.addValue(p, sp)
+	}
 	if row.Kind != span.Unattributed {
 		if row.Type != nil && row.Type.Kind == schema.RepMovement {
 			g.movement = &row.Movement
@@ -114,7 +123,51 @@ func (s *Survey) sorted(keep func(*gap) bool) []*gap {
 
 // unknown reports whether the class has a name that a schema could declare, and none does.
 func (g *gap) unknown() bool {
-	return g.class.Schema == nil && g.class.Name != span.NoClass && g.reasons[span.ReasonNotOpened] == 0 && g.bits > g.reasons[span.ReasonUnfinished]
+	return g.class.Schema == nil && !g.class.Inferred && g.class.Name != span.NoClass && g.reasons[span.ReasonNotOpened] == 0 && g.bits > g.reasons[span.ReasonUnfinished]
+}
+
+// fitting lists every class that explains an unknown one best. It is empty if Actor or
+// ActorComponent does, since then nothing has told one class from another.
+func (g *gap) fitting() (names []string) {
+	if g.class.Inferred {
+		return g.class.Alternatives
+	}
+	if slices.Contains(g.class.Alternatives, "Actor") || slices.Contains(g.class.Alternatives, "ActorComponent") {
+		return nil
+	}
+	for _, c := range g.in.Classes {
+		// A child that adds nothing reads as its parent does.
+		like := c
+		for !slices.Contains(g.class.Alternatives, like.Name) && like.Parent != nil && len(like.Parent.Fields) == len(c.Fields) && like.Parent.Movement == c.Movement {
+			like = like.Parent
+		}
+		if slices.Contains(g.class.Alternatives, like.Name) {
+			names = append(names, c.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// doubt says why the class that an unknown one is read as may not be its parent, or is "".
+func (g *gap) doubt() string {
+	fitting, parent := g.fitting(), g.in.Class(g.class.Parent)
+	switch {
+	case len(fitting) > 0 && !slices.Contains(fitting, g.class.Parent):
+		return "could be " + either(fitting)
+	case parent != nil && slices.ContainsFunc(g.class.RuledOut, parent.Is):
+		return "reads best as " + parent.Name + ", but some of its blocks contradict that"
+	}
+	return ""
+}
+
+// either returns "A, B or C".
+func either(names []string) string {
+	last := len(names) - 1
+	if last == 0 {
+		return names[0]
+	}
+	return strings.Join(names[:last], ", ") + " or " + names[last]
 }
 
 // reason returns what cost the class most bits.

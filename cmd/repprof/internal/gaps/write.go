@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,12 +34,16 @@ func (s *Survey) Write(w io.Writer) error {
 	}
 	mismatches := s.sorted(func(g *gap) bool { return g.mismatch != nil })
 	unknown := s.sorted((*gap).unknown)
-	others := s.sorted(func(g *gap) bool { return g.lost > 0 && g.mismatch == nil && !g.unknown() })
-	if lost == 0 && len(unknown) == 0 {
+	others := s.sorted(func(g *gap) bool { return g.lost > 0 && g.mismatch == nil && !g.unknown() && !g.class.Inferred })
+	inferred, values := s.sorted(func(g *gap) bool { return g.class.Inferred }), s.sortedValues()
+	if lost == 0 && len(unknown)+len(inferred)+len(values) == 0 {
 		_, err := fmt.Fprintf(w, "# The schema explains all %s of game data, in %s.\n", units.Bits(s.data), classCount(len(s.classes)))
 		return err
 	}
 	comment(&out, "%s of %s of game data (%s) are unattributed.", units.Count(lost), units.Bits(s.data), units.Percent(float64(lost)/float64(s.data)))
+	if s.estimated > 0 {
+		comment(&out, "%s (%s) are named by an estimate of where a value of unknown size ends.", units.Count(s.estimated), units.Percent(float64(s.estimated)/float64(s.data)))
+	}
 	table(&out, "Mismatches: the schema is out of date, or is for another engine", mismatches, func(g *gap) string {
 		text := fmt.Sprintf("packet %d, handle or field %d: %s", g.mismatchFrame, g.mismatch.Value, g.mismatch.Text)
 		if source := g.class.Schema.Source; source != "" {
@@ -47,27 +52,74 @@ func (s *Survey) Write(w io.Writer) error {
 		return text
 	})
 	table(&out, "Unknown classes", unknown, func(g *gap) string {
-		if g.class.Parent == "" {
+		switch doubt := g.doubt(); {
+		case doubt != "":
+			return doubt
+		case g.class.Parent == "":
 			return "no known class fits"
 		}
-		return "reads as " + g.class.Parent
+		return "reads as " + g.class.Parent + g.alsoFitting(g.class.Parent)
+	})
+	table(&out, "Objects whose class the capture lacks, as when their channels opened before it began", inferred, func(g *gap) string {
+		switch {
+		case g.class.Schema == nil && len(g.class.Alternatives) > 0:
+			return "could be " + either(g.class.Alternatives)
+		case g.class.Name == "Actor":
+			return "nothing that they sent tells more"
+		}
+		return "inferred" + g.alsoFitting(g.class.Name)
 	})
 	table(&out, "Other losses", others[:min(len(others), maxOthers)], func(g *gap) string { return explain(g.reason()) })
 	if len(others) > maxOthers {
 		comment(&out, "and %d more", len(others)-maxOthers)
 	}
-	if len(unknown) > 0 {
-		out.WriteString("\n# Paste these into a schema, and put the real declarations in place of Unknown and FieldN.\nversion: 1\nclasses:\n")
-		drafted := map[string]bool{}
-		for _, g := range unknown {
-			if name := strings.ToLower(g.class.Name); !drafted[name] {
-				drafted[name] = true
-				g.draft(&out)
-			}
-		}
-	}
+	writeValues(&out, values)
+	writeEntries(&out, unknown, values)
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+func (g *gap) alsoFitting(chosen string) string {
+	others := slices.DeleteFunc(slices.Clone(g.fitting()), func(name string) bool { return name == chosen })
+	if len(others) == 0 {
+		return ""
+	}
+	return "; could also be " + either(others)
+}
+
+// writeEntries writes the part that is no comment: the types that were learnt, and the drafts.
+func writeEntries(out *strings.Builder, unknown []*gap, values []*value) {
+	structs, classes := declarations(values, false), declarations(values, true)
+	if len(unknown)+len(structs)+len(classes) == 0 {
+		return
+	}
+	out.WriteString("\n")
+	if len(structs)+len(classes) > 0 {
+		out.WriteString("# A type with its samples is what every one of them had. Once it is in a schema it counts as\n" +
+			"# known, so check it against the serializer: a case that was never sent may be another size.\n")
+	}
+	if len(unknown) > 0 {
+		out.WriteString("# Paste these into a schema, and put the real declarations in place of Unknown and FieldN.\n")
+	}
+	out.WriteString("version: 1\n")
+	if len(structs) > 0 {
+		out.WriteString("structs:\n")
+		writeDeclarations(out, structs, "members")
+	}
+	if len(unknown)+len(classes) > 0 {
+		out.WriteString("classes:\n")
+		writeDeclarations(out, classes, "properties")
+	}
+	drafted := map[string]bool{}
+	for name := range classes {
+		drafted[strings.ToLower(name)] = true
+	}
+	for _, g := range unknown {
+		if name := strings.ToLower(g.class.Name); !drafted[name] {
+			drafted[name] = true
+			g.draft(out)
+		}
+	}
 }
 
 func classCount(n int) string {
@@ -109,6 +161,11 @@ func explain(reason string) string {
 
 // draft writes an entry under which the class reads as well as it did by inference.
 func (g *gap) draft(out *strings.Builder) {
+	if doubt := g.doubt(); doubt != "" {
+		out.WriteString("  ")
+		comment(out, "%s %s. Declare it with the parent that your project gives it.", scalar(g.class.Name), doubt)
+		return
+	}
 	var keys []string
 	var parent schema.Class
 	if known := g.in.Class(g.class.Parent); known != nil {
