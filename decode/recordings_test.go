@@ -128,7 +128,10 @@ func TestOlderClient(t *testing.T) {
 	for name, opts := range map[string]Options{"given": {Schema: set}, "detected": {}} {
 		t.Run(name, func(t *testing.T) {
 			got := decodeFile(t, path, opts)
-			want.compare(t, got, span.Categories)
+			want.compare(t, got, span.BlockHeader)
+			if got.categories[span.Unattributed] > 0 || got.row("rpc Character.ServerMovePacked up").Count == 0 {
+				t.Errorf("its channels are not named: %v", got.rows)
+			}
 			s := got.summary.Servers[0]
 			if d := s.Dialect; d.Handlers || d.BunchLengthBound != 1<<23 || s.Oldest > 17 || s.Newest < 17 {
 				t.Errorf("server %+v", s)

@@ -100,7 +100,7 @@ func TestTheSchemaGivesTheClassOfAChannel(t *testing.T) {
 	c.decode(withSchema(t, fmt.Sprintf(told, "Pawn"))).wantRows(map[string]int{goldRow: 400})
 	c.datagrams = c.datagrams[opening:]
 	c.decode(withSchema(t, `engine: "5.7"`, fmt.Sprintf(told, "Chest"))).wantRows(map[string]int{goldRow: 400})
-	if got := c.decode(withSchema(t, "objects: [{channel: 3, class: Chest, connection: c2}]")); got.row(goldRow).Count != 0 {
-		t.Errorf("another connection's channel was named: %v", got.rows)
+	if got := c.decode(withSchema(t, "objects: [{channel: 3, class: Chest, connection: c2}]")); !got.inferred[goldRow] {
+		t.Errorf("another connection's channel was taken as given: %v", got.rows)
 	}
 }

@@ -192,3 +192,16 @@ func FuzzEstimate(f *testing.F) {
 		}
 	})
 }
+
+func TestAnUnknownClassListsEveryClassThatFits(t *testing.T) {
+	in := compileGame(t, `
+classes:
+  Kettle: {parent: Actor, properties: [{name: Heat, type: bits(11)}]}
+  Oven: {parent: Actor, properties: [{name: Power, type: bits(11)}]}
+  Stove: {parent: Actor, properties: [{name: Rings, type: bits(5)}]}`)
+	block := laidOut("0 p:%d 11:2047 p:0", len(in.Class("Actor").Handles)+1)
+	_, class := readAll(in, "BP_Cooker_C", slices.Repeat([]*bitio.Writer{block}, 10))
+	if !slices.Equal(class.Alternatives, []string{"Kettle", "Oven"}) || class.Parent != "Actor" {
+		t.Errorf("got %v, under %s", class.Alternatives, class.Parent)
+	}
+}

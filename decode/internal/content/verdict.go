@@ -37,8 +37,10 @@ func (p *pool) judge(fits []fit, trusting bool) *verdict {
 			best = max(best, f.strength())
 		}
 	}
-	// A class that stops at a value of unknown size shows less, and is not less likely for that.
-	chosen := keep(fits, func(f fit) bool { return !f.open && f.strength() > best-telling })
+	// A class may show less without being less likely: by a value of unknown size, or by being a component.
+	chosen := keep(fits, func(f fit) bool {
+		return !f.open && (f.strength() == best || (f.stopped || !p.actor) && f.strength() > best-telling)
+	})
 	if len(chosen) == 0 {
 		chosen, needed = keep(fits, func(f fit) bool { return f.strength() == best }), telling+1
 	} else if trusting {

@@ -149,8 +149,8 @@ func (s *search) narrow(fit []*candidate) ([]*candidate, error) {
 			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
-		if c.Spawns == 0 && c.blocks == 0 && c.named == 0 {
-			return fit, nil // no object has a class
+		if c.Spawns == 0 && c.allBlocks == 0 {
+			return fit, nil // there is no object
 		}
 		compiled = append(compiled, c)
 	}

@@ -14,7 +14,8 @@ type Trial struct {
 	link.Counts
 	Faults, Spawns int
 	Map            string // from Welcome
-	// named is the bits of properties that have a name, inferred ones too.
+	// named is the bits of properties that have a name, inferred ones too, and of the
+	// parameters by which a class was inferred.
 	named int
 	// Of the blocks of the schema's own classes, exact were named to their last bit.
 	blocks, exact int
@@ -52,7 +53,7 @@ func (t *Trial) Packet(p *span.Packet) {
 	for _, b := range p.Blocks {
 		whole := true
 		for _, s := range p.Spans[b.Spans.From:b.Spans.To] {
-			if s.Kind == span.Top && s.Row.Kind == span.Property {
+			if s.Kind == span.Top && s.Row.Kind == span.Property || b.Class.Inferred && s.Depth == 1 && s.Row.Kind == span.RPC {
 				t.named += int(s.Bits)
 			}
 			switch {
