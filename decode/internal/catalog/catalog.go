@@ -98,7 +98,7 @@ func (c *Catalog) Instance(in *schema.Schema, objectName string, actor bool) *sp
 // Component is Instance for a sub-object of an actor of that class, which may be nil.
 // Two actors can give one name to components of different classes.
 func (c *Catalog) Component(in *schema.Schema, actor *span.Class, objectName string) *span.Class {
-	if in != nil && actor != nil {
+	if in != nil && actor != nil && !actor.Inferred {
 		if class := c.Stated(in, in.InstanceIn(in.Class(actor.Name), objectName), false); class != nil {
 			return class
 		}

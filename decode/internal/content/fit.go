@@ -89,7 +89,7 @@ func (d *Decoder) poolOf(in *schema.Schema, actor bool) *pool {
 	}
 	for _, c := range in.Classes {
 		p.hasGame = p.hasGame || !c.Stock
-		if c.Is("Actor") != actor || len(c.Fields) == 0 {
+		if c.Is("Actor") != actor || len(c.Fields) == 0 || c.UnknownAncestor != "" {
 			continue
 		}
 		p.all.fits = append(p.all.fits, fit{class: int32(len(p.classes))})

@@ -24,12 +24,14 @@ func (c *Conn) NameLater(o *span.Object, namedBy uint64, subObjects []uint64) *s
 	catalog, in, actor := c.shared.channels.Catalog, c.Info.Schema, o.Actor == o
 	switch name := c.GUIDs.Name(namedBy); {
 	case name == "":
+	case namedBy == o.GUID && actor:
+		return catalog.Instance(in, name, true)
 	case namedBy == o.GUID:
-		return catalog.Instance(in, name, actor)
+		return catalog.Component(in, o.Actor.Class, name)
 	case actor:
-		return catalog.Archetype(in, name)
+		return catalog.Archetype(in, c.GUIDs.Package(namedBy), name)
 	default:
-		return catalog.Class(in, name, false)
+		return catalog.ClassIn(in, c.GUIDs.Package(namedBy), name, false)
 	}
 	if path := c.GUIDs.Path(o.GUID); path.Class != "" && path.SubObject != actor {
 		return catalog.Class(in, path.Class, actor)
