@@ -342,6 +342,7 @@ func FuzzAssets(f *testing.F) {
 			Structs:     []asset.Struct{{Path: self + ".S", Members: vars("N int", "M map")}},
 			Enums:       []asset.Enum{{Path: self + ".E", Max: 2}},
 			Redirectors: []asset.Redirector{{From: self + ".T", To: self + ".S"}},
+			Actors:      []asset.Actor{{Name: "A2_1", Class: self + ".A_C"}},
 		}))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
