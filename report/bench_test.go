@@ -40,25 +40,50 @@ func simulated(t testing.TB, scenario string, clients int, duration time.Duratio
 	return p
 }
 
-// BenchmarkPage opens the page of a match of 100 clients. It reports the file's
-// size, and the median time from the start of loading until every chart is drawn
-// and the page answers.
+// BenchmarkPage measures the page of a match of 100 clients, and one at the profile's bounds.
 func BenchmarkPage(b *testing.B) {
-	for _, minutes := range []int{1, 10} {
+	for _, minutes := range []int{1, 30} {
 		b.Run(fmt.Sprintf("minutes=%d", minutes), func(b *testing.B) {
-			html := pageOf(b, simulated(b, "match", 100, time.Duration(minutes)*time.Minute))
-			tab := newTab(b)
-			var times []float64
-			for b.Loop() {
-				tab.open(html)
-				times = append(times, browsertest.Eval[float64](tab.Page,
-					`new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))`))
-			}
-			slices.Sort(times)
-			b.ReportMetric(float64(len(html))/1e6, "MB")
-			b.ReportMetric(times[len(times)/2], "ms-to-interactive")
+			measurePage(b, simulated(b, "match", 100, time.Duration(minutes)*time.Minute))
 		})
 	}
+	b.Run("bounds", func(b *testing.B) { measurePage(b, atTheBounds(b)) })
+}
+
+// selections change, in turn, all that a reader can.
+var selections = []string{
+	`{from: data.time.end / 4, to: data.time.end / 2}`, `{client: "c7"}`, `{grouping: "class"}`, `{client: ""}`, `{grouping: "actor"}`,
+	`{grouping: "export"}`, `{grouping: "row", direction: "up"}`, `{direction: "down", from: null, to: null}`, `{search: "e"}`, `{search: "zz"}`,
+	`{search: "", sort: new Map([["cost", "name"]])}`,
+}
+
+// measurePage reports the file's size, and the processor time of the page's thread: until
+// all is drawn, and for the slowest of the selections. Each is a median of the rounds.
+func measurePage(b *testing.B, p *profile.Profile) {
+	const drawn = `new Promise(done => requestAnimationFrame(() => setTimeout(() => done(true))))`
+	html, tab := pageOf(b, p), newTab(b)
+	var opening, following []time.Duration
+	for b.Loop() {
+		tab.open("")
+		before := tab.Busy()
+		tab.open(html)
+		browsertest.Eval[bool](tab.Page, drawn)
+		opening = append(opening, tab.Busy()-before)
+		var times []time.Duration
+		for _, selection := range selections {
+			before := tab.Busy()
+			browsertest.Eval[bool](tab.Page, "choose("+selection+"), "+drawn)
+			times = append(times, (tab.Busy() - before).Round(time.Millisecond))
+		}
+		b.Log(times)
+		following = append(following, slices.Max(times))
+	}
+	median := func(times []time.Duration) float64 {
+		return float64(slices.Sorted(slices.Values(times))[len(times)/2].Milliseconds())
+	}
+	b.ReportMetric(float64(len(html))/1e6, "MB")
+	b.ReportMetric(median(opening), "ms-to-open")
+	b.ReportMetric(median(following), "ms-to-follow")
 }
 
 // A game far larger than any real one must still give a page that can be mailed.
@@ -84,7 +109,9 @@ func TestPageStaysUnderTenMegabytes(t *testing.T) {
 	}
 	p.Samples[0].Joined = slices.Repeat(p.Samples[0].Parts, 5000)
 	p.Samples = slices.Repeat(p.Samples, 100)
-	if size := len(pageOf(t, p)); size >= 10e6 {
-		t.Errorf("the page has %d bytes", size)
+	for name, p := range map[string]*profile.Profile{"past the bounds": p, "at the bounds": atTheBounds(t)} {
+		if size := len(pageOf(t, p)); size >= 10e6 {
+			t.Errorf("%s the page has %d bytes", name, size)
+		}
 	}
 }

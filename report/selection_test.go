@@ -9,6 +9,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"repprof/budget"
+	"repprof/decode/profile"
 	"repprof/internal/browsertest"
 	"repprof/report"
 )
@@ -28,6 +29,14 @@ func TestInvestigating(t *testing.T) {
 	}
 	all["many.html"] = pageOf(t, many)
 
+	summed := madeUp(t, same)
+	summed.Source.Runs, summed.Runs, summed.Labels = 3, []profile.Run{{ID: "a", Files: []string{"a.pcap"}}}, map[string]string{"map": "Arena"}
+	summed.Totals.Down.Spreads = &profile.UsageSpreads{Rate: profile.Spread{Runs: 3, Least: 152_000, Most: 168_000, Mean: 160_000, StdDev: 8000}}
+	all["sum.html"] = pageOf(t, summed)
+	noisy := madeUpDiff(t, p, same)
+	noisy.Raised, noisy.Down.Noise, noisy.Rows[0].Noise = nil, &profile.Noise{Bits: 24_000}, &profile.Noise{Bits: 24_000}
+	all["noise.html"] = render(t, func(w io.Writer) error { return report.WriteDiffHTML(w, p, noisy) })
+
 	b := newTab(t)
 	for _, c := range []struct {
 		name, page string
@@ -41,6 +50,9 @@ func TestInvestigating(t *testing.T) {
 		{"search", "profile.html", testSearch},
 		{"keyboard", "many.html", testKeyboard},
 		{"a failed check leads", "check.html", leads("#budgets", "Check failed")},
+		{"a failure links to its moment", "check.html", testFailureLink},
+		{"a sum tells of its runs", "sum.html", testRunNotes},
+		{"a change within the noise is marked", "noise.html", testNoise},
 		{"a passed check leads", "passed.html", leads("#budgets", "Check passed")},
 		{"a diff leads", "diff.html", leads("#changes", "New error: reliable-pressure")},
 		{"phone", "profile.html", testPhone},
@@ -113,6 +125,7 @@ func testTypedTimes(b *tab) {
 		}
 	}
 	b.wantTrue(`["01:30", "1m30s", "90", "0:01:30", "1.5m"].every(text => parseTime(text) === 90) && parseTime("1:00:00") === 3600`)
+	b.wantTrue(`timeText(29.98, 1) === "00:30" && timeText(1.26, 1) === "00:01.3"`)
 
 	b.follow("#timeline?from=2.3&to=4.5")
 	b.want("#bound p:first-child", "Traffic is kept in steps of 1 s, so these figures are for 00:02 to 00:05. "+
@@ -235,6 +248,23 @@ func leads(section, status string) func(*tab) {
 	return func(b *tab) {
 		b.want(".pill", status)
 		b.wantTrue(`document.querySelector("` + section + ` .card").getBoundingClientRect().top < 450`)
+	}
+}
+
+func testFailureLink(b *tab) {
+	b.click("#budgets a", "That moment")
+	b.wantAddress("client=c2&from=17&to=19")
+}
+
+func testRunNotes(b *tab) {
+	b.wantAmong("#trust p", "Labels: map=Arena.", "Between runs, the rate to client is 19.00 to 21.00 kB/s, with a standard deviation of 5.0%.")
+}
+
+func testNoise(b *tab) {
+	b.want(".pill", "Within the noise")
+	b.press("#changes .guess", "")
+	if tip := b.tip(); !strings.HasSuffix(tip, "by 3.00 kB/s.") {
+		b.Errorf("the mark says %q", tip)
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
@@ -189,6 +190,20 @@ func (p *Page) DownloadTo(dir string) {
 	if err != nil {
 		p.t.Fatal(err)
 	}
+}
+
+// Busy returns the processor time that the page's thread has used, which
+// a loaded machine does not stretch as it does the clock.
+func (p *Page) Busy() time.Duration {
+	p.t.Helper()
+	// Only the first takes effect.
+	chromedp.Call(p.ctx, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"})
+	result, err := chromedp.Call(p.ctx, performance.GetMetrics, struct{}{})
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	i := slices.IndexFunc(result.Metrics, func(m *performance.Metric) bool { return m.Name == "ThreadTime" })
+	return time.Duration(result.Metrics[i].Value * float64(time.Second))
 }
 
 // Wait returns once a JavaScript expression is true.

@@ -22,6 +22,7 @@ type result struct {
 	budget.Result
 	Tone                     tone
 	Name, Declared, Headroom string
+	Moment                   string // a link to its client and time
 	Blame                    []gauge
 	Details                  []string
 	Used                     float64 // below 0 where there is no figure
@@ -38,11 +39,14 @@ var statuses = map[budget.Status]struct {
 }
 
 // addVerdict adds the budgets, and makes them the page's verdict.
-func (s *sections) addVerdict(v *budget.Verdict, most int) {
+func (s *sections) addVerdict(v *budget.Verdict, page *builder) {
 	convert := func(list []budget.Result) (results []result) {
-		for i, r := range first(list, most) {
+		for i, r := range first(list, page.cap(maxResults)) {
 			results = append(results, result{Result: r, Tone: statuses[r.Status].tone, Name: view.Judged(r), Declared: safetext.Relative(r.Source),
 				Headroom: view.Headroom(r), Details: view.Details(v, r), Blame: blame(r), Used: view.Used(r), Folded: i >= openPasses})
+			if page.Profile != nil {
+				results[i].Moment = page.momentLink(r.Place, r.Direction)
+			}
 		}
 		return results
 	}

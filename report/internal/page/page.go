@@ -156,7 +156,7 @@ func write(w io.Writer, in Input, halvings int) error {
 		title = view.Files(in.Profile.Source) + " · repprof"
 	}
 	if in.Verdict != nil {
-		s.addVerdict(in.Verdict, b.cap(maxResults))
+		s.addVerdict(in.Verdict, b)
 	}
 	if in.Diff != nil {
 		s.addDiff(in.Diff, b.colours)

@@ -47,7 +47,7 @@ const wrappable = name => wordsOf(name).flatMap(word => [word, element("wbr", ""
  */
 function nameOf(node) {
   const [owner, field] = splitName(node);
-  return element("span", "", element("span", "owner", ...wrappable(owner)), element("span", "whole", ...wrappable(field)), guessTag(node));
+  return element("span", "", owner && element("span", "owner", ...wrappable(owner)), element("span", "whole", ...wrappable(field)), guessTag(node));
 }
 
 const ruler = document.createElement("canvas").getContext("2d");

@@ -92,7 +92,10 @@ function ratesOf(bits, span, ofOne) {
  * Writes a time with the decimals that it needs, up to most.
  * @param {number} seconds
  */
-const timeText = (seconds, most = 2) => clock(seconds, Number(seconds.toFixed(most)).toString().split(".")[1]?.length ?? 0);
+function timeText(seconds, most = 2) {
+  const rounded = Number(seconds.toFixed(most));
+  return clock(rounded, String(rounded).split(".")[1]?.length ?? 0);
+}
 
 /** @param {{from: number, to: number}} stretch */
 const stretchText = ({ from, to }) => `${timeText(from)} to ${timeText(to)}`;
