@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -26,6 +27,9 @@ func TestInvestigating(t *testing.T) {
 	for range 60 {
 		many.Costs = append(many.Costs, many.Costs[0])
 		many.Findings = append(many.Findings, many.Findings[0])
+	}
+	for i := range 20 {
+		many.Connections = append(many.Connections, profile.Connection{ID: fmt.Sprint("c", i+3), RoundTripMS: float64(100 + i)})
 	}
 	all["many.html"] = pageOf(t, many)
 
@@ -169,6 +173,7 @@ func testOwners(b *tab) {
 // checkSums checks that in each table the open lines add up to what holds them.
 func (b *tab) checkSums() {
 	b.Helper()
+	b.settle()
 	wrong := browsertest.Eval[[]string](b.Page, `all(".tree table").flatMap(table => {
 		const lines = [...all("tfoot tr", table), ...all("tbody tr", table)];
 		const depth = line => Number(line.querySelector(".branch")?.style.getPropertyValue("--depth") ?? -1);
@@ -223,6 +228,9 @@ func testKeyboard(b *tab) {
 	b.wantTrue(`document.activeElement.id === "finding-6"`)
 	b.press("#cost-table td .button", "\r")
 	b.wantTrue(`document.activeElement === all("#cost-table tbody tr")[50]`)
+	b.press("#connection-table [data-sort=trip]", "\r")
+	b.press("#connections .unfold", "\r")
+	b.wantTrue(`document.activeElement.querySelector(".opener").textContent === "c12" && all("[data-connection]").at(-1).textContent === "c2"`)
 	b.press("#actor-table .opener", "\r")
 	b.wantTrue(`document.activeElement.ariaExpanded === "true"`)
 

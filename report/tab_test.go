@@ -43,9 +43,16 @@ func pageOf(t testing.TB, p *profile.Profile) string {
 	return render(t, func(w io.Writer) error { return report.WriteHTML(w, p) })
 }
 
+// settle waits for the parts that are out of sight.
+func (b *tab) settle() {
+	b.Helper()
+	b.Wait(`typeof behind === "undefined" || behind.size === 0`)
+}
+
 // texts returns the text of each element that matches.
 func (b *tab) texts(selector string) []string {
 	b.Helper()
+	b.settle()
 	return browsertest.Eval[[]string](b.Page, fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.textContent.trim())`, selector))
 }
 
@@ -72,6 +79,7 @@ type box struct{ Left, Top, Width, Height float64 }
 // find scrolls to the first match whose text starts so, and measures it.
 func (b *tab) find(selector, text string) box {
 	b.Helper()
+	b.settle()
 	return browsertest.Eval[box](b.Page, fmt.Sprintf(`{
 		const found = [...document.querySelectorAll(%q)].find(e => e.textContent.startsWith(%q));
 		found.scrollIntoView({block: "center"});
@@ -102,6 +110,7 @@ func (b *tab) tip() string {
 // wantTrue checks a JavaScript expression.
 func (b *tab) wantTrue(expression string) {
 	b.Helper()
+	b.settle()
 	if !browsertest.Eval[bool](b.Page, "Boolean("+expression+")") {
 		b.Errorf("not true: %s", expression)
 	}

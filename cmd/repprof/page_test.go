@@ -69,6 +69,7 @@ func (r *reportOnDisk) lines(table, which string) map[string]shownLine {
 // wantFiguresOf checks that the page offers analyze with those flags, and shows what that gives.
 func (r *reportOnDisk) wantFiguresOf(d profile.Direction, flags string) {
 	r.Helper()
+	ask[bool](r.T, r, `new Promise(function poll(done) { behind.size ? setTimeout(poll, 20, done) : done(true) })`)
 	if got := ask[string](r.T, r, `all("#bound code")[0].textContent`); got != "repprof analyze "+filepath.Base(r.capture)+" "+flags {
 		r.Errorf("the page offers %q, want %q", got, flags)
 	}

@@ -26,7 +26,7 @@ import (
 var files embed.FS
 
 // scripts are in the order in which they must run.
-var scripts = []string{"data", "selection", "tracks", "costs", "names", "columns", "search", "tree", "charts", "overtime",
+var scripts = []string{"data", "selection", "tracks", "costs", "names", "columns", "search", "tree", "later", "charts", "overtime",
 	"ranking", "treemap", "timeline", "marks", "controls", "limits", "connections", "packets", "main"}
 
 // mostBytes keeps a page small enough to mail.

@@ -14,6 +14,15 @@ const redraws = new Map();
 const paperHeight = 400;
 
 /**
+ * The charts that are out of sight.
+ * @type {Set<Element>}
+ */
+const unseen = new Set();
+const chartSight = new IntersectionObserver(entries => {
+  for (const { target, isIntersecting } of entries) unseen[isIntersecting ? "delete" : "add"](target);
+});
+
+/**
  * Draws a chart, and again whenever its width or the theme changes.
  * @param {HTMLElement} host
  * @param {ChartOption} built
@@ -22,6 +31,7 @@ const paperHeight = 400;
  */
 function drawChart(host, built, complete, after) {
   const redraw = () => {
+    behind.delete(host);
     const old = echarts.getInstanceByDom(host);
     // On paper an element is as high as its drawing, so an empty one has no height to give.
     const height = matchMedia("print").matches ? old?.getHeight() ?? paperHeight : undefined;
@@ -35,8 +45,15 @@ function drawChart(host, built, complete, after) {
     host.querySelector("svg")?.setAttribute("viewBox", `0 0 ${chart.getWidth()} ${chart.getHeight()}`);
     redraws.set(host, { width: host.clientWidth, redraw });
   };
+  const drawn = redraws.get(host);
+  if (drawn && unseen.has(host)) {
+    drawn.redraw = redraw;
+    drawLater(host, redraw);
+    return;
+  }
   redraw();
   chartSizes.observe(host);
+  chartSight.observe(host);
 }
 
 addEventListener("retheme", () => {

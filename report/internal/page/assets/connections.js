@@ -2,6 +2,7 @@
 
 const connectionLines = all("[data-connection]").map(opener => ({
   opener, body: /** @type {HTMLTableSectionElement} */ (opener.closest("tbody")), connection: data.connections[Number(opener.dataset.connection)],
+  cells: [.../** @type {HTMLTableRowElement} */ (opener.closest("tr")).cells], rate: 0, open: false,
 }));
 
 /** @param {ConnectionData} connection */
@@ -12,25 +13,31 @@ function drawConnections() {
   const stretch = selectedSteps(connectionLines[0].connection.span);
   const toward = chosen.direction === "up" ? "to the server" : "to the client";
   byId("connection-note").textContent = hasRange() ? `The range is ${stretchText(stretch)}, ${toward}, joins included.` : "";
-  for (const cell of all("#connection-table .ranged")) cell.hidden = !hasRange();
-  for (const { opener, body, connection } of connectionLines) {
+  const ranged = all("#connection-table .ranged");
+  if (ranged[0].hidden === hasRange()) for (const cell of ranged) cell.hidden = !hasRange();
+  // There may be a thousand, so only what changes is touched.
+  for (const line of connectionLines) {
+    const { opener, body, connection, cells } = line;
     const seconds = connection.flag ? connectedSeconds(stretch, connection) : 0;
     const rate = seconds > 0 ? sum(connection.bits[chosen.direction].slice(stretch.first, stretch.end)) / seconds : notMeasured;
-    const cell = body.rows[0].cells[1];
-    cell.textContent = !hasRange() ? "" : rate < 0 ? "-" : kB(rate);
-    cell.dataset.value = String(rate);
+    if (hasRange() && (rate !== line.rate || !cells[1].firstChild)) {
+      cells[1].textContent = rate < 0 ? "-" : kB(rate);
+      line.rate = rate;
+    }
     body.classList.toggle("chosen", connection.id === chosen.client);
     const open = chosen.open.includes(connectionPath(connection));
+    if (open === line.open) continue;
+    line.open = open;
     opener.ariaExpanded = String(open);
     if (open && body.rows.length === 1) body.append(/** @type {HTMLTemplateElement} */ (byId("connection-detail")).content.cloneNode(true));
     body.rows[1]?.toggleAttribute("hidden", !open);
   }
   sortConnections();
-  for (const { opener, body, connection } of connectionLines) if (opener.ariaExpanded === "true") drawConnection(body, connection);
+  for (const { open, body, connection } of connectionLines) if (open) drawConnection(body, connection);
 }
 
-/** Without a sort the worst come first, or in a range the busiest. */
-function sortConnections() {
+/** Without a sort the worst come first, or in a range the busiest. Folded lines are put in order only on request. */
+function sortConnections(foldedToo = false) {
   const mostShown = 10;
   const table = /** @type {HTMLTableElement} */ (byId("connection-table"));
   const sort = chosen.sort.get("connection") ?? "-range";
@@ -42,12 +49,14 @@ function sortConnections() {
     heading.ariaSort = sorts ? (sign > 0 ? "ascending" : "descending") : null;
     if (sorts) column = heading.cellIndex;
   }
-  const value = (/** @type {HTMLTableSectionElement} */ body) => Number(body.rows[0].cells[column].dataset.value ?? 0);
-  const lines = [...connectionLines].sort((a, b) => sign * (value(a.body) - value(b.body)));
+  const lines = connectionLines.map(line => ({ ...line, value: column === 1 ? line.rate : Number(line.cells[column].dataset.value ?? 0) }))
+    .sort((a, b) => sign * (a.value - b.value));
   const folds = Boolean(table.closest("[data-folds]")?.querySelector(".unfold"));
-  lines.forEach(({ opener, body, connection }, i) =>
-    body.toggleAttribute("data-folded", folds && i >= mostShown && connection.id !== chosen.client && opener.ariaExpanded !== "true"));
-  if (lines.some(({ body }, i) => table.tBodies[i] !== body)) table.append(...lines.map(({ body }) => body));
+  lines.forEach(({ open, body, connection }, i) =>
+    body.toggleAttribute("data-folded", folds && i >= mostShown && connection.id !== chosen.client && !open));
+  const bodies = lines.map(({ body }) => body).filter(body => foldedToo || !body.hasAttribute("data-folded"));
+  const present = [...table.tBodies];
+  if (bodies.some((body, i) => present[i] !== body)) table.tHead?.after(...bodies);
 }
 
 /**
@@ -75,6 +84,7 @@ function drawConnection(body, connection) {
 }
 
 function listenToConnections() {
+  all("#connections .unfold")[0]?.addEventListener("click", () => sortConnections(true), { capture: true });
   for (const { body, connection } of connectionLines) body.rows[0].onclick = () => choose({ open: toggled(chosen.open, connectionPath(connection)) });
   for (const button of all("#connection-table [data-sort]")) {
     const key = button.dataset.sort ?? "";

@@ -6,15 +6,16 @@ const treeKeys = /** @type {const} */ (["search", "sort", "shown", "open", "shut
 
 /**
  * Each view, with what it depends on. It is drawn again only when that changes.
- * @type {{needs: (keyof Chosen)[], draw: (costs: Costs) => void, drawn?: string}[]}
+ * One that names its table may wait while that lies below the window.
+ * @type {{needs: (keyof Chosen)[], table?: string, draw: (costs: Costs) => void, drawn?: string}[]}
  */
 const views = [
-  { needs: [...costKeys, ...treeKeys, "grouping"], draw: costs => drawTree("cost", chosen.grouping, costs) },
-  { needs: [...costKeys, ...treeKeys], draw: costs => drawTree("actor", "actor", costs) },
-  { needs: [...costKeys, ...treeKeys], draw: () => drawTree("export", "export", chosenCosts(firstDirection)) },
+  { needs: [...costKeys, ...treeKeys, "grouping"], table: "cost", draw: costs => drawTree("cost", chosen.grouping, costs) },
+  { needs: [...costKeys, ...treeKeys], table: "actor", draw: costs => drawTree("actor", "actor", costs) },
+  { needs: [...costKeys, ...treeKeys], table: "export", draw: () => drawTree("export", "export", chosenCosts(firstDirection)) },
   { needs: [...costKeys, "grouping"], draw: drawRangeTable },
   { needs: [...costKeys], draw: drawStrip },
-  { needs: [...costKeys, "sort", "open"], draw: drawConnections },
+  { needs: [...costKeys, "sort", "open"], table: "connection", draw: drawConnections },
   { needs: ["client", "direction", "grouping", "scale"], draw: drawTimeline },
   { needs: [...costKeys, "grouping"], draw: drawRanking },
   { needs: [...costKeys, "grouping", "inside"], draw: drawTreemap },
@@ -23,15 +24,23 @@ const views = [
   { needs: ["from", "to"], draw: () => plots.forEach((_, frame) => showRange(frame)) },
 ];
 
-function drawChosen() {
+/** @param {boolean} [staying] the page will not scroll elsewhere, for which all must be in its place */
+function drawChosen(staying) {
+  const below = views.filter(({ table }) => staying && (document.getElementById(table + "-table")?.getBoundingClientRect().top ?? 0) > innerHeight);
   const costs = chosenCosts();
   hideTip();
   drawControls(costs);
   for (const view of views) {
-    const needed = JSON.stringify(view.needs.map(key => chosen[key]), (_, value) => (value instanceof Map ? [...value] : value));
-    if (needed !== view.drawn) view.draw(costs);
-    view.drawn = needed;
+    if (below.includes(view)) drawLater(view, () => drawView(view));
+    else drawView(view);
   }
+}
+
+/** @param {typeof views[0]} view */
+function drawView(view) {
+  const needed = JSON.stringify(view.needs.map(key => chosen[key]), (_, value) => (value instanceof Map ? [...value] : value));
+  if (needed !== view.drawn) view.draw(chosenCosts());
+  view.drawn = needed;
 }
 
 listenToControls();

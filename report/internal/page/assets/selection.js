@@ -93,7 +93,6 @@ function go(place, query, replace) {
   const hash = "#" + place + (query && "?" + query);
   if (hash !== location.hash) history[replace ? "replaceState" : "pushState"](null, "", hash);
   chosen = readSelection(new URLSearchParams(query));
-  drawChosen();
 }
 
 /**
@@ -105,6 +104,7 @@ function choose(change, replace = false) {
   const section = presentSection();
   const before = section?.getBoundingClientRect().top ?? 0;
   go(section?.id ?? "", query, replace || query === writeSelection(chosen));
+  drawChosen(true);
   scrollBy(0, (section?.getBoundingClientRect().top ?? 0) - before);
 }
 
@@ -123,6 +123,7 @@ function listenToAddress() {
     event.preventDefault();
     const { place, query } = addressParts(link.getAttribute("href") ?? "");
     go(place, String(query) || writeSelection(chosen), false);
+    drawChosen();
     followLink();
   });
   addEventListener("hashchange", () => {

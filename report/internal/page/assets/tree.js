@@ -21,9 +21,9 @@ function sortOf({ id, keys }) {
 function sorted(nodes, tree) {
   const sort = sortOf(tree);
   const [sign, key] = sort.startsWith("-") ? [-1, sort.slice(1)] : [1, sort];
-  const figure = (/** @type {CostNode} */ node) => columns[key].value(node, tree.costs) ?? -1;
-  return [...nodes].sort((a, b) => Number(a.kind === "left") - Number(b.kind === "left")
-    || sign * (key === "name" ? nameOrder.compare(a.name, b.name) : figure(a) - figure(b)));
+  const keyed = nodes.map(node => ({ node, last: Number(node.kind === "left"), figure: columns[key]?.value(node, tree.costs) ?? -1 }));
+  keyed.sort((a, b) => a.last - b.last || sign * (key === "name" ? nameOrder.compare(a.node.name, b.node.name) : a.figure - b.figure));
+  return keyed.map(({ node }) => node);
 }
 
 const nameOrder = new Intl.Collator("en", { numeric: true });
@@ -37,7 +37,10 @@ function sparkline(node, { tracks, stretch }) {
   const track = tracks.get(node.track ?? 0);
   const steps = stepCount(stretch.span);
   if (!track || steps < 2) return "";
-  const bits = everyStep(track, stretch.span);
+  // No more bars than it has pixels for.
+  const perBar = Math.ceil(steps / 64);
+  const bits = Array.from({ length: Math.ceil(steps / perBar) }, () => 0);
+  track.bits.forEach((value, i) => { bits[Math.floor((track.first + i) / perBar)] += value; });
   const most = Math.max(...bits);
   const shape = (/** @type {string} */ tag, /** @type {Record<string, string>} */ attributes) => {
     const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -46,9 +49,9 @@ function sparkline(node, { tracks, stretch }) {
   };
   const area = (/** @type {number} */ first, /** @type {number} */ end) =>
     `M${first} 20${bits.slice(first, end).map(value => `V${20 - Math.ceil(20 * value / most)}h1`).join("")}V20z`;
-  const chart = shape("svg", { viewBox: `0 0 ${steps} 20`, preserveAspectRatio: "none", "aria-hidden": "true", fill: `var(--${node.colour})` });
-  if (hasRange()) chart.append(shape("path", { d: area(0, steps), opacity: "0.3" }));
-  chart.append(shape("path", { d: area(stretch.first, stretch.end) }));
+  const chart = shape("svg", { viewBox: `0 0 ${bits.length} 20`, preserveAspectRatio: "none", "aria-hidden": "true", fill: `var(--${node.colour})` });
+  if (hasRange()) chart.append(shape("path", { d: area(0, bits.length), opacity: "0.3" }));
+  chart.append(shape("path", { d: area(Math.floor(stretch.first / perBar), Math.ceil(stretch.end / perBar)) }));
   return chart;
 }
 
