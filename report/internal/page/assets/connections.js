@@ -14,7 +14,10 @@ function drawConnections() {
   const toward = chosen.direction === "up" ? "to the server" : "to the client";
   byId("connection-note").textContent = hasRange() ? `The range is ${stretchText(stretch)}, ${toward}, joins included.` : "";
   const ranged = all("#connection-table .ranged");
-  if (ranged[0].hidden === hasRange()) for (const cell of ranged) cell.hidden = !hasRange();
+  if (ranged[0].hidden === hasRange()) {
+    for (const cell of ranged) cell.hidden = !hasRange();
+    for (const { cells } of connectionLines) cells[1].replaceChildren();
+  }
   // There may be a thousand, so only what changes is touched.
   for (const line of connectionLines) {
     const { opener, body, connection, cells } = line;
