@@ -76,14 +76,14 @@ func (b *tab) wantAmong(selector string, want ...string) {
 
 type box struct{ Left, Top, Width, Height float64 }
 
-// find scrolls to the first match whose text starts so, and measures it.
+// find scrolls to the first match whose text starts so, and measures its first line.
 func (b *tab) find(selector, text string) box {
 	b.Helper()
 	b.settle()
 	return browsertest.Eval[box](b.Page, fmt.Sprintf(`{
 		const found = [...document.querySelectorAll(%q)].find(e => e.textContent.startsWith(%q));
 		found.scrollIntoView({block: "center"});
-		found.getBoundingClientRect().toJSON() }`, selector, text))
+		found.getClientRects()[0].toJSON() }`, selector, text))
 }
 
 func (b *tab) click(selector, text string) {

@@ -111,8 +111,8 @@ func (b *builder) doFirst() answer {
 	f := view.First(b.Profile)
 	if list := view.Suggestions(b.Profile); len(list) > 0 && (f == nil || f.Severity == profile.Info && !f.Capture) {
 		rate, share := view.SuggestedSaving(b.Profile, list[0])
-		a.Subject, a.Culprit, a.Link, a.LinkText = "Change "+list[0].Subject, list[0].Subject, "#suggestion-1", "How"
-		a.Text = fmt.Sprintf("It would save %s, or %s %s.", rate, share, view.OfWhole(b.Profile, list[0].Direction))
+		a.Subject, a.Culprit, a.Link, a.LinkText = "Cut the cost of "+list[0].Subject, list[0].Subject, "#suggestion-1", "How"
+		a.Text = fmt.Sprintf("%s That would save %s, or %s %s.", list[0].Action, rate, share, view.OfWhole(b.Profile, list[0].Direction))
 		return a
 	}
 	if f == nil {
