@@ -32,7 +32,7 @@ function drawFacts(moment) {
   setText("window", moment.waiting ? "" : `over the last ${fixed(Math.max(moment.window, 1), 0)} s`);
   setText("count", fixed(moment.clients.length, 0));
   setText("deepest", depth > 0 ? `${fixed(depth, 0)} of ${fixed(limit, 0)}` : "empty");
-  setText("where", where);
+  if (byId("where").textContent !== where) byId("where").replaceChildren(...breakable(where));
   setText("packets", fixed(moment.packets, 0));
   setText("dropped", `${fixed(moment.dropped, 0)} dropped`);
   setText("waiting", moment.waiting);
