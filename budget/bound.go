@@ -113,7 +113,7 @@ func (c *catalog) raise(f *figure, r *rule, m *measure, s *subject, list []*unre
 			bound.cause, bound.cure, bound.unread = cause.cause, cause.cure, cause
 		}
 		c.allowForWarmup(&bound, m, s, d, list)
-		c.allowForGaps(&bound, m, s, d, list)
+		c.allowForGaps(&bound, r, m, s, d, list)
 		if bound.most > f.most {
 			f.most, f.cause, f.cure, f.unread = bound.most, bound.cause, bound.cure, bound.unread
 		}
@@ -197,7 +197,7 @@ func (c *catalog) least(r *rule, m *measure, s *subject, f figure) float64 {
 	switch {
 	case usage == nil:
 		return f.value
-	case s.class != nil && s.class.nameless:
+	case s.class != nil && (s.class.nameless || c.hasRivals(s.class)):
 		return 0
 	case s.estimatedBits > 0:
 		return max(0, f.value-float64(s.estimatedBits))

@@ -86,10 +86,13 @@ func (c *catalog) peakOfWarmup(bits profile.Series) float64 {
 }
 
 // allowForGaps raises the most that a figure can be by what the capture does not hold at all.
-func (c *catalog) allowForGaps(f *figure, m *measure, s *subject, d profile.Direction, list []*unread) {
+func (c *catalog) allowForGaps(f *figure, r *rule, m *measure, s *subject, d profile.Direction, list []*unread) {
 	if m.unit == unitRate || m.unit == unitCalls {
 		missing := c.missingShare(s, d)
 		f.raise(f.most/(1-missing), fmt.Sprintf("the capture lacks %s of a connection's packets", units.Percent(missing)), recordAgain)
+	}
+	if c.countsOutOfTurn(r, m, s) {
+		f.raise(2*f.most, "some of a packet's bunches may have waited for a missed one, and count with a later packet", recordAgain)
 	}
 	step := c.Gaps.ClockForwardSeconds
 	if len(c.Source.Files) > 1 {
@@ -154,9 +157,12 @@ func (c *catalog) missingShare(s *subject, d profile.Direction) float64 {
 	return most
 }
 
-// readInTurn are the categories that count when a bunch is read. The bunches that waited for a
-// missed packet are all read with one later packet.
-var readInTurn = []string{"control", "spawn", "block_header", "property", "fast_array", "rpc", "unattributed"}
+// countsOutOfTurn reports whether a figure is of one packet, and bunches may have been counted with
+// another than their own. Those that waited for a missed packet are all read with a later one.
+func (c *catalog) countsOutOfTurn(r *rule, m *measure, s *subject) bool {
+	whenRead := []string{"control", "spawn", "block_header", "property", "fast_array", "rpc", "unattributed"}
+	return m == maxSize && r.selector == categoryRule && c.Gaps.MissedPackets > 0 && slices.Contains(whenRead, s.name)
+}
 
 // leastIfWhole is the least that a figure could be in a capture that lacked no packet.
 func (c *catalog) leastIfWhole(r *rule, m *measure, s *subject, f figure) float64 {
@@ -165,7 +171,7 @@ func (c *catalog) leastIfWhole(r *rule, m *measure, s *subject, f figure) float6
 	case m == maxP99Size && (c.Gaps.MissedPackets > 0 || c.Gaps.LateConnections > 0):
 		// With fewer small updates, the percentile falls on a larger one.
 		return float64(percentile(usage, 98))
-	case m == maxSize && r.selector == categoryRule && c.Gaps.MissedPackets > 0 && slices.Contains(readInTurn, s.name):
+	case c.countsOutOfTurn(r, m, s):
 		return 0
 	}
 	return f.value

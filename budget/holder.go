@@ -155,6 +155,9 @@ func (u *unread) isOpen() bool {
 
 // couldBelong reports whether u could be more of a subject that was measured.
 func (c *catalog) couldBelong(u *unread, selector string, s *subject) bool {
+	if u.inferredObject {
+		return c.couldBeOther(u, selector, s)
+	}
 	switch selector {
 	case connectionRule:
 		return true

@@ -28,6 +28,8 @@ type class struct {
 	nameless bool
 	// inferredObjects is set if the class of some of its objects is only inferred.
 	inferredObjects bool
+	// alternatives are then the other classes that fit them.
+	alternatives []*class
 
 	ruledOut      []string
 	fastArrayLike bool
@@ -101,8 +103,11 @@ func (c *catalog) addClasses() {
 		k := c.class(sent.Name)
 		k.known, k.declared, k.actor, k.source = sent.Known, k.declared || sent.Known, sent.Actor, sent.Source
 		k.objectName, k.ruledOut, k.fastArrayLike = sent.ObjectName, sent.RuledOut, k.fastArrayLike || sent.FastArrayLike
-		k.largestBlock, k.nameless = max(k.largestBlock, sent.MaxBits), k.nameless || sent.StandIn || sent.InferredObjects
+		k.largestBlock, k.nameless = max(k.largestBlock, sent.MaxBits), k.nameless || sent.StandIn
 		k.inferredObjects = k.inferredObjects || sent.InferredObjects
+		for _, name := range sent.Alternatives {
+			k.alternatives = append(k.alternatives, c.class(name))
+		}
 		if sent.Parent != "" {
 			k.adopt(c.class(sent.Parent))
 		}
@@ -113,7 +118,8 @@ func (c *catalog) addClasses() {
 	}
 	for i := range c.Costs {
 		if row := &c.Costs[i]; row.Kind == profile.KindUnattributed && (row.Name == span.ReasonNotOpened || channelName.MatchString(row.Class)) {
-			c.class(row.Class).nameless = true
+			k := c.class(row.Class)
+			k.nameless = k.nameless || !k.inferredObjects
 		}
 	}
 }

@@ -36,6 +36,9 @@ type unread struct {
 	state bool
 	// mismatch is set if they contradict their class, which may have gained any declaration.
 	mismatch bool
+	// inferredObject is set if they were read, as field, but the class of their object is only inferred.
+	inferredObject bool
+	field          string
 
 	cause, cure, source string
 }
@@ -106,10 +109,14 @@ func (c *catalog) unreadIn(row *profile.Cost) *unread {
 	switch {
 	case row.Class == profile.Other && row.Name == profile.Other:
 		u.owner, u.cause, u.cure = anyObject, "there are more rows than a profile keeps apart", "Check a part of the recording at a time."
-	case k.inferredObjects && (row.Inferred || row.Kind == profile.KindUnattributed && row.Name != span.ReasonUnfinished && row.Name != span.ReasonBadBunch):
-		u.owner, u.size = anyObject, max(u.size, k.largestBlock)
-		u.cause = fmt.Sprintf("%s is inferred: the capture lacks the opening of some channels (%s)", row.Subject(), span.ReasonNotOpened)
-		u.cure = "Start the capture before clients join, and let it miss no packets."
+	case k.inferredObjects && row.Kind == profile.KindUnattributed:
+		if u = c.unattributed(u, row); u != nil && !u.loose {
+			u.owner, u.part, u.size = anyObject, wholeBlock, max(u.size, k.largestBlock)
+		}
+	case k.inferredObjects && row.Inferred:
+		u.inferObject(row.Subject())
+		// An estimate may be wrong within the class too.
+		u.inferredObject, u.field, u.size = row.EstimatedBits == 0, cmp.Or(row.Property, row.Name), max(u.size, k.largestBlock)
 	case row.Kind == profile.KindUnattributed:
 		return c.unattributed(u, row)
 	case row.Name == profile.StateRow:
@@ -158,11 +165,11 @@ func (c *catalog) unattributed(u *unread, row *profile.Cost) *unread {
 		if row.Name == span.ReasonUnfinished {
 			u.size = cmp.Or(row.MaxWholeBits, row.Bits+packetBits)
 		}
-		if k.nameless {
+		if k.nameless || c.hasRivals(k) {
 			u.owner = anyObject
 		}
 	case span.ReasonNotOpened:
-		u.owner, u.cure = anyObject, "Start the capture before clients join, and let it miss no packets."
+		u.owner, u.cure = anyObject, startEarlier
 	default:
 		u.owner, u.cure = anyObject, "See the capture's findings in repprof analyze."
 		if k.name == span.NoClass {
@@ -183,7 +190,9 @@ func (c *catalog) unreadObjects(selector string) []*unread {
 	list := c.unreadRows(func(u *unread) bool { return u.owner != ownObject && !u.state })
 	if selector == actorRule {
 		// The bunch headers of a channel with no name belong with its rows.
-		list = slices.DeleteFunc(list, func(u *unread) bool { return u.class.nameless && !u.loose && u.class.name != span.NoClass })
+		list = slices.DeleteFunc(list, func(u *unread) bool {
+			return (u.class.nameless || u.class.inferredObjects) && !u.loose && u.class.name != span.NoClass
+		})
 	}
 	// A class that sent only what the engine declares is taken for what it was read as.
 	unexplained := map[*class]bool{}
@@ -201,7 +210,9 @@ func (c *catalog) unreadObjects(selector string) []*unread {
 			u := &unread{class: k, direction: d, usage: usage, size: usage.MaxBits, source: k.source, cure: k.cure()}
 			switch {
 			case k.nameless && selector == actorRule:
-				u.owner, u.cause, u.cure = anyObject, "the capture does not give the class of "+k.name, "Start the capture before clients join, and let it miss no packets."
+				u.owner, u.cause, u.cure = anyObject, "the capture does not give the class of "+k.name, startEarlier
+			case k.inferredObjects && selector == actorRule:
+				u.inferObject(k.name)
 			case k.nameless:
 				continue
 			case unexplained[k] || !k.known && k.objectName && len(c.inferredAs(k)) > 0:

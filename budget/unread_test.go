@@ -266,6 +266,24 @@ func TestMissingUpdatesDoNotBreakAPercentile(t *testing.T) {
 	expectCodes(t, p, map[string]int{rule: 2, "property: Bag.Items, max_p99_size: 99 bits": 1})
 }
 
+func TestAnInferredObjectCountsAgainstTheOtherClassesThatFit(t *testing.T) {
+	p := sample(t)
+	p.Classes[2].InferredObjects, p.Costs[2].Inferred = true, true
+	expectCodes(t, p, map[string]int{
+		"property: Hero.Aim.Yaw, max_size: 39 bits":      1,
+		"property: Hero.Aim.Pitch, max_size: 40 bits":    0,
+		"property: Bag.Items, max_mean_rate: 2000 bit/s": 0,
+		"struct: Item, max_mean_rate: 495 bit/s":         0,
+	})
+	p.Classes[2].Alternatives = []string{"Bag"}
+	expectCodes(t, p, map[string]int{
+		"property: Hero.Aim.Yaw, max_size: 39 bits":      2,
+		"property: Bag.Items, max_mean_rate: 2199 bit/s": 2,
+		"property: Bag.Items, max_mean_rate: 2200 bit/s": 0,
+		"struct: Item, max_mean_rate: 495 bit/s":         2,
+	})
+}
+
 func TestGrowthMayNotHideInUnreadBits(t *testing.T) {
 	with := func(size int64) *profile.Profile {
 		p := sample(t)

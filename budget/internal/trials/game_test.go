@@ -55,7 +55,7 @@ func drawScenario(t testing.TB, random *rand.Rand) *game {
 }
 
 func simulate(t testing.TB, play inventory.Game) *game {
-	g := &game{name: fmt.Sprintf("%+v", play), options: decode.Options{Maps: inventory.Schema}}
+	g := &game{name: fmt.Sprintf("%+v", play), options: decode.Options{Maps: inventory.Schema, MapNames: inventory.Maps()}}
 	if _, err := play.Simulate(t.Context(), g.tap); err != nil {
 		t.Fatal(err)
 	}

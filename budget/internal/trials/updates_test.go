@@ -70,9 +70,11 @@ func (l *ledger) Packet(p *span.Packet) {
 			add(anyBunch, u.HeaderBits+u.Bits, frames...)
 		}
 		for _, k := range p.Blocks[u.Blocks.From:u.Blocks.To] {
-			add("class: "+k.Class.Name, k.Bits, frames...)
 			wholes := map[string]int32{}
 			for _, s := range p.Spans[k.Spans.From:k.Spans.To] {
+				if s.Kind == span.Top {
+					wholes["class: "+k.Class.Name] += s.Bits
+				}
 				switch {
 				case s.Kind == span.Struct:
 					for range 1 + s.Value {

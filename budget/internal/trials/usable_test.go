@@ -47,10 +47,21 @@ func TestAHealthyMatchPassesWithAFewFramesMissed(t *testing.T) {
 	t.Parallel()
 	g := scenario(t, "match", func(play *inventory.Game) { play.WithFix, play.Clients, play.Duration = true, 4, 30*time.Second })
 	text := draft(t, profileOf(t, g.whole()))
+	passes := 0
 	for seed := *first; seed < *first+uint64(*games); seed++ {
-		if v := check(t, text, profileOf(t, g.less(0.001, seed))); v.ExitCode() != 0 {
+		p := profileOf(t, g.less(0.001, seed))
+		// Now and then the frame is a piece of a large bunch, or opens a channel.
+		inDoubt := slices.ContainsFunc(p.Costs, func(row profile.Cost) bool { return row.Inferred || row.Kind == profile.KindUnattributed })
+		switch v := check(t, text, p); {
+		case v.ExitCode() == 0:
+			passes++
+		case v.ExitCode() == 1 || !inDoubt:
 			t.Errorf("seed %d: %s %s: %s", seed, v.Summary, v.Results[0].Subject, v.Results[0].Message)
 		}
+	}
+	t.Logf("%d of %d pass", passes, *games)
+	if 3*passes < 2**games {
+		t.Error("too few pass")
 	}
 }
 
