@@ -147,7 +147,7 @@ func TestReorderedFramesGiveTheCleanResult(t *testing.T) {
 func TestCopiesAreCountedOnceAndReported(t *testing.T) {
 	game := playGame(t, "match", 2, 4*time.Second, 0.02)
 	clean := game.profile(t)
-	for _, apart := range []time.Duration{20 * time.Microsecond, 40 * ms} {
+	for _, apart := range []time.Duration{20 * time.Microsecond, 85 * ms} {
 		twice := slices.Clone(game)
 		for _, d := range game {
 			d.Time = d.Time.Add(apart)
@@ -201,4 +201,42 @@ func TestWhatIsNoStepOfTheClock(t *testing.T) {
 			t.Errorf("%s: %v s, with %+v", name, got.DurationSeconds, got.Gaps)
 		}
 	}
+}
+
+// FuzzTap steps a game's clock, and swaps and copies its frames, as the input says.
+// Each bit must be counted once, in a profile that loads again.
+func FuzzTap(f *testing.F) {
+	game := playGame(f, "match", 2, 2*time.Second, 0.02)
+	f.Add([]byte{0, 200, 40, 1, 9, 3, 2, 50, 0})
+	f.Add([]byte{3, 255, 62, 0, 1, 62, 0, 1, 62, 3, 0, 61, 3, 0, 62})
+	f.Add([]byte{1, 0, 200, 1, 0, 7, 4, 90, 30, 2, 0, 0})
+	f.Fuzz(func(t *testing.T, harms []byte) {
+		const spared = 16 // the handshakes, so that the game is recognised
+		damaged, at := slices.Clone(game), spared
+		for harm := range slices.Chunk(harms[:min(len(harms)/3, 64)*3], 3) {
+			at = spared + (at-spared+int(harm[1]))%(len(damaged)-spared)
+			rest, step := damaged[at:], time.Duration(1)<<(harm[2]%63)
+			switch harm[0] % 5 {
+			case 0:
+				for i := range rest {
+					rest[i].Time = rest[i].Time.Add(step)
+				}
+			case 1:
+				slices.Reverse(rest[:min(int(harm[2]), len(rest))])
+			case 2:
+				damaged = slices.Insert(damaged, at, damaged[at])
+			case 3:
+				for i := range rest {
+					rest[i].Time = rest[i].Time.Add(-step)
+				}
+			case 4:
+				rest[0].Time = rest[0].Time.Add(-step)
+			}
+		}
+		p := checked(t, damaged.profile(t))
+		budget.Findings(p)
+		if len(p.Source.Ignored) == 0 {
+			equal(t, "packets", p.Totals.Packets+p.Gaps.RepeatedPackets, int64(len(damaged)))
+		}
+	})
 }

@@ -20,10 +20,14 @@ var seed = maphash.MakeSeed()
 // recent remembers the last packets of one direction by their hashes. The engine
 // numbers each packet, so an equal one is a copy that the tap or the network made.
 type recent struct {
-	packets     [repeatDistance]uint64 // by sequence
-	handled     uint                   // counts those of a connection with packet handlers
-	handshake   uint64
-	handshakeAt time.Duration
+	packets    [repeatDistance]uint64 // by sequence
+	handled    uint                   // counts those of a connection with packet handlers
+	handshakes [4]sighting            // newest first
+}
+
+type sighting struct {
+	hash uint64
+	time time.Duration
 }
 
 // isCopy remembers d, and reports whether it was seen before.
@@ -31,9 +35,12 @@ func (c *Conn) isCopy(d *Datagram) bool {
 	r := &c.recent[d.Dir&1]
 	hash := maphash.Bytes(seed, d.Data[:min(len(d.Data), hashedBytes)]) + uint64(d.Bits)
 	if d.Handshake != nil {
-		seen := hash == r.handshake && d.Time-r.handshakeAt < handshakeRepeatTime
-		r.handshake, r.handshakeAt = hash, d.Time
-		return seen
+		if slices.ContainsFunc(r.handshakes[:], func(s sighting) bool { return s.hash == hash && d.Time-s.time < handshakeRepeatTime }) {
+			return true
+		}
+		copy(r.handshakes[1:], r.handshakes[:])
+		r.handshakes[0] = sighting{hash, d.Time}
+		return false
 	}
 	// An encrypted packet shows no sequence, so these are kept in the order of their arrival.
 	if c.Handlers != nil {

@@ -72,7 +72,7 @@ func (b *builder) trouble(c *profile.Connection) int {
 	switch depth := max(c.Down.ReliablePeak, c.Up.ReliablePeak); {
 	case c.Merged > 0:
 		return -1
-	case c.Close == profile.ClosedOverflow || c.Close == profile.ClosedFailure:
+	case c.Close == profile.ClosedOverflow, c.Close == profile.ClosedFailure, c.Close == profile.ClosedClientSilent, c.Close == profile.ClosedServerSilent:
 		return 2
 	case units.Ratio(depth, b.Limits.ReliableBuffer) >= nearShare:
 		return 1
@@ -123,7 +123,8 @@ func (b *builder) connection(c *profile.Connection) connection {
 	for _, tag := range []struct {
 		applies bool
 		text    string
-	}{{c.Merged > 0, units.Plural(c.Merged, "connection")}, {c.Late, "seen late"}, {c.Unreadable, "unreadable"}} {
+	}{{c.Merged > 0, units.Plural(c.Merged, "connection")}, {c.Late, "seen late"}, {c.Unreadable, "unreadable"},
+		{c.SilentSeconds > 0, "silent for " + view.Span(c.SilentSeconds)}} {
 		if tag.applies {
 			row.Tags = append(row.Tags, tag.text)
 		}

@@ -119,6 +119,9 @@ func (t tables) connections() (rows []connectionRow) {
 			Seconds: c.Seconds, SteadySeconds: c.SteadySeconds, Late: c.Late, RateLimit: int64(c.RateLimit), Close: c.Close,
 			Down: flowOf(&c.Down), Up: flowOf(&c.Up),
 		}
+		if c.SilentSeconds > 0 {
+			row.SilentSeconds = &c.SilentSeconds
+		}
 		if c.RoundTripMS > 0 {
 			row.RoundTripMS = &c.RoundTripMS
 		}

@@ -75,6 +75,7 @@ type connectionRow struct {
 	RateLimit     int64    `parquet:"rate_limit"`
 	RoundTripMS   *float64 `parquet:"round_trip_ms"`
 	Close         string   `parquet:"close,dict"`
+	SilentSeconds *float64 `parquet:"silent_seconds"`
 	Down          flow     `parquet:"down"`
 	Up            flow     `parquet:"up"`
 }
