@@ -232,7 +232,7 @@ func TestGatePointsAtTheNewMemberInTheSources(t *testing.T) {
 	}
 	const rule = "rules: [{struct: InventoryItem, max_declared_size: 13 B}]"
 	imported := func() string { return yamlFile(t, mustCLI(t, "schema", "import", project)) }
-	gate(t, rule, 0, "Within budget", "--schema", imported(), "--schema", yamlFile(t, inventoryTagBits))
+	gate(t, rule, 0, "Within budget", "--schema", imported())
 
 	header := filepath.Join(project, "Source", "InventoryGame", "InventoryComponent.h")
 	text, err := os.ReadFile(header)
@@ -243,7 +243,7 @@ func TestGatePointsAtTheNewMemberInTheSources(t *testing.T) {
 	before, after, _ := strings.Cut(string(text), last)
 	writeTestFile(t, header, before+last+"\n\tUPROPERTY() float Wear;"+after)
 	line := strings.Count(before, "\n") + 2
-	gate(t, rule, 1, fmt.Sprintf("InventoryItem (Source/InventoryGame/InventoryComponent.h:%d)", line), "--schema", imported(), "--schema", yamlFile(t, inventoryTagBits))
+	gate(t, rule, 1, fmt.Sprintf("InventoryItem (Source/InventoryGame/InventoryComponent.h:%d)", line), "--schema", imported())
 }
 
 func TestTheReferenceBudgetHoldsOnlyTheCure(t *testing.T) {

@@ -15,9 +15,6 @@ import (
 	"repprof/replication/schema"
 )
 
-// inventoryTagBits is the overlay that makes the reference game's declared sizes exact, since no import knows every tag.
-const inventoryTagBits = "{version: 1, tags: {bits: 9}}"
-
 // importGame imports a project into schema.yaml in the working folder, and wants no warnings.
 func importGame(t *testing.T, dir string) {
 	t.Helper()
@@ -85,8 +82,7 @@ func TestANewMemberFailsTheBudgetAtItsLine(t *testing.T) {
 		t.Fatal(err)
 	}
 	writeTestFile(t, "budget.yaml", "{version: 1, rules: [{struct: InventoryItem, max_declared_size: 13 B}]}")
-	writeTestFile(t, "overlay.yaml", inventoryTagBits)
-	check := []string{"check", "--schema", "schema.yaml", "--schema", "overlay.yaml", "--budget", "budget.yaml"}
+	check := []string{"check", "--schema", "schema.yaml", "--budget", "budget.yaml"}
 	importGame(t, "Game")
 	mustCLI(t, check...)
 

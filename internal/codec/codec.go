@@ -69,8 +69,10 @@ type Format struct {
 	// TagNames names the index of a fast tag for Read, and TagIndex is its reverse for Write.
 	TagNames []string
 	TagIndex map[string]int
-	// TagsMayBeWider has Bound allow for the widest index. TagNamesMayShift has Describe give names as guesses.
-	TagsMayBeWider, TagNamesMayShift bool
+	// WidestTagBits, unless it is 0, has Bound allow for an index that wide.
+	WidestTagBits int
+	// TagNamesMayShift has Describe give names as guesses.
+	TagNamesMayShift bool
 	// Describe has Read put into words what has no text of its own: "None",
 	// "(tag 7)", an id in hex. Without it, Read gives what Write takes.
 	Describe bool

@@ -180,9 +180,9 @@ func boundTag(c *Codec, f *Format, l *Limits) Extent {
 	}
 	e := size(wire.Tag{Name: wire.Name{Builtin: true}})
 	switch {
-	case f.Tags.Fast && f.TagsMayBeWider:
+	case f.Tags.Fast && f.WidestTagBits > 0:
 		widest := *f
-		widest.Tags.Bits, widest.TagsMayBeWider = max(f.Tags.Bits, wire.MaxTagBits), false
+		widest.Tags.Bits, widest.WidestTagBits = max(f.Tags.Bits, f.WidestTagBits), 0
 		return e.either(boundTag(c, &widest, l))
 	case f.Tags.Fast && f.Tags.Bits > 0:
 		return e.either(size(wire.Tag{Index: 1<<f.Tags.Bits - 1}))

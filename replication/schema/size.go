@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"maps"
+	"math/bits"
 	"sort"
 
 	"repprof/internal/bitio"
@@ -65,8 +66,14 @@ type sizer struct {
 	defaulted  map[*Struct]string
 }
 
+// unlistedTags is how many tags the engine, plugins and data tables are allowed to add to an incomplete list.
+const unlistedTags = 4096
+
 func (s *Schema) newSizer() *sizer {
-	format := codec.Format{Dialect: wire.Stock(s.NetVersion), Tags: codec.Tags(s.Tags).Format(), TagsMayBeWider: s.Tags.BitsAssumed}
+	format := codec.Format{Dialect: wire.Stock(s.NetVersion), Tags: codec.Tags(s.Tags).Format()}
+	if s.Tags.BitsAssumed {
+		format.WidestTagBits = min(bits.Len(uint(len(s.Tags.Names)+unlistedTags)), wire.MaxTagBits)
+	}
 	return &sizer{s, format, codec.LongestString(s.Tags.Names), map[*Struct]*use{}, map[*Struct]string{}}
 }
 
