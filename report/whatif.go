@@ -58,6 +58,8 @@ func changedDirections(p *profile.Prediction) []profile.Direction {
 	})
 }
 
+func changeName(p *profile.Prediction) string { return "The change in " + p.Change }
+
 func predictionSentences(p *profile.Prediction) (list []string) {
 	for _, d := range changedDirections(p) {
 		t, verb := p.Traffic(d), "save"
@@ -68,11 +70,11 @@ func predictionSentences(p *profile.Prediction) (list []string) {
 			verb += " about"
 		}
 		bits := math.Abs(float64(t.SavingBits()))
-		list = append(list, fmt.Sprintf("%s would %s %s, or %s %s.", p.Change, verb,
+		list = append(list, fmt.Sprintf("%s would %s %s, or %s %s.", changeName(p), verb,
 			units.Rate(units.Ratio(bits, p.ClientSeconds)), units.Percent(units.Ratio(bits, t.BeforeBits)), view.OfWhole(p.Profile, d)))
 	}
 	if len(list) == 0 {
-		return []string{p.Change + " would save nothing."}
+		return []string{changeName(p) + " would save nothing."}
 	}
 	return list
 }

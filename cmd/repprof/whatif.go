@@ -90,7 +90,7 @@ func (a *app) loadChange(path string, files []string) (*schema.Change, error) {
 	case len(data) > maxBytes:
 		return nil, errors.New("standard input is too long to be a change")
 	}
-	return schema.ParseChange("this change", data)
+	return schema.ParseChange("standard input", data)
 }
 
 func (a *app) predict(ctx context.Context, f *inputFlags, files []string, change *schema.Change) (*profile.Prediction, error) {

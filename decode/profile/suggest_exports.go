@@ -66,6 +66,7 @@ func (g *suggester) fewerExports() {
 		Change:   `exports: {once: "/*"}`,
 	})
 	early.after = acks
+	var repeatBits, joinBits int64
 	for i := range g.p.Exports {
 		e := &g.p.Exports[i]
 		lateBits := min(late[e.Path], e.RepeatBits)
@@ -75,7 +76,11 @@ func (g *suggester) fewerExports() {
 		}
 		if e.RepeatBits > 0 && strings.HasPrefix(e.Path, "/") {
 			early.takes[afterAck], early.takes[beforeAck] = float64(lateBits), float64(e.RepeatBits-lateBits)
+			repeatBits, joinBits = repeatBits+e.RepeatBits, joinBits+e.JoinRepeatBits
 		}
+	}
+	if 2*joinBits > repeatBits {
+		early.Tradeoff += " Most of the saving is at joining, and not in the steady rate."
 	}
 }
 
