@@ -59,9 +59,6 @@ func (g *suggester) ownerOnly() {
 		s := g.about("owner-only", a.Cost)
 		s.Action = "Send it only to the client that owns the actor."
 		s.Tradeoff = "Other players no longer see it; give them what they do show in a smaller property."
-		if len(g.p.Evidence.Saturations) > 0 {
-			s.Tradeoff += " At the rate limit, updates that were held back will take some of the room."
-		}
 		s.Code = fmt.Sprintf("DOREPLIFETIME_CONDITION(%s, %s, COND_OwnerOnly);", cppName(owner.class), property.Name)
 		if isBlueprint(owner.class.Name) {
 			s.Code = property.Name + " > Details > Replication Condition: Owner Only"

@@ -83,6 +83,7 @@ func (w *predictor) predict() *Prediction {
 		t := w.p.Traffic(d)
 		*out.Traffic(d) = PredictedTraffic{Predicted{BeforeBits: t.Bits, AfterBits: t.Bits}, t.Count, t.Count + w.Packets[dir]}
 	}
+	w.addUnknownClasses()
 	w.addRows(out)
 	for dir, d := range directions {
 		w.addOverhead(out, span.Direction(dir))
@@ -91,6 +92,17 @@ func (w *predictor) predict() *Prediction {
 	out.Predicted = Predicted{w.p.Totals.Bits, out.Down.AfterBits + out.Up.AfterBits, out.Down.Exact && out.Up.Exact}
 	out.Notes = w.notes(out)
 	return out
+}
+
+// addUnknownClasses counts as unread what has no known class, since it may be of one that changes.
+func (w *predictor) addUnknownClasses() {
+	unknown := map[string]int64{}
+	for i := range w.p.Classes {
+		if c := &w.p.Classes[i]; w.Altered && !c.Known && c.Parent == "" && c.UnattributedBits > 0 {
+			unknown[c.Name] += c.UnattributedBits
+		}
+	}
+	maps.Copy(w.Unread, unknown)
 }
 
 func (w *predictor) addRows(out *Prediction) {
@@ -155,6 +167,8 @@ func (w *predictor) notes(out *Prediction) (notes []string) {
 	if w.HeldBack > 0 {
 		notes = append(notes, fmt.Sprintf("Clients were at their rate limit. The server would use %s of the room for updates that it held back; the figures include that.",
 			units.Rate(w.p.PerClient(w.HeldBack))))
+	} else if w.doubts[span.Down]&price.RateLimit != 0 {
+		notes = append(notes, "Clients were at their rate limit, where the size of one update decides how many others are sent.")
 	}
 	for _, note := range doubtNotes {
 		if (w.doubts[span.Down]|w.doubts[span.Up])&note.Doubt != 0 {
@@ -162,7 +176,7 @@ func (w *predictor) notes(out *Prediction) (notes []string) {
 		}
 	}
 	if class, bits := w.unread(); bits > 0 {
-		notes = append(notes, fmt.Sprintf("%s of the changed classes, most of it in %s, could not be read and keeps its size, so the change may do more.",
+		notes = append(notes, fmt.Sprintf("%s that the change may apply to could not be read, and keeps its size. The largest part is in %s.",
 			units.Rate(w.p.PerClient(bits)), class))
 	}
 	if w.p.Gaps.LateConnections > 0 && w.doubts[span.Down]&price.Ownership != 0 {
@@ -195,8 +209,8 @@ func (w *predictor) refusal(out *Prediction) error {
 		return err
 	}
 	if unread > 0 && len(out.Rows)+len(out.Overhead) == 0 {
-		return fmt.Errorf("what it changes was not seen, and may lie in the %s of %s that could not be read: see repprof schema check",
-			units.Size(w.Unread[class]), class)
+		return fmt.Errorf("what it changes was not seen, and may lie in the %s that could not be read, led by %s: see repprof schema check",
+			units.Size(unread), class)
 	}
 	return nil
 }

@@ -184,6 +184,14 @@ func TestWhatCannotBePricedIsRefused(t *testing.T) {
 	}
 }
 
+func TestWhatCannotBeReadIsNotPricedAtNothing(t *testing.T) {
+	game, opts := arena(t)
+	p, err := whatIf(t, game[len(game)/2:], opts, `structs: {Loot: {members: [{name: Count, type: uint8}]}}`)
+	if err == nil && (p.Exact || p.SavingBits() == 0) || err != nil && !strings.Contains(err.Error(), "could not be read") {
+		t.Errorf("a late capture gives %+v, %v", p, err)
+	}
+}
+
 // The scale of a location is never sent, so a schema can have it wrong.
 func TestMovementThatIsAlreadyCoarseIsNotSoldTwice(t *testing.T) {
 	const coarse = `classes: {Fighter: {movement: {location: 1}}}`

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 
 	"repprof/decode/profile"
 	"repprof/internal/units"
@@ -31,7 +32,11 @@ func SuggestedTogether(p *profile.Profile) string {
 		}
 	}
 	rate, share := SuggestedSaving(p, sum)
-	return fmt.Sprintf("%s would save %s, or %s %s.", units.Plural(n, "change"), rate, share, OfWhole(p, sum.Direction))
+	text := fmt.Sprintf("%s would save %s, or %s %s.", units.Plural(n, "change"), rate, share, OfWhole(p, sum.Direction))
+	if slices.ContainsFunc(p.Evidence.Saturations, func(s profile.Saturation) bool { return !s.Burst }) {
+		text += " Updates that the rate limit now holds back will use some of that."
+	}
+	return text
 }
 
 // OfWhole says what a share of one direction is of.

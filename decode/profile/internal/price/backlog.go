@@ -11,8 +11,9 @@ import (
 
 const (
 	// A flow is at its rate limit while the last busyTime held from leastLoad to mostLoad
-	// of it. Above that, the server's limit cannot be the one that is assumed.
-	busyTime            = 500 * time.Millisecond
+	// of it. Above that, the server's limit cannot be the one that is assumed. The
+	// last onsetTime also counts, which is less steady but shows the start sooner.
+	busyTime, onsetTime = 500 * time.Millisecond, 150 * time.Millisecond
 	leastLoad, mostLoad = 0.9, 1.15
 	// maxWait is the longest gap between an actor's updates that is put down to the limit.
 	maxWait = time.Second
@@ -21,9 +22,8 @@ const (
 // A backlog follows what a server holds back while a client is at its rate limit. A
 // change that makes room lets that through, so it saves less than it removes.
 type backlog struct {
-	recent       queue.Queue[sent]
-	bits, frames int
-	limited      bool
+	busy, onset window
+	limited     bool
 	// freed is the room that the change has made since the limit was reached.
 	freed int
 	// paces has the fewest frames between two updates of an actor of each class.
@@ -35,27 +35,48 @@ type sent struct {
 	bits, frames int
 }
 
-// count takes in a packet, and a limit in bytes a second.
+// A window is a flow's latest packets.
+type window struct {
+	packets      queue.Queue[sent]
+	bits, frames int
+}
+
+// add takes in a packet, and reports whether those of the last length are at a limit in bytes a second.
+func (w *window) add(one sent, length time.Duration, limit int) bool {
+	w.packets.Push(one)
+	w.bits, w.frames = w.bits+one.bits, w.frames+one.frames
+	for ; one.at-w.packets.At(0).at >= length; w.packets.Drop(1) {
+		w.bits, w.frames = w.bits-w.packets.At(0).bits, w.frames-w.packets.At(0).frames
+	}
+	load := float64(w.bits) / (8 * float64(limit) * length.Seconds())
+	return load >= leastLoad && load <= mostLoad
+}
+
 func (b *backlog) count(p *span.Packet, firstOfFrame bool, limit int) {
 	one := sent{at: p.Time, bits: p.Bits + p.TransportBits}
 	if firstOfFrame {
 		one.frames = 1
 	}
-	b.recent.Push(one)
-	b.bits, b.frames = b.bits+one.bits, b.frames+one.frames
-	for ; p.Time-b.recent.At(0).at >= busyTime; b.recent.Drop(1) {
-		b.bits, b.frames = b.bits-b.recent.At(0).bits, b.frames-b.recent.At(0).frames
-	}
-	load := float64(b.bits) / (8 * float64(limit) * busyTime.Seconds())
-	b.limited = load >= leastLoad && load <= mostLoad
+	busy, onset := b.busy.add(one, busyTime, limit), b.onset.add(one, onsetTime, limit)
+	b.limited = busy || onset
 	if !b.limited {
 		b.freed = 0
 	}
 }
 
+// frame is the mean time between the server's frames, in seconds.
+func (b *backlog) frame() float64 {
+	w := &b.busy
+	oldest, newest := w.packets.At(0), w.packets.At(w.packets.Len()-1)
+	if gaps := w.frames - oldest.frames; gaps > 0 && newest.at > oldest.at {
+		return (newest.at - oldest.at).Seconds() / float64(gaps)
+	}
+	return busyTime.Seconds()
+}
+
 // missed is how many updates the limit kept from an actor that has waited that long.
 func (b *backlog) missed(u *bunch, wait time.Duration) float64 {
-	frame := busyTime.Seconds() / float64(max(b.frames, 1))
+	frame := b.frame()
 	frames := math.Round(wait.Seconds() / frame)
 	if frames < 1 || wait > maxWait {
 		return 0

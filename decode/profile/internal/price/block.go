@@ -111,7 +111,7 @@ func (b *block) charge(row *Row, bits int) {
 func (b *block) send(spans []span.Span, altered bool) {
 	s := &spans[0]
 	r := b.rowOf(s.Row)
-	row, field := b.tallyOf(r), r.isField(s)
+	row, field := b.tallyOf(r), r.isField()
 	b.before += int(s.Bits)
 	if b.view.Counted {
 		row.Before += int64(s.Bits)

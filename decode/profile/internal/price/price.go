@@ -302,8 +302,9 @@ func (p *Pricer) bunch(f *flow, src *span.Bunch) (growth int) {
 	p.tally(span.BunchHeader, headers-oldHeaders)
 	growth = payload - int(src.Bits) + lead.exports - exports + headers - oldHeaders
 	f.changed = f.changed || growth != 0
-	if f.limited {
+	if f.limited && growth != 0 {
 		f.freed -= growth
+		p.doubtPackets(RateLimit)
 	}
 	if f.limited && u.wait > 0 {
 		missed := p.refill(f, u, blockHeaders)

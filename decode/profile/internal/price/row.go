@@ -94,22 +94,22 @@ func (r *rowPlan) findHandle() {
 		return slices.IndexFunc(c.Handles, func(h schema.Handle) bool { return h.Name == r.src.Name && h.Path[0].Member == property })
 	}
 	i := find(r.class.was, r.prop.was)
-	if i < 0 {
-		r.prop, r.reshaped = nil, false
+	if i < 0 { // a field may have no handle, or one for each element of a static array
+		r.path = []schema.Step{{Member: r.prop.was}}
 		return
 	}
 	r.path, r.handle = r.class.was.Handles[i].Path, 1+find(r.class.now, r.prop.now)
 }
 
-// isField reports whether a send lies after the block's properties, with a length of its own.
-func (r *rowPlan) isField(s *span.Span) bool {
+// isField reports whether its sends lie after the block's properties, with a length of its own.
+func (r *rowPlan) isField() bool {
 	switch {
 	case r.src.Kind != span.Property:
 		return r.src.Kind != span.Unattributed
 	case r.src.Type == nil || r.class == nil || r.field < 0:
 		return false
-	case r.src.Type.Kind == schema.Opaque: // sent either way, and a handle is whole bytes
-		return int(s.Head) == r.indexBits()+bitio.PackedLen(uint64(s.Bits)-uint64(s.Head)) && s.Head%8 != 0
+	case r.src.Type.Kind == schema.Opaque: // sent either way; among the properties its end must be worked out
+		return !r.src.Estimated
 	}
 	return r.src.Type.Kind == schema.Delta
 }
