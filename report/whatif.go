@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"repprof/decode/profile"
 	"repprof/internal/screen"
@@ -142,6 +143,9 @@ func sumRows(rows []profile.PredictedRow) (sum profile.PredictedRow) {
 
 // negated writes a figure that is seldom below zero.
 func negated(v float64, format func(float64) string) string {
+	if v < 0 && strings.HasPrefix(format(-v), "<") {
+		return format(0)
+	}
 	if v < 0 {
 		return units.Signed(v, format)
 	}

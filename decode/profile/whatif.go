@@ -144,7 +144,7 @@ var doubtNotes = []struct {
 	price.Doubt
 	text string
 }{
-	{price.Inferred, "Some of these classes are not in the schema, and are read as the known class that fits best."},
+	{price.Inferred, "The class of some of these rows is inferred: they are read as the known class that fits best."},
 	{price.Placed, "Some values lay after one of unknown size, so their place was worked out from other blocks."},
 	{price.Ownership, "Which client owns an actor is worked out from the traffic."},
 	{price.Frequency, "The recorded updates within each new period are joined into one. The engine rounds a period up to whole ticks, and may save more."},

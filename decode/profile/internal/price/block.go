@@ -291,7 +291,7 @@ func (b *block) settle() {
 	if r.prop.to.Kind == schema.FastArray {
 		row := b.tallyOf(r)
 		b.doubt(row, MadeFast)
-		if payload := state.made.resend(s, r.prop, &state.value); payload > 0 {
+		if payload := state.made.resend(s, r.prop, &state.value, b.packet.Conn.Late && !b.initial); payload > 0 {
 			b.chargeFor(state, row, r.newFieldBits(r.prop.field, payload))
 		}
 		return

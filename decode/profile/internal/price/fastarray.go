@@ -1,6 +1,8 @@
 package price
 
 import (
+	"slices"
+
 	"repprof/decode/span"
 	"repprof/internal/wire"
 )
@@ -115,7 +117,11 @@ type madeFast struct {
 }
 
 // resend returns the size of the payload that brings the client up to v: 0 if there would be none.
-func (a *madeFast) resend(s *sizer, prop *propertyPlan, v *value) int {
+// late says that the client had the array before the capture began.
+func (a *madeFast) resend(s *sizer, prop *propertyPlan, v *value, late bool) int {
+	if a.sums == nil && late {
+		a.assumePast(v)
+	}
 	was := a.sums
 	a.sums = make([]uint64, len(v.parts))
 	gone, left := map[uint64][]int{}, map[int]bool{} // the elements that are no longer at their index
@@ -155,4 +161,18 @@ func (a *madeFast) resend(s *sizer, prop *propertyPlan, v *value) int {
 		return 0
 	}
 	return 1 + wire.FastArrayHeaderBits + a.body
+}
+
+// assumePast takes an array that the client already had to have differed in the last element sent alone.
+// Otherwise its first update would count as adding every element.
+func (a *madeFast) assumePast(v *value) {
+	for i := range v.parts {
+		a.sums = append(a.sums, v.parts[i].sum())
+	}
+	for i, element := range slices.Backward(v.parts) {
+		if element.due != 0 {
+			a.sums[i]++
+			return
+		}
+	}
 }
