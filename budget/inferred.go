@@ -27,9 +27,9 @@ func (c *catalog) couldBeOther(u *unread, selector string, s *subject) bool {
 	case selector == categoryRule:
 		return c.hasRivals(k) && inCategory(u, s.name)
 	case selector == structRule:
-		// What a rival shares with k, they read alike.
+		// What a rival has from k, or shares with it, they read alike.
 		return c.lacksClasses() || slices.ContainsFunc(c.sites(structRule, s.name), func(at site) bool {
-			return !k.is(at.class) && slices.ContainsFunc(k.alternatives, func(other *class) bool { return other.is(at.class) })
+			return !k.is(at.class) && slices.ContainsFunc(k.alternatives, func(other *class) bool { return other.is(at.class) && !other.is(k) })
 		})
 	case s.class == k || s.usage[u.direction] == nil && s.field != "":
 		return false

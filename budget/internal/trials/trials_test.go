@@ -159,7 +159,7 @@ func (t *trial) giving(code int, rules []limit) []bool {
 
 // compare counts the tried rules by the exit code that they give on r. For each kind of limit,
 // it reports the first that gives the wrong one and is not excused.
-func (t *trial) compare(r *recording, rules []limit, tried []bool, wrong int, counts tally, excused func(*limit) bool) {
+func (t *trial) compare(r *recording, rules []limit, tried []bool, wrong int, counts tally, excused func(*limit, *profile.Profile) bool) {
 	counts["recordings"]++
 	p, err := r.profile(t, t.dir, profile.DefaultWarmup)
 	if err != nil {
@@ -177,7 +177,7 @@ func (t *trial) compare(r *recording, rules []limit, tried []bool, wrong int, co
 		if i < len(rules) {
 			c = &rules[i]
 		}
-		if after[i] != wrong || excused(c) {
+		if after[i] != wrong || excused(c, p) {
 			continue
 		}
 		counts["rules give the wrong answer"]++
@@ -236,9 +236,12 @@ var engineLimits = []string{"oversize", "reliable-pressure", "reliable-overflow"
 
 // turnsOnTheHandshake reports whether r lacks the start of a handshake, and a rule holds
 // for the whole capture too once the warm-up is counted from what r has of that.
-func (t *trial) turnsOnTheHandshake(r *recording, c *limit) bool {
+func (t *trial) turnsOnTheHandshake(r *recording, c *limit, p *profile.Profile) bool {
+	if c.selector == "" || p.Gaps.LateConnections == len(p.Connections) {
+		return false
+	}
 	return slices.ContainsFunc(r.lateBy(), func(late time.Duration) bool {
-		return c.selector != "" && late > 0 && late < time.Second/2 &&
+		return late > 0 && late < profile.DefaultWarmup &&
 			exitCodes(t, []limit{*c}, t.whole().mustProfile(t, t.dir, profile.DefaultWarmup+late))[0] == 0
 	})
 }
@@ -253,8 +256,8 @@ func TestDamageNeverTurnsAFailureIntoAPass(t *testing.T) {
 		for i := range damages {
 			r := t.damaged(damages, i)
 			missing := r.missing()
-			t.compare(r, rules, broken, 0, counts, func(c *limit) bool {
-				return sent.excuses(c, missing, t.truth) || t.turnsOnTheHandshake(r, c)
+			t.compare(r, rules, broken, 0, counts, func(c *limit, p *profile.Profile) bool {
+				return sent.excuses(c, missing, t.truth) || t.turnsOnTheHandshake(r, c, p)
 			})
 		}
 	})
@@ -274,7 +277,7 @@ func TestDroppedRepeatedAndReorderedFramesNeverFailAClearPass(t *testing.T) {
 		}
 		harmless := damages[:3]
 		for i := range 2 * len(harmless) {
-			t.compare(t.damaged(harmless, i/2), rules, kept, 1, counts, func(*limit) bool { return false })
+			t.compare(t.damaged(harmless, i/2), rules, kept, 1, counts, func(*limit, *profile.Profile) bool { return false })
 		}
 	})
 	counts.log(t)
