@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,6 +23,13 @@ const (
 func endingsText(s *screen.Screen, p *profile.Profile) {
 	var reasons []string
 	ended := map[string][]string{}
+	// A connection's last packet may come long after one side has left.
+	left := map[string]float64{}
+	for _, m := range p.Timeline.Marks {
+		if m.Kind == profile.MarkLeave {
+			left[m.Connection] = m.Seconds
+		}
+	}
 	for i := range p.Connections {
 		c := &p.Connections[i]
 		orderly := c.Close == profile.ClosedByClient || c.Close == profile.ClosedByServer
@@ -32,7 +40,7 @@ func endingsText(s *screen.Screen, p *profile.Profile) {
 		if !slices.Contains(reasons, c.Close) {
 			reasons = append(reasons, c.Close)
 		}
-		ended[c.Close] = append(ended[c.Close], c.ID+" at "+view.Clock(c.EndSeconds))
+		ended[c.Close] = append(ended[c.Close], c.ID+" at "+view.Clock(cmp.Or(left[c.ID], c.EndSeconds)))
 	}
 	for _, reason := range reasons {
 		all := ended[reason]
