@@ -40,8 +40,8 @@ func TestAnImportedListOfTagsThatIsTooShort(t *testing.T) {
 	if out := mustCLI(t, append([]string{"analyze"}, args...)...); !strings.Contains(out, "9-bit tags (detected)") {
 		t.Errorf("the report does not give the width:\n%s", out)
 	}
-	// A handle, the bit that says fast, and from the 8 bits that the list needs up to the engine's 16.
-	if out := mustCLI(t, "schema", "sizes", args[1], args[2]); !regexp.MustCompile(`Beacon.Signal +17 +25\n`).MatchString(out) {
+	// A handle, the bit that says fast, and from the 8 bits that the list needs up to the 13 that 4,096 more tags would.
+	if out := mustCLI(t, "schema", "sizes", args[1], args[2]); !regexp.MustCompile(`Beacon.Signal +17 +22\n`).MatchString(out) {
 		t.Errorf("the declared sizes are:\n%s", out)
 	}
 	p, findings = analyzed(t, append(args, "--schema", schemaFile(t, "tags: {bits: 8}"))...)
