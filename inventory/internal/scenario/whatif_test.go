@@ -191,8 +191,11 @@ func TestEachSuggestionIsBorneOutByWhatIf(t *testing.T) {
 }
 
 func TestALateCaptureDoesNotPriceTheArrayThatClientsAlreadyHad(t *testing.T) {
-	game := recordFor(findScenario(t, "plain-array").Setup(false, *seed), demoLength)
-	p, err := (&tape{datagrams: game.datagrams[len(game.datagrams)/2:]}).whatIf(parseChange(t, fastBackpack))
+	s := findScenario(t, "plain-array")
+	game := recordFor(s.Setup(false, *seed), demoLength)
+	game.next = len(game.datagrams) / 2
+	opts := profile.Options{Decode: decode.Options{Schema: schemas.Of(s.MapName(false))}}
+	p, err := profile.WhatIf(t.Context(), game, opts, parseChange(t, fastBackpack))
 	if err != nil || len(p.Rows) != 1 || p.Rows[0].Exact || 20*p.Rows[0].AfterBits > p.Rows[0].BeforeBits {
 		t.Errorf("%+v, %v", p, err)
 	}
