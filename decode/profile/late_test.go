@@ -105,13 +105,7 @@ func TestALateStartDoesNotDependOnShardsOrSnapshots(t *testing.T) {
 }
 
 func TestLyraFromAnyTime(t *testing.T) {
-	var whole tape
-	src := open(t, "unreal/lyra/session.pcap")
-	for d := (capture.Datagram{}); src.Read(&d) == nil; {
-		kept := d
-		kept.Payload = slices.Clone(d.Payload)
-		whole = append(whole, kept)
-	}
+	whole := readTape(t, "unreal/lyra/session.pcap")
 	for cut := time.Second; cut <= 5*time.Second; cut += time.Second {
 		wantNamed(t, whole, cut, withSchema(t, "unreal/lyra"), 0.8)
 	}
