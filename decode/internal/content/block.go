@@ -57,7 +57,8 @@ type reader struct {
 	fieldTotals *map[*layout]int
 	// overhead is the block's checksum bit and final 0.
 	overhead int
-	fieldsAt int // where the block's fields start
+	memo     *fieldMemo // while many classes are tried on one block
+	fieldsAt int        // where the block's fields start
 	// opaqueAt is where the handle starts at whose value the block stopped, or 0.
 	opaqueAt int
 	// unproven is the bits of fields that were named without a check of their inside.
@@ -172,15 +173,15 @@ func (d *reader) findFieldTotal() bool {
 	if d.fieldTotals != nil {
 		d.fieldTotal = cmp.Or((*d.fieldTotals)[l], l.likelyFields, least)
 	}
-	if fieldsFit(d.r, d.fieldTotal) {
+	if d.fieldsFit(d.fieldTotal) {
 		return true
 	}
 	for more := range maxUnknownFields {
-		if fieldsFit(d.r, least+more) {
+		if d.fieldsFit(least + more) {
 			d.rememberFieldTotal(least + more)
 			return true
 		}
-		if fewer := least - more; l.class.FieldsAssumed && 2*fewer > least && fieldsFit(d.r, fewer) {
+		if fewer := least - more; l.class.FieldsAssumed && 2*fewer > least && d.fieldsFit(fewer) {
 			d.rememberFieldTotal(fewer)
 			return true
 		}
@@ -197,6 +198,29 @@ func (d *reader) rememberFieldTotal(total int) {
 		*d.fieldTotals = map[*layout]int{}
 	}
 	(*d.fieldTotals)[d.l] = total
+}
+
+// A fieldMemo has, by total, whether the fields from one bit fit: 1 if so, and -1 if not.
+type fieldMemo struct {
+	at   int
+	fits [1024]int8
+}
+
+func (d *reader) fieldsFit(total int) bool {
+	m := d.memo
+	if m == nil || total >= len(m.fits) {
+		return fieldsFit(d.r, total)
+	}
+	if m.at != d.r.Pos() {
+		*m = fieldMemo{at: d.r.Pos()}
+	}
+	if m.fits[total] == 0 {
+		m.fits[total] = -1
+		if fieldsFit(d.r, total) {
+			m.fits[total] = 1
+		}
+	}
+	return m.fits[total] > 0
 }
 
 func fieldsFit(r bitio.Reader, total int) bool {

@@ -41,9 +41,10 @@ type class struct {
 	unread *span.Row // the row of its blocks while there is no layout
 
 	// These are for a class that has sent a value of unknown size.
-	widths     *widthLesson
-	estimated  *layout
-	wantsWhole bool
+	widths       *widthLesson
+	estimated    *layout
+	wantsWhole   bool
+	widthVersion int
 
 	// These are for a class that the schema lacks.
 	lesson  *lesson

@@ -54,6 +54,7 @@ type pool struct {
 	// readings has, during narrow, how each class read the block.
 	readings []reading
 	round    int
+	memo     fieldMemo
 }
 
 type pooled struct {
@@ -107,6 +108,7 @@ func (d *Decoder) poolOf(in *schema.Schema, actor bool) *pool {
 // narrow returns the fits that are left after one more block.
 func (p *pool) narrow(d *reader, from *fitSet, data []byte, b *span.Block) *fitSet {
 	p.round++
+	p.memo.at, d.memo = -1, &p.memo
 	var left []fit
 	for _, f := range from.fits {
 		c, r := &p.classes[f.class], &p.readings[f.class]
@@ -123,6 +125,7 @@ func (p *pool) narrow(d *reader, from *fitSet, data []byte, b *span.Block) *fitS
 			left = append(left, f.and(r.fit))
 		}
 	}
+	d.memo = nil
 	return p.intern(left)
 }
 

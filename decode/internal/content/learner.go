@@ -159,6 +159,7 @@ func (l *Learner) Collect(c *Conn) {
 func (l *Learner) Learn(now time.Duration, bytes int, last bool) {
 	l.trial.tagLearner = &l.tagLearner
 	l.collectNamesakes()
+	l.widthVersion += len(l.tagSamples) // a lesson is for one width of tags
 	l.learnTags()
 	slices.SortStableFunc(l.samples, func(a, b sample) int { return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.frame, b.frame)) })
 	weighed := map[*lesson]bool{}

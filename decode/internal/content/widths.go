@@ -47,6 +47,8 @@ type widthLearner struct {
 	widthSamples []widthSample
 	waiting      []*widthLesson
 	widthBytes   int
+	// widthVersion changes when some class may have another lesson.
+	widthVersion int
 }
 
 // A widthSample is the handles that were read of a block, and a copy of the rest.
@@ -115,9 +117,11 @@ func (l *widthLearner) updateWants(t *widthLesson) {
 
 // adoptWidths takes up what has been learnt of a known class.
 func (d *Decoder) adoptWidths(k *class) {
-	k.widths = d.learner.existingWidths(k.layout)
-	if k.widths != nil && !k.layout.estimates() {
-		k.widths = nil
+	if k.widthVersion != d.learner.widthVersion {
+		k.widthVersion, k.widths = d.learner.widthVersion, d.learner.existingWidths(k.layout)
+		if k.widths != nil && !k.layout.estimates() {
+			k.widths = nil
+		}
 	}
 	k.wantsWhole = k.widths != nil && k.widths.sampled && k.widths.wantsWhole > 0
 	if k.widths != nil {
@@ -188,6 +192,7 @@ func (l *Learner) learnWidths(now time.Duration, bytes int, last bool) {
 		t, before := s.lesson, s.lesson.model.Bytes()
 		if !t.sampled {
 			t.sampled, t.since, t.sinceBytes, l.waiting = true, s.time, l.bytes, append(l.waiting, t)
+			l.widthVersion++
 		}
 		switch {
 		case s.data == nil && t.model.WantsWhole() > 0:

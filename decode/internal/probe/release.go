@@ -32,7 +32,7 @@ func FindRelease(samples []Sample, f *Framing, greeting *Greeting, given *schema
 		return releasesOf(own), err
 	}
 	chosen := best(own)
-	if err := s.read(chosen); err != nil || chosen.faults() == 0 && chosen.exact == chosen.blocks {
+	if err := s.read(chosen); err != nil || chosen.faults() == 0 && chosen.exact+chosen.opaque == chosen.blocks {
 		return releasesOf(own), err
 	}
 	// Files that make no sense at any other release leave the given one standing.

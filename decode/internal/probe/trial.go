@@ -17,9 +17,10 @@ type Trial struct {
 	// named is the bits of properties that have a name, inferred ones too, and of the
 	// parameters by which a class was inferred.
 	named int
-	// Of the blocks of the schema's own classes, exact were named to their last bit.
-	blocks, exact int
-	exactOf       map[string]int // by class
+	// Of the blocks of the schema's own classes, exact were named to their last bit, and
+	// opaque up to a value of unknown size.
+	blocks, exact, opaque int
+	exactOf               map[string]int // by class
 	// These are for FindMap. Of all blocks and of their bits, some are unnamed. Some sends are the game's own.
 	allBlocks, unnamedBlocks, data, unnamed, ownSends, ownBits int
 }
@@ -74,6 +75,8 @@ func (t *Trial) Packet(p *span.Packet) {
 		if whole {
 			t.exact++
 			t.exactOf[b.Class.Name]++
+		} else if p.Spans[b.Spans.To-1].Row.Name == span.ReasonOpaque {
+			t.opaque++
 		}
 	}
 }

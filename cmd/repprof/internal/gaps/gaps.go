@@ -152,7 +152,9 @@ func (g *gap) fitting() (names []string) {
 // doubt says why the class that an unknown one is read as may not be its parent, or is "".
 func (g *gap) doubt() string {
 	fitting, parent := g.fitting(), g.in.Class(g.class.Parent)
-	switch {
+	switch declared := g.in.Class(g.class.Name); {
+	case declared != nil && declared.UnknownAncestor != "":
+		return "derives from " + declared.UnknownAncestor + ", which is not in the schema: import the plugin that has it"
 	case len(fitting) > 0 && !slices.Contains(fitting, g.class.Parent):
 		return "could be " + either(fitting)
 	case parent != nil && slices.ContainsFunc(g.class.RuledOut, parent.Is):

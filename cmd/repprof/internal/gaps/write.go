@@ -163,7 +163,7 @@ func explain(reason string) string {
 func (g *gap) draft(out *strings.Builder) {
 	if doubt := g.doubt(); doubt != "" {
 		out.WriteString("  ")
-		comment(out, "%s %s. Declare it with the parent that your project gives it.", scalar(g.class.Name), doubt)
+		comment(out, "%s has no draft, since its parent is in doubt: it %s.", scalar(g.class.Name), doubt)
 		return
 	}
 	var keys []string
