@@ -91,6 +91,12 @@ classes:
 	c.decode(withSchema(t, rivals)).wantRows(map[string]int{"rpc Horn.Blow down": 10 * (4 + 8 + 33)})
 }
 
+func TestAnRPCThatIsNotCheckedNamesNoClassOfTheEngine(t *testing.T) {
+	c := running(newScript(t), 5000)
+	c.repeat(10, unreliable(3, c.field(10, 11, bit(1), i32(5))))
+	c.decode(withSchema(t)).wantRows(map[string]int{"unattributed channel 3.channel opened before the capture down": 10 * (4 + 8 + 33)})
+}
+
 func TestConnectionsPoolWhatTheySeeOfOneActor(t *testing.T) {
 	s := newScript(t)
 	a, b := running(s, 5000), running(s, 5001)

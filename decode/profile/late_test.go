@@ -3,6 +3,7 @@ package profile_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
 	"slices"
 	"testing"
 	"time"
@@ -83,6 +84,23 @@ func TestTheReferenceGameIsRecognisedWithoutItsWelcome(t *testing.T) {
 	for _, scenario := range []string{"match", "reliable-flood", "fat-struct"} {
 		wantNamed(t, playGame(t, scenario, 3, 6*time.Second, 0), 2*time.Second, profile.Options{Decode: anyMap}, 0.9)
 	}
+}
+
+// The cure of plain-array sends what the inventory of other maps does, under another name.
+func TestMapsThatDisagreeNameNothingWrongly(t *testing.T) {
+	game, err := inventory.New("plain-array")
+	if err != nil {
+		t.Fatal(err)
+	}
+	game.Clients, game.Duration, game.WithFix = 3, 6*time.Second, true
+	var all tape
+	_, err = game.Simulate(t.Context(), func(at time.Time, src, dst netip.AddrPort, payload []byte) {
+		all = append(all, capture.Datagram{Time: at, Src: src, Dst: dst, Payload: slices.Clone(payload), Transport: 28})
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantNamed(t, all, 2*time.Second, profile.Options{Decode: anyMap}, 0.8)
 }
 
 func TestALateStartDoesNotDependOnShardsOrSnapshots(t *testing.T) {

@@ -24,10 +24,15 @@ type fit struct {
 	stopped bool
 	// odd is set if it has read a float that is more likely an integer.
 	odd bool
+	// misread is set if a block has contradicted its fields. It can then be a parent that has its properties right.
+	misread bool
 }
 
 // rootMark stands for the properties of Actor or ActorComponent, which tell no class from another.
 const rootMark = 1
+
+// propertyMarks are those of handles. The rest are for fields.
+const propertyMarks = 1<<32 - 1
 
 // strength counts the coincidences that it would take for a wrong class to fit so well.
 func (f *fit) strength() int { return bits.OnesCount64(f.marks &^ rootMark) }
@@ -36,7 +41,10 @@ func (f *fit) strength() int { return bits.OnesCount64(f.marks &^ rootMark) }
 func (f fit) and(other fit) fit {
 	f.marks, f.handles, f.fields = f.marks|other.marks, max(f.handles, other.handles), max(f.fields, other.fields)
 	f.open, f.turned, f.stopped = f.open || other.open, f.turned || other.turned, f.stopped || other.stopped
-	f.odd = f.odd || other.odd
+	f.odd, f.misread = f.odd || other.odd, f.misread || other.misread
+	if f.misread {
+		f.marks, f.fields = f.marks&propertyMarks, 0
+	}
 	return f
 }
 
@@ -153,7 +161,7 @@ func (p *pool) read(d *reader, class int32, turned bool, data []byte, b *span.Bl
 	case o == contradicted && !reachedFields:
 		r.fits = false
 	case o == contradicted:
-		r.open = true // a child may have another number of fields
+		r.open, r.misread = true, true // a child may have another number of fields
 	default:
 		p.marksOf(d, &r.fit)
 		r.stopped = d.opaqueAt > 0 || d.unproven > 0
@@ -163,8 +171,8 @@ func (p *pool) read(d *reader, class int32, turned bool, data []byte, b *span.Bl
 	return r
 }
 
-// mark returns one of the bits that stand for a handle, a field or a size.
-func mark(of, which int) uint64 { return 1 << (1 + (of*(1+4*which)+31*which)%63) }
+// mark returns one of the bits that stand for a handle, or once shifted for a field or its size.
+func mark(of, which int) uint64 { return 1 << (1 + (of*(1+4*which)+15*which)%31) }
 
 // marksOf notes what the block that was just read has borne out.
 func (p *pool) marksOf(d *reader, f *fit) {
@@ -239,7 +247,7 @@ func fieldMarks(head uint64, bits int, exact bool) uint64 {
 	if exact && bits >= long {
 		marks |= mark(int(head%8), 3)
 	}
-	return marks
+	return marks << 32
 }
 
 // intersect returns the classes that are in both, or nil.

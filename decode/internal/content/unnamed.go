@@ -17,8 +17,9 @@ const (
 	// After this many that told nothing new, one in lookEvery is.
 	quietBlocks = 24
 	lookEvery   = 7
-	// A class that has fitted this many is not dropped for one that it does not.
+	// A class that has fitted this many is not dropped for so few that it does not.
 	established = 16
+	oddBlocks   = 2
 	// This many in a row that do not fit are another actor's, whose opening was missed too.
 	reuseStreak = 4
 	// maxUnnamed bounds the objects that one connection follows.
@@ -142,7 +143,7 @@ func (d *Decoder) examine(c *Conn, u *unnamed, p *span.Packet, b *span.Block) {
 		case u.streak >= reuseStreak && len(u.set.fits) > 0:
 			u.namedBy, u.subObjects, u.blocks, u.misses, u.streak = 0, nil, 1, 0, 0
 			set = u.pool.narrow(&d.trial, u.pool.all, p.Data, b)
-		case u.misses*againstOneIn < u.blocks:
+		case u.misses-u.streak < oddBlocks:
 			return
 		}
 	}

@@ -43,7 +43,7 @@ func (p *pool) judge(fits []fit, trusting bool) *verdict {
 	})
 	if len(chosen) == 0 {
 		chosen, needed = keep(fits, func(f fit) bool { return f.strength() == best }), telling+1
-	} else if trusting {
+	} else if trusting && slices.ContainsFunc(chosen, p.isExpected) {
 		chosen, needed = p.withoutUnlikely(chosen), 0
 	}
 	if usual := keep(chosen, func(f fit) bool { return !f.odd }); len(usual) > 0 {
@@ -70,6 +70,12 @@ func (p *pool) judge(fits []fit, trusting bool) *verdict {
 
 // inEveryGame are the actors that a game has whether or not it derives its own from them.
 var inEveryGame = []string{"PlayerState", "PlayerController", "GameStateBase", "WorldSettings"}
+
+// isExpected reports whether the game is known to have a class. The engine has many more, and one fits by chance.
+func (p *pool) isExpected(f fit) bool {
+	c := p.classes[f.class]
+	return !c.Stock || !f.stopped && slices.ContainsFunc(inEveryGame, c.Is)
+}
 
 // withoutUnlikely drops those of the engine's classes that fit only as any might, where one
 // of the game's fits exactly: by a value that was not checked, or as a pawn that never moves.
@@ -141,6 +147,9 @@ func (p *pool) agreement(fits []fit) *verdict {
 		return nil
 	default:
 		v.Handles, v.Fields = handles, fields
+	}
+	if sent.misread {
+		v.Fields = 0
 	}
 	v.Open = v.Open || v.Handles < len(first.Handles) || v.Fields < len(first.Fields)
 	return v

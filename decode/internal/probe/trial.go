@@ -21,8 +21,9 @@ type Trial struct {
 	// opaque up to a value of unknown size.
 	blocks, exact, opaque int
 	exactOf               map[string]int // by class
-	// These are for FindMap. Of all blocks and of their bits, some are unnamed. Some sends are the game's own.
-	allBlocks, unnamedBlocks, data, unnamed, ownSends, ownBits int
+	// These are for FindMap. Of all blocks and of their bits, some are unnamed.
+	allBlocks, unnamedBlocks, data, unnamed int
+	own                                     map[ownRow]ownUse
 }
 
 // Try follows the samples as one connection. With a schema it also reads the blocks.
@@ -51,6 +52,7 @@ func Try(samples []Sample, f *Framing, netVersion int, in *schema.Schema) Trial 
 
 // Packet implements span.Sink.
 func (t *Trial) Packet(p *span.Packet) {
+	t.unnamed += unreliablySent(p)
 	for _, b := range p.Blocks {
 		whole := true
 		for _, s := range p.Spans[b.Spans.From:b.Spans.To] {
@@ -61,7 +63,7 @@ func (t *Trial) Packet(p *span.Packet) {
 			case s.Row.Kind == span.Unattributed:
 				whole, t.unnamed = false, t.unnamed+int(s.Bits)
 			case s.Kind == span.Top && isGamesOwn(s.Row):
-				t.ownSends, t.ownBits = t.ownSends+1, t.ownBits+int(s.Bits)
+				t.addOwn(&b, &s)
 			}
 		}
 		t.allBlocks, t.data = t.allBlocks+1, t.data+int(b.Bits)

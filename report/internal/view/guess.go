@@ -112,7 +112,8 @@ func MarkNote(p *profile.Profile) string {
 	if slices.ContainsFunc(p.Costs, func(c profile.Cost) bool { return c.Inferred }) {
 		notes = append(notes, InferredNote(p))
 	}
-	if slices.ContainsFunc(p.Actors, func(a profile.Actor) bool { return a.Inferred }) {
+	saidAlready := len(notes) > 0 && slices.ContainsFunc(p.Classes, func(c profile.Class) bool { return c.InferredObjects })
+	if !saidAlready && slices.ContainsFunc(p.Actors, func(a profile.Actor) bool { return a.Inferred }) {
 		notes = append(notes, "inferred, of an actor: the traffic does not name its class.")
 	}
 	if slices.ContainsFunc(p.Costs, func(c profile.Cost) bool { return c.EstimatedBits > 0 }) {
