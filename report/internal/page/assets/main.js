@@ -7,7 +7,7 @@ const treeKeys = /** @type {const} */ (["search", "sort", "shown", "open", "shut
 /**
  * Each view, with what it depends on. It is drawn again only when that changes.
  * One that names its table may wait while that lies below the window.
- * @type {{needs: (keyof Chosen)[], table?: string, draw: (costs: Costs) => void, drawn?: string}[]}
+ * @type {View[]}
  */
 const views = [
   { needs: [...costKeys, ...treeKeys, "grouping"], table: "cost", draw: costs => drawTree("cost", chosen.grouping, costs) },
@@ -36,7 +36,7 @@ function drawChosen(staying) {
   }
 }
 
-/** @param {typeof views[0]} view */
+/** @param {View} view */
 function drawView(view) {
   const needed = JSON.stringify(view.needs.map(key => chosen[key]), (_, value) => (value instanceof Map ? [...value] : value));
   if (needed !== view.drawn) view.draw(chosenCosts());

@@ -182,3 +182,6 @@ interface Box { x: number; y: number; width: number; height: number }
 
 /** A tile with nothing drawn inside it, and the tile that a click on it goes inside. */
 interface Leaf { node: CostNode; holder: CostNode; box?: Box }
+
+/** A part of the page, and what it was last drawn for. */
+interface View { needs: (keyof Chosen)[]; table?: string; draw: (costs: Costs) => void; drawn?: string }

@@ -98,7 +98,8 @@ function drawGuesses(rows, parents) {
   const guesses = Object.entries(parents ?? {}).filter(([name]) => rows.some(row => row.inferred && row.name.startsWith(name + ".")))
     .map(([name, parent]) => `${name} as ${parent}`);
   const notes = [
-    guesses.length > 0 && `Inferred: a class that is not in the schema is read as one that fits its traffic: ${guesses.join(", ")}.`,
+    rows.some(row => row.inferred) && "Inferred: the schema or the capture lacks the class, so it is read as the one that fits its traffic"
+      + (guesses.length > 0 ? `: ${guesses.join(", ")}.` : "."),
     rows.some(row => row.estimated) && "Estimated: where the value lies was worked out from other updates, since its layout is not known.",
   ].filter(Boolean);
   setText("guesses", notes.join(" "));
