@@ -141,6 +141,7 @@ func (b *tab) back() {
 // press gives the keyboard to an element, and types.
 func (b *tab) press(selector, keys string, options ...chromedp.KeyOption) {
 	b.Helper()
+	b.settle()
 	browsertest.Eval[bool](b.Page, fmt.Sprintf(`document.querySelector(%q).focus(), true`, selector))
 	b.Do(chromedp.KeyEvent(keys, options...))
 }

@@ -61,6 +61,8 @@ type shownLine struct {
 
 // lines returns the lines of a table that match a selector, by name.
 func (r *reportOnDisk) lines(table, which string) map[string]shownLine {
+	// A table that is out of sight is drawn a little later.
+	ask[bool](r.T, r, `new Promise(function poll(done) { behind.size ? setTimeout(poll, 20, done) : done(true) })`)
 	return ask[map[string]shownLine](r.T, r, fmt.Sprintf(`Object.fromEntries(all("#%s-table tr[data-bits]%s").map(line =>
 		[all(".owner, .whole", line).map(e => e.textContent).join("") || line.cells[0].textContent,
 			{bits: Number(line.dataset.bits), rate: line.cells[1].textContent}]))`, table, which))
@@ -69,7 +71,6 @@ func (r *reportOnDisk) lines(table, which string) map[string]shownLine {
 // wantFiguresOf checks that the page offers analyze with those flags, and shows what that gives.
 func (r *reportOnDisk) wantFiguresOf(d profile.Direction, flags string) {
 	r.Helper()
-	ask[bool](r.T, r, `new Promise(function poll(done) { behind.size ? setTimeout(poll, 20, done) : done(true) })`)
 	if got := ask[string](r.T, r, `all("#bound code")[0].textContent`); got != "repprof analyze "+filepath.Base(r.capture)+" "+flags {
 		r.Errorf("the page offers %q, want %q", got, flags)
 	}

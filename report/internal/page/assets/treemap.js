@@ -98,6 +98,7 @@ function coverTiles(tiles, leaves, trail, costs) {
     const [right, bottom] = [Math.max(...boxes.map(box => box.x + box.width)), Math.max(...boxes.map(box => box.y + box.height))];
     return [{ node, box: { x, y, width: right - x, height: bottom - y } }];
   });
+  const focused = all("button", host).findIndex(button => button === document.activeElement);
   host.replaceChildren(...covered.map(({ node, box }) => {
     const button = element("button", node.children?.length ? "opens" : "");
     button.ariaLabel = `${markedName(node)}, ${percent(ratio(node.bits, costs.bits))}`;
@@ -108,6 +109,7 @@ function coverTiles(tiles, leaves, trail, costs) {
     if (node.children?.length) button.onclick = () => goInside([...trail, node]);
     return button;
   }));
+  focusOn(all("button", host)[focused]);
   tipOver(host, (x, y) => {
     const under = [...leaves, ...covered].find(({ box }) => box && x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height);
     return under && costTooltip(under.node, costs);
