@@ -34,7 +34,7 @@ groups:
         annotations:
           summary: "Each client is sent {{ $value | humanize }}B/s, over a fifth more than at this time yesterday."
 
-  # While one of these fires, silence from the rules above proves nothing.
+  # While one of these fires, the rules above may miss real problems.
   - name: repprof-itself
     rules:
       - alert: RepprofDown
