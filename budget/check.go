@@ -287,11 +287,11 @@ func (v *Verdict) summary() string {
 	count := func(s Status) string { return units.Count(v.Count(s)) }
 	switch {
 	case v.Status == Failed && v.Count(Unsure) > 0:
-		return fmt.Sprintf("Over budget: %s of %s failed, and %s could not be made.", count(Failed), checks, count(Unsure))
+		return fmt.Sprintf("Over budget: %s of %s failed, and %s could not be decided.", count(Failed), checks, count(Unsure))
 	case v.Status == Failed:
 		return fmt.Sprintf("Over budget: %s of %s failed.", count(Failed), checks)
 	case v.Status == Unsure:
-		return fmt.Sprintf("Cannot vouch for the budget: %s of %s could not be made.", count(Unsure), checks)
+		return fmt.Sprintf("Unsure whether the budget holds: %s of %s could not be decided.", count(Unsure), checks)
 	case v.Status == Warned:
 		return fmt.Sprintf("Within budget, with %s in %s.", units.Plural(v.Count(Warned), "warning"), checks)
 	}

@@ -126,7 +126,7 @@ func (d drafter) head() string {
 		case Passed:
 			failOn = append(failOn, id)
 		case Failed:
-			fmt.Fprintf(&b, "# This recording raises %s. Add it to fail_on once that is cured.\n", id)
+			fmt.Fprintf(&b, "# This recording raises %s. Add it to fail_on once that is fixed.\n", id)
 		}
 	}
 	fmt.Fprintf(&b, "fail_on: [%s]\nrules:\n", strings.Join(failOn, ", "))

@@ -99,7 +99,7 @@ func (d drafter) declaredBudget(subjects []*subject, leftOut []string) (string, 
 	changes := widerCondition + " and " + newlyReliable
 	oversize := slices.ContainsFunc(d.Declared, func(s schema.Size) bool { return s.Refused && !s.Stock })
 	if oversize {
-		lines = append(lines, "# This schema raises oversize. Add it to fail_on once that is cured.", "# With a baseline, fail_on can also have "+changes+".")
+		lines = append(lines, "# This schema raises oversize. Add it to fail_on once that is fixed.", "# With a baseline, fail_on can also have "+changes+".")
 	} else {
 		lines = append(lines, "fail_on: [oversize]  # with a baseline, also "+changes)
 	}

@@ -23,7 +23,7 @@ func (c *checker) checkCapture() {
 			"Capture with a larger buffer, and with no snap length.")
 	}
 	if gaps := incomplete(p); len(gaps) > 0 && !c.allowIncomplete {
-		c.doubt("capture", p.Source.Kind, 0, "It is incomplete: %s. To judge it all the same, set allow_incomplete: true.", strings.Join(gaps, "; "))
+		c.doubt("capture", p.Source.Kind, 0, "It is incomplete: %s. To check it anyway, set allow_incomplete: true.", strings.Join(gaps, "; "))
 		c.results[len(c.results)-1].Place = p.Gaps.First
 	}
 }

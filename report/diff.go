@@ -34,7 +34,7 @@ func WriteDiffText(w io.Writer, d *profile.Diff, o TextOptions) error {
 		s.Hang(screen.Plain, "", labelWidth, screen.Faint, f.Advice)
 	}
 	for _, f := range d.Cured {
-		s.Hang(screen.Good, "cured", labelWidth, screen.Plain, f.ID+"  "+view.Subject(f.Subject, f.Source))
+		s.Hang(screen.Good, "fixed", labelWidth, screen.Plain, f.ID+"  "+view.Subject(f.Subject, f.Source))
 	}
 	for _, g := range diffGrids(d, o.Top) {
 		s.Gap()
@@ -64,7 +64,7 @@ func WriteDiffMarkdown(w io.Writer, d *profile.Diff) error {
 	}
 	m.more(len(d.Raised) - markdownRows)
 	for _, f := range d.Cured[:min(len(d.Cured), markdownRows)] {
-		m.item(strong("Cured:") + " " + escape(f.ID+" in "+view.Subject(f.Subject, f.Source)))
+		m.item(strong("Fixed:") + " " + escape(f.ID+" in "+view.Subject(f.Subject, f.Source)))
 	}
 	m.more(len(d.Cured) - markdownRows)
 	for _, g := range diffGrids(d, markdownRows) {

@@ -20,24 +20,29 @@ func (a *app) analyzeCommand() *cobra.Command {
 	var top int
 	cmd := &cobra.Command{
 		Use:   "analyze FILE...",
-		Short: "Show what each property, fast array and RPC costs",
-		Long: `Show what each property, fast array and RPC costs, and what is about to break.
+		Short: "Rank properties, RPCs and actors by bandwidth, and warn of problems",
+		Long: `Rank properties, RPCs and actors by the bandwidth that they use, suggest what to
+change, and warn of problems such as a filling reliable buffer.
 
-FILE is a capture (pcap or pcapng, plain or compressed), an Unreal replay or a
-saved profile; - is standard input. Several captures are merged by time.
-Several profiles or replays are added up, with the spread between them.
+FILE is a packet capture (.pcap or .pcapng, plain or compressed), an Unreal replay,
+or a profile saved with --json; - is standard input. Several captures are merged by
+time. Several profiles or replays are added up.
 
---by and --class choose the terminal's table; files always hold everything.
+To see the names of your own properties in a capture, pass --schema with the file
+that repprof schema import writes.
+
+--by shows one table in the terminal; output files always hold everything.
   row     each property, fast array and RPC
-  class   the sum of each class's own rows
-  actor   each actor class with its components, headers, exports and spawns
-  export  each asset path or name that was sent, and how often again`,
+  class   each class, as the sum of its own properties and RPCs
+  actor   each actor class, with its components, headers, exports and spawns
+  export  each asset path or name that was sent, and how often it was repeated`,
 		Example: `  repprof analyze repprof-demo/capture.pcapng
   repprof analyze repprof-demo/capture.pcapng --html report.html --json profile.json
   repprof analyze repprof-demo/capture.pcapng --by actor --class InventoryCharacter
   repprof analyze repprof-demo/capture.pcapng --connection c2 --from 3s --top 0
   repprof analyze match.pcapng --label build=4711 --json nightly/match.json
-  repprof analyze "nightly/*.json" --html nightly.html`,
+  repprof analyze "nightly/*.json" --html nightly.html
+  repprof analyze match.pcapng --schema schema.yaml --html report.html`,
 		Args: needFiles,
 		RunE: func(cmd *cobra.Command, files []string) error {
 			view, err := a.view(jsonPath, htmlPath, csvPath)
@@ -64,11 +69,11 @@ Several profiles or replays are added up, with the spread between them.
 	}
 	in.add(cmd)
 	in.labels.add(cmd)
-	cmd.Flags().StringVar(&jsonPath, "json", "", "save the profile to this `file`")
-	cmd.Flags().StringVar(&htmlPath, "html", "", "write the report, one offline page, to this `file`")
+	cmd.Flags().StringVar(&jsonPath, "json", "", "save the profile (all results, which other commands can read) to this `file`")
+	cmd.Flags().StringVar(&htmlPath, "html", "", "write the report, with charts, to this `file`")
 	cmd.Flags().StringVar(&csvPath, "csv", "", "write every row to this `file`")
-	cmd.Flags().StringVar(&by, "by", "", "show only the table by this `grouping`: row, class, actor or export")
-	cmd.Flags().StringVar(&class, "class", "", "show only this `class`, opened to its parts; * stands for any text")
+	cmd.Flags().StringVar(&by, "by", "", "show one table, with this `grouping`: row, class, actor or export")
+	cmd.Flags().StringVar(&class, "class", "", "show only this `class`, broken down into its parts; * is a wildcard")
 	cmd.Flags().IntVar(&top, "top", defaultTop, "list this many rows of each direction; 0 lists all")
 	return cmd
 }

@@ -19,16 +19,21 @@ func (a *app) budgetInitCommand() *cobra.Command {
 	headroom := percentage(0.1)
 	cmd := &cobra.Command{
 		Use:   "init [FILE...]",
-		Short: "Write a budget that a recording, or a schema alone, passes",
-		Long: `Write a budget for the heaviest structs, properties and RPCs of a capture, a replay
-or a saved profile, and for each connection. Each limit is the measured figure and the headroom.
+		Short: "Draft a budget from recordings, or from a schema alone",
+		Long: `Draft a budget: a YAML file of limits, which repprof check enforces.
 
-Runs of one build differ, so give the saved profiles of 8 or more. Each limit then covers
-them all, with room for how much they differ, and the headroom is 0% unless you give one.
+From a capture, a replay or a saved profile, it limits the costliest structs, properties
+and RPCs, and each connection. Each limit is the measured figure plus --headroom.
 
-With no FILE, limit the declared size of all that --schema bounds, and list what it
-does not. --bounds drafts the overlay that would bound the rest.`,
-		Example: "  repprof budget init repprof-demo/capture.pcapng --headroom 20% --out repprof-demo/budget.yaml",
+Playtests vary, so for limits that hold, give the saved profiles of 8 or more. The limits
+then allow for how much those differ, and --headroom is 0% unless you give it.
+
+With no FILE, it limits declared sizes: the most that each struct, property and RPC of
+--schema can cost. An array or a string has no such size until you give its greatest
+length. --bounds writes a file in which to fill those in.`,
+		Example: `  repprof budget init repprof-demo/capture.pcapng --headroom 20% --out repprof-demo/budget.yaml
+  repprof budget init "runs/*.json" --out budget.yaml
+  repprof budget init --schema schema.yaml --out budget.yaml --bounds overlay.yaml`,
 		RunE: func(cmd *cobra.Command, files []string) error {
 			_, err := a.view(cmp.Or(out, standardStream), bounds)
 			if err = errors.Join(err, keepInputs(slices.Concat(files, in.schemas), out, bounds)); err != nil {
@@ -54,9 +59,9 @@ does not. --bounds drafts the overlay that would bound the rest.`,
 		},
 	}
 	in.add(cmd)
-	cmd.Flags().Var(&headroom, "headroom", "how far above each measured figure its limit is")
+	cmd.Flags().Var(&headroom, "headroom", "set each limit this far above the measured figure")
 	cmd.Flags().StringVar(&out, "out", "", "write the budget to this `file` instead of standard output")
-	cmd.Flags().StringVar(&bounds, "bounds", "", "with no FILE, draft an overlay of the bounds that the schema lacks in this `file`")
+	cmd.Flags().StringVar(&bounds, "bounds", "", "with no FILE, list the arrays and strings that need a greatest length in this `file`, to fill in")
 	return cmd
 }
 

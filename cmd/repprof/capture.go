@@ -18,9 +18,12 @@ func (a *app) captureCommand() *cobra.Command {
 	var port int
 	cmd := &cobra.Command{
 		Use:   "capture SOURCE --write FILE [-- COMMAND...]",
-		Short: "Record a game's traffic",
-		Long: "Record UDP traffic until Ctrl-C, until --duration is over, or until COMMAND ends.\n" +
-			"If COMMAND fails, its exit code is passed on.\n\n" + sourceHelp,
+		Short: "Record a game's traffic to a capture file",
+		Long: `Record UDP traffic until Ctrl-C, until --duration is over, or until COMMAND ends.
+If COMMAND fails, its exit code is passed on. Start before the clients connect, since
+class names are sent only once.
+
+` + sourceHelp,
 		Example: "  repprof capture --listen 127.0.0.1:7778 --upstream 127.0.0.1:7777 --write match.pcapng --duration 2s\n" +
 			"  repprof capture --interface lo --port 7777 --write match.pcapng.zst -- ./run-bots.sh",
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -31,17 +31,21 @@ func (a *app) checkCommand() *cobra.Command {
 	var f checkFlags
 	cmd := &cobra.Command{
 		Use:   "check [FILE...] --budget FILE",
-		Short: "Hold a recording, or a schema alone, against a budget",
-		Long: `Hold a capture, a replay or a saved profile against a budget. With no FILE, check
-the sizes that --schema declares; --baseline may then be the earlier schema, and its
-overlays. In GitHub Actions each fault is also an annotation.
+		Short: "Fail if a recording or a schema is over budget",
+		Long: `Check a capture, a replay or a saved profile against a budget: a YAML file of limits,
+which repprof budget init drafts. With no FILE, check the declared sizes of --schema,
+which needs no playtest. In GitHub Actions each failure is also an annotation.
 
-Repeat --baseline with several runs of the earlier build, and growth that is within
-what they differ by is not a failure.
+If the budget has max_growth, give an earlier build as --baseline: its saved profile, or
+with no FILE its schema and overlays. Give several profiles of that build, and the normal
+variation between them is not a failure.
 
-Exit 0: within budget. 1: over budget. 2: could not look, or cannot vouch for the answer.`,
+Exit code 0: within budget. 1: over budget. 2: the check could not run, or could not
+read enough to be sure.`,
 		Example: `  repprof budget init repprof-demo/capture.pcapng --out repprof-demo/budget.yaml
-  repprof check repprof-demo/capture.pcapng --budget repprof-demo/budget.yaml --junit junit.xml`,
+  repprof check repprof-demo/capture.pcapng --budget repprof-demo/budget.yaml --junit junit.xml
+  repprof check match.pcapng --schema schema.yaml --budget budget.yaml --baseline main.json
+  repprof check --schema schema.yaml --budget budget.yaml --declared-only`,
 		RunE: func(cmd *cobra.Command, files []string) error { return a.check(cmd.Context(), &f, files) },
 	}
 	f.add(cmd)
@@ -52,7 +56,7 @@ Exit 0: within budget. 1: over budget. 2: could not look, or cannot vouch for th
 	flags.StringVar(&f.json, "json", "", "write the verdict as JSON to this `file`")
 	flags.StringVar(&f.junit, "junit", "", "write the verdict as JUnit XML to this `file`")
 	flags.StringVar(&f.markdown, "markdown", "", "write a comment for a pull request to this `file`")
-	flags.StringVar(&f.html, "html", "", "write the report with the verdict, one offline page, to this `file`")
+	flags.StringVar(&f.html, "html", "", "write the report, with the verdict, to this `file`")
 	flags.IntVar(&f.top, "top", defaultTop, "list this many of the checks that pass; 0 lists all")
 	return cmd
 }

@@ -27,7 +27,7 @@ func (a *app) writeFailedCheck(args []string, cause error) {
 	outputs, others := splitCheckArgs(args)
 	v := &budget.Verdict{
 		Format: budget.VerdictFormat, Version: budget.VerdictVersion, Status: budget.Unsure,
-		Summary: "Cannot vouch for the budget: the check did not run.",
+		Summary: "Unsure whether the budget holds: the check did not run.",
 		Source:  &profile.Source{Files: []string{"nothing"}},
 		Results: []budget.Result{{Status: budget.Unsure, Check: "input", Subject: "input", Message: withoutFolders(cause.Error(), args)}},
 	}

@@ -34,10 +34,11 @@ func (a *app) demoCommand() *cobra.Command {
 	var runLabels labels
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Play the reference game over loopback UDP, capture it and report on it",
-		Long: "Run the reference game's server and bots over loopback UDP for ten seconds, and profile their\n" +
-			"traffic. It needs no privileges, and leaves capture.pcapng, profile.json and report.html.",
-		Example: "  repprof demo\n  repprof demo --scenario plain-array --with-fix --out cured",
+		Short: "Try repprof on a small built-in game",
+		Long: `Run the built-in reference game on this machine, with a server and bots, for ten seconds,
+and profile its traffic. It needs no administrator rights, and writes capture.pcapng,
+profile.json and report.html.`,
+		Example: "  repprof demo\n  repprof demo --scenario plain-array --with-fix --out fixed",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			g, err := flags.game(cmd)
@@ -54,7 +55,7 @@ func (a *app) demoCommand() *cobra.Command {
 	flags.addClients(cmd)
 	runLabels.add(cmd)
 	cmd.Flags().DurationVar(&flags.duration, "duration", demoDuration, "how long the bots play")
-	cmd.Flags().StringVar(&dir, "out", "repprof-demo", "the folder for the three files")
+	cmd.Flags().StringVar(&dir, "out", "repprof-demo", "write the three files to this `folder`")
 	_ = cmd.MarkFlagDirname("out") // it fails only for an unknown flag
 	return cmd
 }

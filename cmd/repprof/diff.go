@@ -24,15 +24,16 @@ func (a *app) diffCommand() *cobra.Command {
 
 Figures are per client and per second, so the two need not be equally long or
 have as many clients. Each change is split into size, frequency and number of
-instances. Quote a wildcard to give a rotated capture as one side, or several saved
-profiles: the diff then says which changes are beyond the noise between runs.
+instances.
+
+A side may be a quoted wildcard, such as "old/*.json". With several saved profiles,
+the diff says which changes are larger than the normal variation between runs.
 
 Both sides are decoded with the same --schema. If the schema changed between
-them, save the old side first: repprof analyze OLD --schema F --json old.json
+them, save the old side first: repprof analyze OLD --schema FILE --json old.json
 
-Of two schemas, OLD.yaml and NEW.yaml, it shows what the change does to the wire:
-members, conditions, reliability, update frequency and declared sizes. --schema
-is then an overlay for both.`,
+Given two schemas, OLD.yaml and NEW.yaml, it lists changes to members, conditions,
+reliability, update frequency and declared sizes. --schema is then added to both.`,
 		Example: `  repprof diff repprof-demo/profile.json repprof-demo/capture.pcapng
   repprof diff repprof-demo/profile.json repprof-demo/capture.pcapng --html diff.html --markdown -`,
 		Args: needTwoSides,
@@ -71,7 +72,7 @@ is then an overlay for both.`,
 	in.add(cmd)
 	cmd.Flags().StringVar(&jsonPath, "json", "", "write every change to this `file`")
 	cmd.Flags().StringVar(&markdownPath, "markdown", "", "write a comment for a pull request to this `file`")
-	cmd.Flags().StringVar(&htmlPath, "html", "", "write the new side's report, led by the changes, to this `file`")
+	cmd.Flags().StringVar(&htmlPath, "html", "", "write NEW's report, with the changes first, to this `file`")
 	cmd.Flags().IntVar(&top, "top", defaultTop, "list this many changes; 0 lists all")
 	return cmd
 }

@@ -91,26 +91,50 @@ func runLines(t *testing.T, dir string, lines []string) {
 	}
 }
 
-// TestDocumentedCommandsRun runs the README's sh blocks, and then each command's
-// examples up to the first that runs that command.
+// runnableLines returns the commands in a page's sh blocks. Those that need the
+// reader's own game are in blocks with no language.
+func runnableLines(t *testing.T, page string) (lines []string) {
+	for _, block := range codeBlock.FindAllStringSubmatch(readText(t, page), -1) {
+		for _, line := range strings.Split(block[2], "\n") {
+			if block[1] == "sh" && arguments(line) != nil {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
+}
+
+// TestDocumentedCommandsRun runs the README's sh blocks, then those of each page of
+// the manual, and each command's examples up to the first that runs that command.
 func TestDocumentedCommandsRun(t *testing.T) {
 	t.Parallel()
 	root, dir := testenv.Root(t), t.TempDir()
 	if err := os.CopyFS(filepath.Join(dir, "testdata"), os.DirFS(filepath.Join(root, "testdata"))); err != nil {
 		t.Fatal(err)
 	}
-	var readme []string
-	for _, block := range codeBlock.FindAllStringSubmatch(readText(t, filepath.Join(root, "README.md")), -1) {
-		for _, line := range strings.Split(block[2], "\n") {
-			if block[1] == "sh" && arguments(line) != nil {
-				readme = append(readme, line)
-			}
-		}
-	}
-	if len(readme) < 2 || readme[0] != "go run ./cmd/repprof demo" {
+	readme := runnableLines(t, filepath.Join(root, "README.md"))
+	if len(readme) == 0 || readme[0] != "go run ./cmd/repprof demo" {
 		t.Fatalf("the README's commands are %q", readme)
 	}
 	runLines(t, dir, readme)
+
+	// The README's demo has run already, and its files serve every example.
+	runInCopy := func(t *testing.T, lines []string) {
+		copied := t.TempDir()
+		if err := os.CopyFS(copied, os.DirFS(dir)); err != nil {
+			t.Fatal(err)
+		}
+		runLines(t, copied, lines)
+	}
+	for _, page := range manual(t) {
+		name, lines := filepath.Base(page), runnableLines(t, page)
+		if name != "README.md" && len(lines) > 0 {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				runInCopy(t, lines)
+			})
+		}
+	}
 
 	for _, cmd := range leaves(new(app).rootCommand()) {
 		t.Run(cmd.CommandPath(), func(t *testing.T) {
@@ -120,13 +144,8 @@ func TestDocumentedCommandsRun(t *testing.T) {
 			if own < 0 {
 				t.Fatal("it has no example")
 			}
-			// The README's demo has run already, and its files serve every example.
 			if cmd.Name() != "demo" {
-				copied := t.TempDir()
-				if err := os.CopyFS(copied, os.DirFS(dir)); err != nil {
-					t.Fatal(err)
-				}
-				runLines(t, copied, lines[:own+1])
+				runInCopy(t, lines[:own+1])
 			}
 		})
 	}
@@ -139,7 +158,7 @@ func manual(t *testing.T) []string {
 }
 
 func TestDocumentedFlagsExist(t *testing.T) {
-	var lines []string
+	lines := strings.Split(new(app).rootCommand().Example, "\n")
 	for _, cmd := range leaves(new(app).rootCommand()) {
 		lines = append(lines, strings.Split(cmd.Example, "\n")...)
 	}

@@ -22,14 +22,12 @@ func (a *app) dumpCommand() *cobra.Command {
 	var jsonPath string
 	cmd := &cobra.Command{
 		Use:   "dump FILE...",
-		Short: "Show packets, an actor's life or a field's history, with their values",
-		Long: `Show packets down to each member, with sizes and values.
+		Short: "Show the contents of packets, with their values",
+		Long: `Show the contents of packets, down to each member's size and value.
 
-With --actor or --channel, show only those bunches: an actor's life from its
-spawn, through its properties and RPCs, to its close.
-
-With --class or --field, show only those fields: a history, with a fast array's
-keys and item ids. Both ignore case, and take * as a wildcard.
+--packet shows one packet. --actor and --channel follow an actor from its spawn,
+through its properties and RPCs, to its close. --class and --field give the history
+of a property or an RPC; both ignore case, and take * as a wildcard.
 
 A packet that the receiver did not get is marked as lost.
 

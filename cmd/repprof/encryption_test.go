@@ -59,7 +59,7 @@ func TestEveryViewOfIrisSaysWhatItHides(t *testing.T) {
 	file, page := testenv.Shared(t, "unreal/iris/updates.pcap"), filepath.Join(t.TempDir(), "report.html")
 	view := strings.Join(strings.Fields(mustCLI(t, "analyze", file, "--port", "7777", "--html", page)), " ")
 	html, _ := os.ReadFile(page)
-	for _, want := range []string{"0% has a known class", "out of reach", "net.Iris.ReplicationWriter.WriteBatchSizePerObject"} {
+	for _, want := range []string{"0% has a known class", "each property cannot be read", "net.Iris.ReplicationWriter.WriteBatchSizePerObject"} {
 		if !strings.Contains(view, want) || !strings.Contains(string(html), want) {
 			t.Errorf("the view or the page lacks %q:\n%s", want, view)
 		}

@@ -33,16 +33,16 @@ func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export FILE...",
 		Short: "Write tables for SQL, a flame graph, or a capture with names for Wireshark",
-		Long: `Hand what repprof found to the tools that a studio already runs.
+		Long: `Write repprof's results in forms that other tools read.
 
 --parquet adds each run to six tables, for DuckDB, Spark, Trino or ClickHouse. Each
-saved profile or replay is a run, while several captures are one. Exporting a run
-again changes nothing, and many machines can write to one folder.
+saved profile or replay is one run; several captures together are one run. Exporting
+a run again changes nothing, and many machines can write to one folder.
 
---pprof writes actor, object, property and member as a stack, for go tool pprof and
-other viewers of flame graphs. Several profiles are added up.
+--pprof writes a flame graph of actor, object, property and member, for go tool pprof
+and other viewers. Several profiles are added up.
 
---pcapng copies one capture, under the same frame numbers, with a comment on each game
+--pcapng copies one capture, with the same frame numbers, and adds a comment to each game
 packet. In Wireshark, filter with: frame.comment contains "Inventory"`,
 		Example: `  repprof export repprof-demo/capture.pcapng --parquet tables --pprof bits.pb.gz --pcapng named.pcapng
   repprof export "nightly/*.json" --label build=4711 --parquet tables`,

@@ -32,10 +32,10 @@ type gameFlags struct {
 
 func (f *gameFlags) add(cmd *cobra.Command, scenario string) {
 	cmd.Flags().StringVar(&f.scenario, "scenario", scenario, "the mistake to play; 'repprof reference scenarios' lists them")
-	cmd.Flags().BoolVar(&f.withFix, "with-fix", false, "play the scenario's cure, with the same player actions")
-	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "decides everything that is left to chance")
-	cmd.Flags().StringVar(&f.keyFile, "key-file", "", "encrypt with AES-GCM and the first key in this `file`; use a key that protects nothing")
-	cmd.Flags().StringVar(&f.engine, "engine", engine.Default().String(), "the engine `release` to speak, from "+engine.UE4_26.String()+" to "+engine.Newest().String()+"; a server and its bots need the same one")
+	cmd.Flags().BoolVar(&f.withFix, "with-fix", false, "play the scenario with its mistake fixed, and the same player actions")
+	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "the seed of the game's random numbers")
+	cmd.Flags().StringVar(&f.keyFile, "key-file", "", "encrypt with AES-GCM and the first key in this `file`; use a test key, not a real one")
+	cmd.Flags().StringVar(&f.engine, "engine", engine.Default().String(), "the engine `release` to imitate, from "+engine.UE4_26.String()+" to "+engine.Newest().String()+"; a server and its bots need the same one")
 	_ = cmd.RegisterFlagCompletionFunc("scenario", completeScenario) // it fails only for an unknown flag
 }
 

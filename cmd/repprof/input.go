@@ -33,7 +33,7 @@ type inputFlags struct {
 }
 
 func addSchemaFlag(cmd *cobra.Command, files *[]string) {
-	cmd.Flags().StringArrayVar(files, "schema", nil, "lay this schema `file` over the stock classes; may be repeated")
+	cmd.Flags().StringArrayVar(files, "schema", nil, "the schema `file` that names your game's properties and RPCs; repeat it to add overlays")
 }
 
 func (f *inputFlags) add(cmd *cobra.Command) {
@@ -41,12 +41,12 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	addSchemaFlag(cmd, &f.schemas)
 	flags := cmd.Flags()
 	flags.StringVar(&f.keyFile, "key-file", "", "decrypt with the keys in this `file`: one to a line, as hex or base64")
-	flags.IntVar(&f.port, "port", 0, "the server's UDP port (found by itself if left out)")
+	flags.IntVar(&f.port, "port", 0, "the server's UDP port (default: detected)")
 	flags.StringVar(&f.connection, "connection", "", "only this connection: an `id` such as c3, or a client's address")
 	flags.DurationVar(&f.from, "from", 0, "start this long after the first packet, such as 90s")
 	flags.DurationVar(&f.until, "until", 0, "stop this long after the first packet")
-	flags.DurationVar(&f.warmup, "warmup", profile.DefaultWarmup, "leave this much of each connection's start out of its rates")
-	flags.BoolVar(&f.identify, "identify", false, "include addresses, which are left out by default")
+	flags.DurationVar(&f.warmup, "warmup", profile.DefaultWarmup, "count this much of each connection's start as joining, and leave it out of its rates")
+	flags.BoolVar(&f.identify, "identify", false, "include clients' IP addresses, which are left out by default")
 }
 
 // options checks the flags, and loads the schema files.

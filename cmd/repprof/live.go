@@ -34,7 +34,7 @@ func (f *watchFlags) add(cmd *cobra.Command) {
 	f.labels.add(cmd)
 	f.save.add(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.http, "http", "", "serve charts, and /metrics for Prometheus, at this `address`, such as :8080, which is on loopback unless it names a host")
+	flags.StringVar(&f.http, "http", "", "serve charts, and /metrics for Prometheus, at this `address`; :8080 is for this machine only, 0.0.0.0:8080 for all")
 	flags.StringVar(&f.json, "json", "", "at the end, save the profile to this `file`")
 	flags.StringVar(&f.html, "html", "", "at the end, write the report to this `file`")
 	flags.IntVar(&f.top, "top", 10, "list this many rows of each direction in a pipe, and at the end; 0 lists all")

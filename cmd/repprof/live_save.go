@@ -24,8 +24,8 @@ type saveFlags struct {
 }
 
 func (f *saveFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.dir, "save", "", "save a profile of each period of --every in this `folder`")
-	cmd.Flags().DurationVar(&f.every, "every", 10*time.Minute, "how long a period of --save lasts")
+	cmd.Flags().StringVar(&f.dir, "save", "", "save a profile in this `folder` at regular intervals")
+	cmd.Flags().DurationVar(&f.every, "every", 10*time.Minute, "the interval for --save")
 }
 
 // prepareSaving checks the flags, and makes the folder.

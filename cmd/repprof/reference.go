@@ -26,7 +26,7 @@ const (
 func (a *app) scenariosCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "scenarios",
-		Short:   "List the mistakes that the reference game can play, and their cures",
+		Short:   "List the mistakes that the reference game can play, and their fixes",
 		Example: "  repprof reference scenarios",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -43,7 +43,7 @@ func writeScenarios(w io.Writer) error {
 		}
 		fmt.Fprintf(w, "%s\n  mistake   %s\n", s.Name, s.Mistake)
 		if s.Cure != "" {
-			fmt.Fprintf(w, "  cure      %s\n  findings  %s\n", s.Cure, strings.Join(s.Findings, ", "))
+			fmt.Fprintf(w, "  fix       %s\n  findings  %s\n", s.Cure, strings.Join(s.Findings, ", "))
 		}
 		fmt.Fprintf(w, "  defaults  --clients %d --duration %v --latency %v --jitter %v --loss %v%%\n\n",
 			g.Clients, g.Duration, g.Latency, g.Jitter, (*percentage)(&g.Loss))
@@ -139,9 +139,9 @@ func (a *app) simulateCommand() *cobra.Command {
 	var path string
 	cmd := &cobra.Command{
 		Use:   "simulate --write FILE",
-		Short: "Play the reference game on virtual time, and write its capture",
-		Long: "Play the reference game on virtual time, through a seeded link, and write what the server sent\n" +
-			"and received. Equal flags give equal bytes. Each scenario has its own clients, duration and network.",
+		Short: "Write a capture of the reference game, faster than real time",
+		Long: `Play the reference game on a simulated network, faster than real time, and write what the
+server sent and received as a capture. The same flags always give the same file.`,
 		Example: "  repprof reference simulate --scenario plain-array --write plain-array.pcapng\n" +
 			"  repprof reference simulate --scenario match --clients 20 --duration 10s --loss 2% --write match.pcap.zst",
 		Args: cobra.NoArgs,

@@ -20,12 +20,13 @@ func (a *app) replayCommand() *cobra.Command {
 	var to, write string
 	cmd := &cobra.Command{
 		Use:   "replay FILE...",
-		Short: "Play a capture through the live view, or against a server",
-		Long: `Play a capture through the live view, at its own pace.
+		Short: "Play a capture back in the live view",
+		Long: `Play a capture back in the view of repprof live, at its recorded speed. This is not
+for Unreal's .replay files: give those to repprof analyze.
 
-With --to, its clients play again against a running reference server: they log in
-afresh, and make the recorded server RPCs at the recorded times. Add --write, and
-compare the two captures with repprof diff.`,
+With --to, the capture's clients play again against a running reference server (not a
+real Unreal one): they log in, and make the recorded server RPCs at the recorded times.
+Add --write, and compare the two captures with repprof diff.`,
 		Example: `  repprof replay repprof-demo/capture.pcapng --speed 4
   repprof replay repprof-demo/capture.pcapng --to 127.0.0.1:7777 --write again.pcapng`,
 		Args: needFiles,

@@ -12,9 +12,17 @@ var version string
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "repprof",
-		Short:         "Find out what a game's replication traffic spends its bandwidth on",
-		Example:       "  repprof demo\n  repprof analyze repprof-demo/capture.pcapng --html report.html",
+		Use:   "repprof",
+		Short: "A bandwidth profiler for Unreal Engine replication",
+		Long: `repprof is a bandwidth profiler for Unreal Engine replication. From a packet capture or
+a replay, it shows which properties, RPCs and actors use the bandwidth, and what to change.
+
+Try repprof demo first. For your own game, run the other three examples in the folder
+of its .uproject. The manual starts in README.md, and docs/glossary.md has the terms.`,
+		Example: `  repprof demo
+  repprof schema import . --out schema.yaml
+  repprof capture --interface lo --port 7777 --write match.pcapng
+  repprof analyze match.pcapng --schema schema.yaml --html report.html`,
 		Version:       buildVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -28,11 +36,11 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(
 		a.demoCommand(), a.analyzeCommand(), a.whatifCommand(), a.dumpCommand(), a.checkCommand(), a.diffCommand(), a.exportCommand(),
 		a.captureCommand(), a.liveCommand(), a.replayCommand(),
-		group("schema", "Make, inspect and check a game's schema", "  repprof schema show",
+		group("schema", "Make and inspect a schema, which names your game's properties and RPCs", "  repprof schema show",
 			a.schemaImportCommand(), a.schemaShowCommand(), a.schemaSizesCommand(), a.schemaCheckCommand()),
-		group("budget", "Make a budget file", "  repprof budget init repprof-demo/capture.pcapng",
+		group("budget", "Draft a budget: the limits that repprof check enforces", "  repprof budget init repprof-demo/capture.pcapng",
 			a.budgetInitCommand()),
-		group("reference", "Run the reference game", "  repprof reference scenarios",
+		group("reference", "Run the reference game, a small built-in game with mistakes to find", "  repprof reference scenarios",
 			a.scenariosCommand(), a.serveCommand(), a.botsCommand(), a.simulateCommand()),
 	)
 	return root

@@ -12,15 +12,17 @@ func (a *app) schemaCheckCommand() *cobra.Command {
 	var flags inputFlags
 	cmd := &cobra.Command{
 		Use:   "check FILE...",
-		Short: "List what a schema leaves unexplained in a capture",
-		Long: `List the unknown classes and the mismatches in a capture, by the bits that they
-leave unattributed, with a draft entry for each unknown class whose parent is
-clear, and the classes that fit where it is not. For each value of unknown size,
-list the width or type that it always had, and in how many samples.
+		Short: "Explain which traffic a schema cannot name, and draft what it lacks",
+		Long: `Explain why some of a capture's traffic is unattributed, largest cause first.
 
-The whole output is a schema file: save it, and give it as one more --schema.`,
-		Example: "  repprof schema check repprof-demo/capture.pcapng",
-		Args:    needFiles,
+It lists classes that the schema lacks, with a draft entry where the parent is clear,
+and classes whose traffic does not match the schema. For each value of unknown size,
+it gives the type or width that the value always had, and in how many samples.
+
+The output is itself a schema file: save it, and pass it as one more --schema.`,
+		Example: `  repprof schema check repprof-demo/capture.pcapng
+  repprof schema check match.pcapng --schema schema.yaml`,
+		Args: needFiles,
 		RunE: func(cmd *cobra.Command, files []string) error {
 			opts, err := flags.options()
 			if err != nil {

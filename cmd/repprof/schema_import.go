@@ -17,12 +17,14 @@ func (a *app) schemaImportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import DIR...",
 		Short: "Write a schema from a game's C++ and Blueprints",
-		Long: `Write a schema from the C++, the Blueprints (.uasset, .umap) and the Config/*.ini
-files of a project and its plugins. No engine is needed.
+		Long: `Write a schema: the list of a game's replicated properties and RPCs, which other
+commands take as --schema to name its traffic.
 
-Each entry names its source line or its asset. A type whose size the project does
-not give is written as opaque. Warnings go to standard error, and do not change
-the exit code.`,
+DIR is the folder of the .uproject, and of any plugin that lies outside it. The import
+reads C++, Blueprints (.uasset, .umap) and Config/*.ini. It needs no engine or build.
+
+A type whose size the sources do not give, such as a struct with its own NetSerialize,
+is written as opaque. Warnings go to standard error, and do not change the exit code.`,
 		Example: "  repprof schema import testdata/InventoryGame --out schema.yaml",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, dirs []string) error {

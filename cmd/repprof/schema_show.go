@@ -15,9 +15,12 @@ import (
 func (a *app) schemaShowCommand() *cobra.Command {
 	return a.schemaViewCommand(&cobra.Command{
 		Use:   "show [NAME...]",
-		Short: "List handles and field indices, as the engine numbers them",
-		Long: "List the handles and field indices that each class adds to its parent's.\n" +
-			"A class that is named is listed whole. A NAME may hold the wildcard *.",
+		Short: "List the numbers that are sent in place of property and RPC names",
+		Long: `List the numbers that the engine sends in place of names: a handle for each property,
+and a field index for each RPC and fast array.
+
+Each class shows what it adds to its parent. A class that you give as NAME also shows
+what it inherits. NAME may hold the wildcard *.`,
 		Example: "  repprof schema show Character\n  repprof schema show --engine 4.27 Pawn --json -",
 	}, (*schemaview.View).WriteNumbering, (*schemaview.View).WriteNumberingJSON)
 }
@@ -25,11 +28,15 @@ func (a *app) schemaShowCommand() *cobra.Command {
 func (a *app) schemaSizesCommand() *cobra.Command {
 	return a.schemaViewCommand(&cobra.Command{
 		Use:   "sizes [NAME...]",
-		Short: "List declared sizes, and the item count at which a limit breaks",
-		Long: "List the least and the most that each struct, property and RPC can cost, framing included,\n" +
-			"and the item count at which an array passes one packet and the bunch limit. The engine does\n" +
-			"not send what passes that limit, so no capture shows it. A NAME is a class or a struct.",
-		Example: "  repprof schema sizes AbilitySystemComponent",
+		Short: "List the least and the most that each property and RPC can cost",
+		Long: `List the least and the most that each struct, property and RPC can cost in one update,
+worked out from the schema alone. NAME is a class or a struct.
+
+For each array it gives the item count at which an update no longer fits one packet, and
+at which it passes the engine's limit on a bunch. The engine does not send such an update,
+so no capture can show that problem.`,
+		Example: `  repprof schema sizes AbilitySystemComponent
+  repprof schema sizes --schema schema.yaml`,
 	}, (*schemaview.View).WriteSizes, (*schemaview.View).WriteSizesJSON)
 }
 
@@ -40,7 +47,7 @@ func (a *app) schemaViewCommand(cmd *cobra.Command, text, json func(*schemaview.
 		stock            bool
 	)
 	addSchemaFlag(cmd, &files)
-	cmd.Flags().StringVar(&engine, "engine", "", "use the stock classes of this `version`, such as 5.4 (default: the schema's, or the newest)")
+	cmd.Flags().StringVar(&engine, "engine", "", "use the engine classes of this `release`, such as 5.4 (default: the schema's, or the newest)")
 	cmd.Flags().BoolVar(&stock, "stock", false, "list all of the engine's own classes too")
 	cmd.Flags().StringVar(&jsonPath, "json", "", "write JSON to this `file`, or - for standard output")
 	cmd.RunE = func(_ *cobra.Command, patterns []string) error {

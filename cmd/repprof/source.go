@@ -23,9 +23,11 @@ import (
 )
 
 const sourceHelp = `SOURCE is one of:
-  --interface I [--port N]      a network interface, "lo" for loopback, or "any"
-  --listen A --upstream B       a relay between the clients and the server; needs no privileges
-  -                             a capture stream on standard input`
+  --interface NAME [--port N]        a network interface: lo if the server is on this machine, or any for all.
+                                     Needs Wireshark on Windows, and usually sudo elsewhere
+  --listen ADDR --upstream ADDR      a relay: the clients connect to --listen, and repprof passes their packets
+                                     on to the server at --upstream. Needs no driver or administrator rights
+  -                                  a capture that is piped to standard input`
 
 // sourceFlags say where live traffic comes from, and where it is written.
 type sourceFlags struct {
@@ -38,7 +40,7 @@ type sourceFlags struct {
 
 func (f *sourceFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.device, "interface", "", "capture on this interface: a `name`, lo or any")
+	flags.StringVar(&f.device, "interface", "", "capture on the network interface of this `name`; lo is loopback, and any is all of them")
 	flags.StringVar(&f.program, "via", "", "capture on the interface through this `program`: dumpcap, tcpdump or a path to one")
 	flags.StringVar(&f.listen, "listen", "", "relay from this `address`, to which the clients connect")
 	flags.StringVar(&f.upstream, "upstream", "", "relay to the server at this `address`")
@@ -167,7 +169,7 @@ func (f *sourceFlags) explainNoGame(err error, about string, lasted time.Duratio
 	case f.device != "" && port != 0:
 		advice = "Check the interface: a game on this machine uses lo. Without --port, every port is looked at"
 	case f.device != "":
-		advice = "Check the interface: a game on this machine uses lo, and any listens on all of them"
+		advice = "Check the interface: a game on this machine uses lo, and --interface any listens on all of them"
 	}
 	return fmt.Errorf("%w\n%s\n%s", decode.ErrNoGame, listened, advice)
 }

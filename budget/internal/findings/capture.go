@@ -16,8 +16,8 @@ var unreadableCauses = map[string]struct{ cause, cure string }{
 	"compression": {"The likely cause is Oodle compression.", oodleOff},
 	"iris": {"The game replicates with Iris, in a layout that repprof does not know.",
 		"Capture with generic replication (-UseIrisReplication=0), or use Networking Insights."},
-	"dialect": {"The likely cause is another dialect: a changed engine, a newer one, or a packet handler such as encryption or Oodle.",
-		"Turn off packet handlers for the capture, describe the dialect under wire: in a schema file, or profile a replay made with demorec."},
+	"dialect": {"The packet format is not one that repprof knows. The likely cause is a changed engine, a newer one, or a packet handler such as encryption or Oodle.",
+		"Turn off packet handlers for the capture, describe the format under wire: in a schema file, or profile a replay made with demorec."},
 }
 
 func (j *judge) unreadable() {
@@ -80,7 +80,7 @@ func (j *judge) incompleteCapture() {
 		"%s %s cut short inside a packet; everything before the cut was read.", list(g.CutFiles), verb(len(g.CutFiles), "is", "are"))
 	hidden, fault, cure := j.handlerGaps()
 	gap(hidden > 0, cure, "%s", fault)
-	gap(g.BrokenPackets > hidden, "If many packets do not parse, describe the game's dialect under wire: in a schema file.",
+	gap(g.BrokenPackets > hidden, "If many packets do not parse, describe the game's packet format under wire: in a schema file.",
 		"%s did not parse, and went unattributed.", packets(g.BrokenPackets-hidden))
 	gap(g.OversizedPackets > 0, "Turn off UDP segmentation offload for the capture, or capture on another machine.",
 		"%s above the MTU may each be several datagrams.", packets(g.OversizedPackets))

@@ -144,13 +144,13 @@ func (j *judge) saturation() {
 		held := fmt.Sprintf("Traffic to the %s held at %s for 3 s, against a limit of %s.", receiver(c.Direction), units.Rate(s.Rate), units.Rate(limit))
 		switch {
 		case s.Burst:
-			f.Message = fmt.Sprintf("A burst left a debt of %s against the limit of %s, and nothing replicates for the %s that it takes to repay. %s",
+			f.Message = fmt.Sprintf("A burst went %s over the limit of %s, and nothing replicates for the %s that it takes to catch up. %s",
 				units.Size(s.DebtBits), units.Rate(limit), repay, cause)
 			f.Advice = "Spread it over several frames: the engine checks the rate only between actors, and never for reliable RPCs."
 		case float64(s.Rate) > wellAbove*float64(limit):
 			f.Message = fmt.Sprintf("%s %s Either reliable traffic, which is never held back, passes the limit, or the server's is higher: limits.client_rate in a schema file sets it.", held, cause)
 		default:
-			f.Message = fmt.Sprintf("%s Its debt reached %s, which takes %s to repay, and actors wait meanwhile. %s", held, units.Size(s.DebtBits), repay, cause)
+			f.Message = fmt.Sprintf("%s It got %s ahead of the limit, which takes %s to catch up, and actors wait meanwhile. %s", held, units.Size(s.DebtBits), repay, cause)
 		}
 		f.Message += j.assumed("client_rate")
 		j.raise(f)

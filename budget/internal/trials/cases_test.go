@@ -94,6 +94,6 @@ func TestABurstOfRPCsSaturatesUnlessTheWarmUpOutlastsIt(t *testing.T) {
 		})
 		r := g.whole()
 		r.note("%d calls at %v", c.tiles, c.at)
-		expectFault(t, r, "fail_on: [saturation]", []int{c.code}, []string{"", "Hero.ClientTile A burst left a debt"}[c.code])
+		expectFault(t, r, "fail_on: [saturation]", []int{c.code}, []string{"", "Hero.ClientTile A burst went"}[c.code])
 	}
 }

@@ -93,7 +93,7 @@ func diffStatus(d *profile.Diff) (tone, string) {
 	case growth <= -notableGrowth:
 		return toneOK, "Less traffic"
 	case len(d.Cured) > 0:
-		return toneOK, units.Plural(len(d.Cured), "finding") + " cured"
+		return toneOK, units.Plural(len(d.Cured), "finding") + " fixed"
 	}
 	return toneInfo, "Little change"
 }

@@ -39,7 +39,7 @@ func IrisNotes(p *profile.Profile) (notes []string) {
 	if !IsIris(p) {
 		return nil
 	}
-	notes = append(notes, fmt.Sprintf("The game replicates with Iris (the layout of %s). Bits for each property are out of reach: "+
+	notes = append(notes, fmt.Sprintf("The game replicates with Iris (the layout of %s). Bits for each property cannot be read: "+
 		"a class's properties are one row, %s.", p.Iris.Layout, profile.StateRow))
 	if p.Iris.CombinedBits > 0 {
 		notes = append(notes, "An actor's "+profile.StateRow+" includes its components, and the RPCs that were sent with it. "+
