@@ -89,6 +89,10 @@ func (c *catalog) raise(f *figure, r *rule, m *measure, s *subject, list []*unre
 			most = m.take(c.Profile, s, d).value
 		}
 		read := most
+		if m == maxP99Size && s.usage[d] != nil && s.class != nil && c.hasRivals(s.class) {
+			// Another class's small updates may have brought the percentile down.
+			f.raise(float64(s.usage[d].MaxBits), "some objects are only inferred to be of "+s.class.name, startEarlier)
+		}
 		var cause *unread
 		for _, u := range list {
 			if u.direction != d {

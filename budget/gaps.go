@@ -106,8 +106,9 @@ func (c *catalog) allowForGaps(f *figure, r *rule, m *measure, s *subject, d pro
 	case m == maxMeanRate:
 		stretch := 1.0
 		for i := range c.Connections {
-			if steady := c.Connections[i].SteadySeconds; steady > step {
-				stretch = max(stretch, steady/(steady-step))
+			// A connection that is shorter than several steps together may still span one.
+			if steady := c.Connections[i].SteadySeconds; steady > step || c.Gaps.ClockSteps > 1 {
+				stretch = max(stretch, steady/max(steady-step, 1))
 			}
 		}
 		f.raise(f.most*stretch, cause, cure)

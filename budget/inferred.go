@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"repprof/decode/span"
+	"repprof/replication/schema"
 )
 
 // Where the capture lacks the opening of a channel, its objects are read as the class that
@@ -49,4 +50,13 @@ func (c *catalog) hasRivals(k *class) bool {
 // lacksClasses reports whether the game is seen to have classes that the schema does not.
 func (c *catalog) lacksClasses() bool {
 	return slices.ContainsFunc(c.classOrder, func(k *class) bool { return !k.declared && !k.nameless && k.largestBlock > 0 })
+}
+
+// isDisproved reports whether a row of a class that the schema lacks was read as
+// a declaration that the class has since been found not to inherit.
+func (c *catalog) isDisproved(k *class, declared *schema.Size) bool {
+	if declared == nil {
+		return len(k.ruledOut) > 0
+	}
+	return slices.ContainsFunc(k.ruledOut, func(name string) bool { return c.class(declared.Class).is(c.class(name)) })
 }

@@ -126,6 +126,9 @@ func (c *catalog) unreadIn(row *profile.Cost) *unread {
 		u.part, u.total, u.size = afterOpaque, row.EstimatedBits, max(u.size, k.largestBlock)
 		u.cause = fmt.Sprintf("the place of %s of %s is an estimate", units.Size(row.EstimatedBits), row.Subject())
 		u.cure, u.source = "Describe the opaque values of that class in the schema, or limit the class.", cmp.Or(row.Source, k.source)
+	case row.Inferred && !k.known && c.isDisproved(k, declared):
+		u.size = max(u.size, k.largestBlock)
+		u.cause, u.cure = fmt.Sprintf("%s is not in the schema, and %s is a guess that its other blocks contradict", k.name, row.Subject()), k.cure()
 	case row.Inferred && !k.known && declared != nil:
 		u.part, u.guess = guessedRow, declared
 		u.cause, u.cure = fmt.Sprintf("%s is not in the schema, and %s is inferred to be %s.%s", k.name, row.Subject(), declared.Class, declared.Name), k.cure()

@@ -120,7 +120,8 @@ func (r *recording) startLate(_ testing.TB, random *rand.Rand) {
 }
 
 func (r *recording) shiftClock(_ testing.TB, random *rand.Rand) {
-	from, step := random.IntN(len(r.files[0])), pick[time.Duration](random, -3600, -5, -1, 10, 30, 600)*time.Second
+	// Among the first and last few frames, a step cannot be told from a pause.
+	from, step := len(r.files[0])/10+random.IntN(1+len(r.files[0])*8/10), pick[time.Duration](random, -3600, -5, -1, 10, 30, 600)*time.Second
 	for i := from; i < len(r.files[0]); i++ {
 		r.files[0][i].Time = r.files[0][i].Time.Add(step)
 	}

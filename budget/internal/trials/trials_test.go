@@ -241,8 +241,9 @@ func (t *trial) turnsOnTheHandshake(r *recording, c *limit, p *profile.Profile) 
 		return false
 	}
 	return slices.ContainsFunc(r.lateBy(), func(late time.Duration) bool {
-		return late > 0 && late < profile.DefaultWarmup &&
-			exitCodes(t, []limit{*c}, t.whole().mustProfile(t, t.dir, profile.DefaultWarmup+late))[0] == 0
+		return late > 0 && late < profile.DefaultWarmup && slices.ContainsFunc([]time.Duration{0, -mostDelay, mostDelay}, func(delay time.Duration) bool {
+			return exitCodes(t, []limit{*c}, t.whole().mustProfile(t, t.dir, profile.DefaultWarmup+late+delay))[0] == 0
+		})
 	})
 }
 
