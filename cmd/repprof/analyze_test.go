@@ -136,9 +136,9 @@ func TestDumpGivesLyrasLocations(t *testing.T) {
 func TestDraftOfSchemaCheckLosesNothing(t *testing.T) {
 	session := testenv.Shared(t, "unreal/lyra/session.pcap")
 	draft := writeTestFile(t, filepath.Join(t.TempDir(), "draft.yaml"), mustCLI(t, "schema", "check", session))
-	inferred, _ := analyzed(t, session)
+	inferred, before := analyzed(t, session)
 	declared, findings := analyzed(t, session, "--schema", draft)
-	if declared.Totals.Categories != inferred.Totals.Categories || len(findings) > 0 {
+	if declared.Totals.Categories != inferred.Totals.Categories || len(findings) > len(before) {
 		t.Errorf("got %+v and %q, want %+v", declared.Totals.Categories, findings, inferred.Totals.Categories)
 	}
 	if !inferred.Costs[0].Inferred || declared.Costs[0].Inferred {

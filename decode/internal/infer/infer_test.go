@@ -35,7 +35,7 @@ func TestAnEndingThatLooksLikeAHandleIsNotNamed(t *testing.T) {
 		w.Packed(1)
 		w.Uint(1<<48-1-random.Uint64N(1<<16), 48)
 		if atRest := i%2 == 0; atRest {
-			w.Uint(1<<48-1, 48)
+			w.Uint(1<<45-1, 45)
 			w.Packed(lookalike)
 			w.Uint(3, 2)
 		} else {

@@ -24,6 +24,10 @@ type sample struct {
 // negligible is the probability below which nothing is counted.
 const negligible = 0.002
 
+// proven is the probability at which a width counts in full. While there are few blocks it is
+// above sure: the priors then decide, and a wrong width would go on to confirm itself.
+func (m *Model) proven() float64 { return sure + 0.9*(1-sure)/(1+m.blocks/16) }
+
 // count adds a sample to the counts, or with a sign of -1 takes it out.
 func (m *Model) count(one *sample, sign float64) {
 	m.add(one.sends, one.fields, sign)
@@ -64,7 +68,7 @@ func (s *Solver) reread(m *Model, one *sample) {
 			unsure[n.handle] += visit
 		}
 		if n.next == unsized {
-			one.addSizes(n, visit, edges, s.guessed)
+			one.addSizes(n, visit, edges, s.guessed, m.proven())
 		}
 	})
 	// Where a handle of unknown size is only possible, the block says nothing of its rate.
@@ -85,7 +89,7 @@ func (one *sample) addSized(n *node, r *bitio.Reader, guessed, known float64) {
 }
 
 // addSizes also adds to guessed, at the nodes where n may end.
-func (one *sample) addSizes(n *node, visit float64, edges []edge, guessed []float64) {
+func (one *sample) addSizes(n *node, visit float64, edges []edge, guessed []float64, proven float64) {
 	for len(edges) > 0 {
 		next, same, p := edges[0].next, 0, 0.0
 		for ; same < len(edges) && edges[same].next == next; same++ {
@@ -94,7 +98,7 @@ func (one *sample) addSizes(n *node, visit float64, edges []edge, guessed []floa
 		guessed[next] += p
 		for _, e := range edges[:same] {
 			if visit*e.p >= negligible {
-				one.sizes = append(one.sizes, size{n.handle, one.nodes[next].pos - n.value, e.typ, visit * e.p, p >= sure})
+				one.sizes = append(one.sizes, size{n.handle, one.nodes[next].pos - n.value, e.typ, visit * e.p, p >= proven})
 			}
 		}
 		edges = edges[same:]

@@ -7,8 +7,9 @@ import (
 	"repprof/replication/schema"
 )
 
-// typeShare is the prior probability that a value of unknown size has one of the engine's types.
-const typeShare = 0.25
+// typeShare is the prior probability of the engine's types together. It is low, since among so
+// many one often fits by chance. A true one proves itself by fitting again.
+const typeShare = 0.02
 
 var noWidths widths
 
