@@ -282,7 +282,7 @@ func (s *Sum) classNamed(name string) *Class {
 // describe picks among the decoder's classes of one name: the one of which most is known.
 func (k *Class) describe(src *span.Class) {
 	rank := func(c *span.Class) (n int) {
-		for _, good := range [...]bool{c.Schema != nil, c.Actor, !c.Instance} {
+		for _, good := range [...]bool{c.Schema != nil, c.Actor, !c.Instance, c.Parent != "", c.RuledOut != nil} {
 			n *= 2
 			if good {
 				n++
