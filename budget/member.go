@@ -17,6 +17,9 @@ const (
 	maxDeclaredParts = 1024 // past this, nested structs are not opened
 )
 
+// fastArrayFraming names all of a fast array that is no member of an item.
+const fastArrayFraming = "(headers and item ids)"
+
 // A part is a member, parameter or row of a subject, with its figures for one client.
 type part struct {
 	name, source                     string
@@ -60,7 +63,7 @@ func (c *catalog) parts(s *subject, d profile.Direction) []part {
 		for _, m := range row.Members {
 			bits, joinBits = bits-m.Bits, joinBits-m.JoinBits
 		}
-		parts = append(parts, c.part("(headers and item ids)", row.Source, 0, max(bits, 0), max(joinBits, 0)))
+		parts = append(parts, c.part(fastArrayFraming, row.Source, 0, max(bits, 0), max(joinBits, 0)))
 	}
 	return parts
 }

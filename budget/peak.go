@@ -74,6 +74,10 @@ func withRest(parts []part, whole int64) []part {
 	if rest < float64(len(parts)) {
 		return parts
 	}
+	if i := slices.IndexFunc(parts, func(p part) bool { return p.name == fastArrayFraming }); i >= 0 {
+		parts[i].rate += rest
+		return parts
+	}
 	return append(parts, part{name: restOfPeak, rate: rest})
 }
 

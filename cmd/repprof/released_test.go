@@ -22,6 +22,21 @@ var corrected = strings.NewReplacer(
 	`"name":"ServerMovePacked","min_bits":15,"max_bits":0,"unbounded":"CharacterServerMovePackedBits has a length of its own, and no max_bits"`,
 )
 
+// dropMeansOfWorstSeconds leaves out what the first release gave as the parts of a worst
+// second: their means over the whole capture. A profile that it saved still has only those.
+func dropMeansOfWorstSeconds(verdict any) {
+	results, _ := verdict.(map[string]any)["results"].([]any)
+	for _, r := range results {
+		result := r.(map[string]any)
+		if members, _ := result["members"].([]any); result["check"] == "max_peak_rate" {
+			for _, m := range members {
+				delete(m.(map[string]any), "value")
+				delete(m.(map[string]any), "baseline")
+			}
+		}
+	}
+}
+
 // holds reports each value of old that now lacks. A later release may add keys.
 func holds(t *testing.T, at string, old, now any) {
 	t.Helper()
@@ -78,6 +93,9 @@ func TestFilesOfVersion1GiveTheSameResults(t *testing.T) {
 		}
 		if err := json.Unmarshal([]byte(want), &old); err != nil {
 			t.Fatal(err)
+		}
+		if slices.Contains(c.args, "capture.pcapng.gz") {
+			dropMeansOfWorstSeconds(old)
 		}
 		holds(t, fmt.Sprint(c.args), old, now)
 	}

@@ -19,7 +19,7 @@ type rig struct {
 }
 
 func (r *rig) Actor(o *span.Object, s *wire.Spawn) {
-	o.Class = r.shared.Catalog.Archetype(nil, r.GUIDs.Name(s.Archetype))
+	o.Class = r.shared.Catalog.Archetype(nil, "", r.GUIDs.Name(s.Archetype))
 }
 
 func (r *rig) SubObject(o *span.Object, h *wire.BlockHeader) {
