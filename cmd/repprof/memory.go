@@ -21,8 +21,8 @@ var ballast []byte
 // that, which is a waste: decoding holds much and, once clients have joined, throws little away.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" {
-		ballast = make([]byte, 48<<20)
-		debug.SetGCPercent(20)
+		ballast = make([]byte, 112<<20)
+		debug.SetGCPercent(15)
 	}
 }
 
@@ -30,7 +30,7 @@ func tuneCollector() {
 func allowedMemory() int64 {
 	limit := debug.SetMemoryLimit(-1)
 	if limit == math.MaxInt64 {
-		debug.SetMemoryLimit(defaultMemory)
+		debug.SetMemoryLimit(defaultMemory + int64(len(ballast)))
 		return defaultMemory
 	}
 	return max(limit, defaultMemory)
@@ -51,7 +51,7 @@ func limitMemory(parent context.Context, allowed int64) context.Context {
 	ctx, cancel := context.WithCancelCause(parent)
 	go func() {
 		// The rest is for what is read before the command notices.
-		most, live := uint64(allowed/6*5), []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		most, live := uint64(allowed/6*5)+uint64(len(ballast)), []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		for metrics.Read(live); live[0].Value.Uint64() <= most; metrics.Read(live) {
 			select {
 			case <-time.After(every):
