@@ -106,3 +106,28 @@ func TestFilesOfVersion1GiveTheSameResults(t *testing.T) {
 		t.Errorf("with no schema: got %+v, want %+v", own.Totals.Categories, saved.Totals.Categories)
 	}
 }
+
+// The files in testdata/v1-new-keys were saved by the second release. Never make them again.
+func TestFilesWithTheNewKeysGiveTheSameResults(t *testing.T) {
+	t.Chdir(filepath.Join(testenv.Root(t), "testdata", "v1-new-keys"))
+	for _, c := range []struct {
+		args string
+		code int
+		want string
+	}{
+		{"analyze profile.json", 0, "profile.json"},
+		{"analyze sum.json", 0, "sum.json"},
+		{"check profile.json --budget budget.yaml", exitOverBudget, "verdict.json"},
+		{"schema sizes --schema ../v1/schema.yaml --schema schema.yaml", 0, "sizes.json"},
+	} {
+		r := cli(t, append(strings.Fields(c.args), "--json", "-")...)
+		var old, now any
+		if err := json.Unmarshal([]byte(r.stdout), &now); err != nil || r.code != c.code {
+			t.Fatalf("%s: exit %d, %v\n%s", c.args, r.code, err, r.stderr)
+		}
+		if err := json.Unmarshal([]byte(readText(t, c.want)), &old); err != nil {
+			t.Fatal(err)
+		}
+		holds(t, c.args, old, now)
+	}
+}
