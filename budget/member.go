@@ -32,6 +32,10 @@ func (c *catalog) partsFor(m *measure, s *subject, d profile.Direction) (parts [
 	if m == maxPeakRate {
 		return c.peakParts(s, d)
 	}
+	// These limits are held against the worst client, and only a connection's parts are kept for each.
+	if (m.key == "max_mean_rate" || m.key == "max_join_size") && s.connection == nil && c.Totals.Connections > 1 {
+		return c.parts(s, d), "%s for the average client"
+	}
 	return c.parts(s, d), "%s"
 }
 

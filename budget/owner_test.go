@@ -27,7 +27,7 @@ func TestActorAndCategoryRules(t *testing.T) {
 		"category: export, max_join_size: 1799 bits": 1,
 		"category: resent, max_mean_rate: 0 bit/s":   0,
 	})
-	expect(t, check(t, oneRule("actor: Hero, max_mean_rate: 1 B/s"), Input{Profile: p}), 1, "[(export) 375 B/s] [Bag.Items 125 B/s]")
+	expect(t, check(t, oneRule("actor: Hero, max_mean_rate: 1 B/s"), Input{Profile: p}), 1, "[(export) 375 B/s for the average client] [Bag.Items 125 B/s for the average client]")
 
 	addUnread(p, "Hero", span.ReasonUnknownField, 10)
 	addUnread(p, span.NoClass, span.ReasonCut, 100)
