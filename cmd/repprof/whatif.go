@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -16,7 +18,8 @@ import (
 
 func (a *app) whatifCommand() *cobra.Command {
 	var in inputFlags
-	var changePath, jsonPath, markdownPath string
+	var changePaths []string
+	var jsonPath, markdownPath string
 	var top int
 	cmd := &cobra.Command{
 		Use:   "whatif FILE... --change FILE",
@@ -47,10 +50,10 @@ from standard input.`,
 			if top < 0 {
 				err = errors.New("--top cannot be negative; 0 shows every row")
 			}
-			if err = errors.Join(err, keepInputs(slices.Concat(files, in.schemas, []string{changePath}), jsonPath, markdownPath)); err != nil {
+			if err = errors.Join(err, keepInputs(slices.Concat(files, in.schemas, changePaths), jsonPath, markdownPath)); err != nil {
 				return err
 			}
-			change, err := a.loadChange(changePath, files)
+			change, err := a.loadChanges(changePaths, files)
 			if err != nil {
 				return err
 			}
@@ -66,18 +69,41 @@ from standard input.`,
 		},
 	}
 	in.add(cmd)
-	cmd.Flags().StringVar(&changePath, "change", "", "the `file` that says what would change")
+	cmd.Flags().StringArrayVar(&changePaths, "change", nil, "the `file` that says what would change; repeat it to price several together")
 	cmd.Flags().StringVar(&jsonPath, "json", "", "write the figures to this `file`")
 	cmd.Flags().StringVar(&markdownPath, "markdown", "", "write a comment for a pull request to this `file`")
 	cmd.Flags().IntVar(&top, "top", defaultTop, "list this many rows of each direction; 0 lists all")
 	return cmd
 }
 
+// loadChanges joins the files into one change. Where two disagree the later wins, as with overlays.
+func (a *app) loadChanges(paths, files []string) (*schema.Change, error) {
+	if len(paths) == 0 || slices.Contains(paths, "") {
+		return nil, errors.New("--change is needed: it names the file that says what would change\nRun 'repprof whatif --help' for an example")
+	}
+	all, err := a.loadChange(paths[0], files)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range paths[1:] {
+		next, err := a.loadChange(path, files)
+		if err != nil {
+			return nil, err
+		}
+		all = &schema.Change{
+			Name:          filepath.Base(all.Name) + " + " + filepath.Base(next.Name),
+			Overlay:       all.Overlay.Then(next.Overlay),
+			ExportOnce:    slices.Concat(all.ExportOnce, next.ExportOnce),
+			AckedWithin:   cmp.Or(next.AckedWithin, all.AckedWithin),
+			DirtyOnChange: slices.Concat(all.DirtyOnChange, next.DirtyOnChange),
+		}
+	}
+	return all, nil
+}
+
 func (a *app) loadChange(path string, files []string) (*schema.Change, error) {
 	const maxBytes = 1 << 24
 	switch {
-	case path == "":
-		return nil, errors.New("--change is needed: it names the file that says what would change\nRun 'repprof whatif --help' for an example")
 	case path != standardStream:
 		return schema.LoadChange(path)
 	case slices.Contains(files, standardStream):
