@@ -265,7 +265,7 @@ func testFailureLink(b *tab) {
 }
 
 func testRunNotes(b *tab) {
-	b.wantAmong("#trust p", "Labels: map=Arena.", "Between runs, the rate to client is 19.00 to 21.00 kB/s, with a standard deviation of 5.0%.")
+	b.wantAmong("#trust p", "Labels: map=Arena.", "Between runs, the steady rate to client is 19.00 to 21.00 kB/s, with a standard deviation of 5.0%.")
 }
 
 func testNoise(b *tab) {

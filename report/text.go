@@ -228,7 +228,8 @@ func ratesText(s *screen.Screen, p *profile.Profile) {
 		}
 	}
 	s.Table(columns, rows)
-	if p.WarmupSeconds > 0 {
+	pastTheJoins := p.Source.FromSeconds > 0 && p.Traffic(profile.Down).JoinBits == 0
+	if p.WarmupSeconds > 0 && !pastTheJoins {
 		s.Say(screen.Faint, fmt.Sprintf(note, view.Span(p.WarmupSeconds)))
 	}
 	s.Gap()

@@ -40,7 +40,7 @@ that repprof schema import writes.
   repprof analyze repprof-demo/capture.pcapng --html report.html --json profile.json
   repprof analyze repprof-demo/capture.pcapng --by actor --class InventoryCharacter
   repprof analyze repprof-demo/capture.pcapng --connection c2 --from 3s --top 0
-  repprof analyze match.pcapng --label build=4711 --json nightly/match.json
+  repprof analyze match.pcapng --label build=4711 --json match.json
   repprof analyze "nightly/*.json" --html nightly.html
   repprof analyze match.pcapng --schema schema.yaml --html report.html`,
 		Args: needFiles,

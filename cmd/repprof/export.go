@@ -73,7 +73,16 @@ func (a *app) export(ctx context.Context, f *exportFlags, files []string) error 
 	if err == nil && f.parquet+f.pprof != "" {
 		err = a.exportProfiles(ctx, f, files)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	if f.pcapng != "" && f.pcapng != standardStream {
+		fmt.Fprintf(a.stderr, "Wrote %s. In Wireshark, each game packet's comment lists what it holds.\n", safetext.Line(f.pcapng))
+	}
+	if f.pprof != "" && f.pprof != standardStream {
+		fmt.Fprintf(a.stderr, "Wrote %s. To see it: go tool pprof -http localhost:8081 %[1]s\n", safetext.Line(f.pprof))
+	}
+	return nil
 }
 
 func (a *app) exportProfiles(ctx context.Context, f *exportFlags, files []string) error {

@@ -45,6 +45,8 @@ func (a *app) writeWhole(path string, write func(io.Writer) error) error {
 	})
 	var pathErr *fs.PathError
 	switch {
+	case cause == nil && errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("cannot write %s: make the folder %s first", path, filepath.Dir(path))
 	case errors.As(err, &pathErr) && (cause == nil || pathErr.Op == "write"):
 		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err) // its own path is the temporary file's
 	case err != nil && cause == nil:

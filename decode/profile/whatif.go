@@ -165,10 +165,10 @@ func (w *predictor) notes(out *Prediction) (notes []string) {
 		notes = append(notes, "The change gives nothing that differs on the wire from the schema.")
 	}
 	if w.HeldBack > 0 {
-		notes = append(notes, fmt.Sprintf("Clients were at their rate limit. The server would use %s of the room for updates that it held back; the figures include that.",
+		notes = append(notes, fmt.Sprintf("At times, if only briefly, a client was at its rate limit. The server would use %s of the room for updates that it held back; the figures include that.",
 			units.Rate(w.p.PerClient(w.HeldBack))))
 	} else if w.doubts[span.Down]&price.RateLimit != 0 {
-		notes = append(notes, "Clients were at their rate limit, where the size of one update decides how many others are sent.")
+		notes = append(notes, "At times, if only briefly, a client was at its rate limit, where the size of one update decides how many others are sent.")
 	}
 	for _, note := range doubtNotes {
 		if (w.doubts[span.Down]|w.doubts[span.Up])&note.Doubt != 0 {

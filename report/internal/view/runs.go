@@ -30,7 +30,7 @@ func RunNotes(p *profile.Profile) (notes []string) {
 	notes = append(notes, "Each run's time counts from its own start. Peaks are the worst of any run.")
 	for _, d := range Directions(p) {
 		if s := p.Traffic(d).Spreads; s != nil && s.Rate.Runs > 1 {
-			notes = append(notes, fmt.Sprintf("Between runs, the rate %s is %s to %s kB/s, with a standard deviation of %s.",
+			notes = append(notes, fmt.Sprintf("Between runs, the steady rate %s is %s to %s kB/s, with a standard deviation of %s.",
 				Toward(p, d), units.KB(s.Rate.Least), units.KB(s.Rate.Most), units.Percent(units.Ratio(s.Rate.StdDev, s.Rate.Mean))))
 		}
 	}
