@@ -127,3 +127,18 @@ func TestALateStartKeepsTheSidesOfAFlood(t *testing.T) {
 		}
 	}
 }
+
+func TestALateStartInAShuffledBurstLosesNoFrames(t *testing.T) {
+	t.Parallel()
+	r := scenario(t, "fragments", func(play *inventory.Game) { play.Clients, play.Duration = 1, 3*time.Second }).whole()
+	frames := r.files[0][6:]
+	for i := 0; i+1 < 100; i += 2 {
+		if a, b := &frames[i], &frames[i+1]; a.Src == b.Src && b.Time.Sub(a.Time) < mostDelay {
+			a.Payload, b.Payload = b.Payload, a.Payload
+		}
+	}
+	r.files[0] = frames
+	if p := profileOf(t, r); p.Totals.Packets != int64(len(frames)) {
+		t.Errorf("%d of %d frames were read; ignored: %v", p.Totals.Packets, len(frames), p.Source.Ignored)
+	}
+}

@@ -192,23 +192,32 @@ func hasAnchor(netVersion int) bool { return netVersion >= wire.VersionHistoryAn
 // before, or some count on from the cookie, as the plain ones among compressed packets do.
 func sequenced(samples []Sample, d *wire.Dialect, cookie *wire.Cookie) bool {
 	const maxStep, enoughSeeded = 3, 2
-	last, steps, pairs, seeded := [2]int{-1, -1}, 0, 0, 0
+	var seqs [2][]int
+	steps, pairs, seeded := 0, 0, 0
 	for _, s := range samples {
 		var r bitio.Reader
 		var h wire.PacketHeader
 		var f wire.Frame
 		f.Read(&r, s.Data, len(s.Data)-bitio.Slack, d)
 		h.Read(&r, d, false)
-		if last[s.End] >= 0 {
-			if step := wire.SeqDiff(h.Seq, last[s.End]); r.OK() && !f.Handshake && step > 0 && step <= maxStep {
-				steps++
-			}
+		if r.OK() && !f.Handshake {
+			seqs[s.End] = append(seqs[s.End], h.Seq)
+		} else {
 			pairs++
 		}
-		if last[s.End] = h.Seq; cookie != nil && r.OK() {
+		if cookie != nil && r.OK() {
 			if a, b := cookie.Sequences(); soonAfter(h.Seq, a) && soonAfter(h.Ack, b) || soonAfter(h.Seq, b) && soonAfter(h.Ack, a) {
 				seeded++
 			}
+		}
+	}
+	for _, list := range seqs {
+		slices.Sort(list) // a tap may have shuffled them
+		for i := 1; i < len(list); i++ {
+			if step := list[i] - list[i-1]; step > 0 && step <= maxStep {
+				steps++
+			}
+			pairs++
 		}
 	}
 	return 2*steps >= pairs || seeded >= enoughSeeded
