@@ -12,6 +12,8 @@ import (
 )
 
 // A codecLink lets codec.Of find a declaration's codec, and exports nothing.
+//
+//lint:ignore U1000 package codec uses it
 type codecLink = codec.Link
 
 // rows gives each kind that holds no other its row in the table of codecs.

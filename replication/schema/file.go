@@ -115,8 +115,7 @@ type memberDecl struct {
 
 type value = yamlfile.Value
 
-func optionalText(v value) *string { return yamlfile.Optional(v, value.Text) }
-func optionalBool(v value) *bool   { return yamlfile.Optional(v, value.Bool) }
+func optionalBool(v value) *bool { return yamlfile.Optional(v, value.Bool) }
 
 // optionalSource drops the folders of an absolute path, which would end up in profiles.
 func optionalSource(v value) *string {

@@ -92,7 +92,7 @@ type Type struct {
 	// Handles[0] is handle 1. It is empty for a struct with no members.
 	Handles []Handle
 
-	codecLink
+	codecLink //lint:ignore U1000 package codec uses it
 }
 
 // A Member is a property of a class, a member of a struct or an RPC parameter.
@@ -126,7 +126,7 @@ type Struct struct {
 	// Incomplete says why a member may be missing. It is "" if none is.
 	Incomplete string
 
-	codecLink
+	codecLink //lint:ignore U1000 package codec uses it
 }
 
 // A Handle is one numbered value in a property stream. Structs without
