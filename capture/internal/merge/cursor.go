@@ -40,6 +40,7 @@ type Cursor struct {
 	reader *frames.Reader
 	jumps  int   // how often the time has gone back
 	time   int64 // of the last packet
+	timed  bool  // there has been one
 }
 
 // Number is Wireshark's number for the frame, within its file.
@@ -75,10 +76,10 @@ func (c *Cursor) advance() error {
 	if c.last != 0 && c.reader.Number > c.last {
 		return io.EOF
 	}
-	if c.Frame.Time < c.time-minJump {
+	if c.timed && c.Frame.Time < c.time-minJump {
 		c.jumps++
 	}
-	c.time = c.Frame.Time
+	c.time, c.timed = c.Frame.Time, true
 	return nil
 }
 
