@@ -18,7 +18,11 @@ var (
 	// needTypes rest on what a schema declares and a replay does not record.
 	needTypes = []string{"array-shift", "wide-value", "not-owner", "unmapped-reference", "rpc-before-state", "multicast-cap"}
 	// needRows are found inside content blocks.
-	needRows = slices.Concat(needTypes, []string{"unchanged", "constant-member", "reliable-spam"})
+	needRows = slices.Concat(needTypes, []string{"unchanged", "constant-member", "reliable-spam", "repeated-rpc"})
+	// needPeers are about what one side does while the other sends.
+	needPeers = []string{"silent-client", "resynchronising"}
+	// needSecondRelease rest on figures that the first release did not save.
+	needSecondRelease = slices.Concat(needPeers, []string{"repeated-rpc", "repeated-export"})
 )
 
 // blindTo says why the traffic cannot show a finding, or is empty if it can.
@@ -33,7 +37,11 @@ func (c *catalog) blindTo(id string) string {
 		return "A replay has no acks and no rate limit, so it cannot show this."
 	case replay && slices.Contains(needTypes, id):
 		return "A replay has no types and no clients, so it cannot show this."
-	case p.Gaps.OneWayConnections > 0 && slices.Contains(needAcks, id):
+	case replay && (slices.Contains(needPeers, id) || id == "repeated-export"):
+		return "A replay has no clients, so it cannot show this."
+	case !c.measures(categoryRule) && slices.Contains(needSecondRelease, id):
+		return "The profile was saved before repprof looked for this. Make it again from its capture."
+	case p.Gaps.OneWayConnections > 0 && slices.Contains(slices.Concat(needAcks, needPeers), id):
 		return "The capture has only one direction of a connection, so it cannot show this."
 	case p.Gaps.UnreadableConnections > 0:
 		return "Some of the traffic could not be read, so it could not be looked for."
@@ -41,7 +49,7 @@ func (c *catalog) blindTo(id string) string {
 		return fmt.Sprintf("There is a schema mismatch in %s, so it could not be looked for there. Bring the schema up to date.", p.Mismatches[0].Class)
 	case id == "unmapped-reference" && !slices.ContainsFunc(p.Connections, whole):
 		return "No connection was captured whole, from its handshake on, so it cannot show this."
-	case p.Iris.Connections > 0 && id != "saturation" && slices.Contains(slices.Concat(needRows, needAcks, needBunches), id):
+	case p.Iris.Connections > 0 && id != "saturation" && slices.Contains(slices.Concat(needRows, needAcks, needBunches, []string{"repeated-export"}), id):
 		return "The game replicates with Iris, so it cannot show this."
 	}
 	for _, u := range c.unreadFor(propertyRule) {
@@ -65,6 +73,8 @@ func (c *catalog) couldRaise(u *unread, id string) bool {
 			deepest = max(deepest, c.Connections[i].Flow(u.direction).ReliablePeak)
 		}
 		return u.inPackets() && findings.Nears(int64(deepest)+u.size/leastBunchBits, int64(c.Limits.ReliableBuffer))
+	case id == "repeated-export":
+		return u.loose && findings.MayBeWorthIt(u.usage, c.Traffic(u.direction))
 	case id == "reliable-spam":
 		return findings.MaySpam(u.usage)
 	}
