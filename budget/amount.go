@@ -226,6 +226,17 @@ func describeExactly(v float64, unit string) string {
 	return strings.TrimSpace(exact(v) + " " + unit)
 }
 
+// describeChange writes a figure and what it was, never one in bits and the other in bytes.
+func describeChange(now, then float64, unit string) (string, string) {
+	if unit != unitBits || (now < smallBits) == (then < smallBits) {
+		return describeBoth(now, then, unit)
+	}
+	if x, y := units.Size(now), units.Size(then); x != y {
+		return x, y
+	}
+	return describeExactly(now, unit), describeExactly(then, unit)
+}
+
 // describeBoth writes two figures so that they look alike only if they are equal.
 func describeBoth(a, b float64, unit string) (string, string) {
 	if x, y := describe(a, unit), describe(b, unit); x != y || a == b {

@@ -75,12 +75,28 @@ func (c *checker) inBaseline(r *rule, m *measure, s *subject) (old *subject, bef
 	return old, before
 }
 
+// baselineBlindSpot says why the baseline may not show s although its build sent it, and what
+// to do. It is "" for a baseline that the budget would trust as a recording.
+func (c *checker) baselineBlindSpot(r *rule, s *subject) string {
+	old := c.baseline.Profile
+	switch unnamed := unattributedPercent(old); {
+	case s.declared != nil || r.selector == connectionRule:
+	case !c.baseline.measures(r.selector):
+		return "the baseline was saved before " + r.selector + " rules existed. Make it again from its capture."
+	case unnamed > c.maxUnattributed.value:
+		return fmt.Sprintf("%s of the baseline's game data has no name, over max_unattributed. Make it again, with its build's schema and any key.", units.Percent(unnamed/100))
+	case !c.allowIncomplete && old.Gaps.LateConnections+old.Gaps.OneWayConnections > 0:
+		return "the baseline's capture starts late, or has one direction. Record it again, or set allow_incomplete: true."
+	}
+	return ""
+}
+
 func (c *checker) checkGrowth(r *rule, l limit, s *subject, f figure) {
 	if !r.maxGrowth.given() || c.baseline == nil || l.timed && c.otherBaselineWarmup {
 		return
 	}
 	old, before := c.inBaseline(r, l.measure, s)
-	check := "max_growth of " + l.key
+	check, blind := "max_growth of "+l.key, c.baselineBlindSpot(r, s)
 	if old == nil {
 		result := Result{Status: Skipped, Rule: r.String(), Line: r.maxGrowth.line, Check: check, Subject: s.name, Source: s.source}
 		result.Message = "It is not in the baseline."
@@ -90,6 +106,8 @@ func (c *checker) checkGrowth(r *rule, l limit, s *subject, f figure) {
 			result.Status, result.Message = Unsure, "The baseline lacks this figure. "+before.doubt+" Give its overlay as a second --baseline."
 		} else if len(c.baseline.mismatches(r)) > 0 {
 			result.Status, result.Message = Unsure, "The baseline lacks this figure, and was made with a stale schema."
+		} else if blind != "" {
+			result.Status, result.Message = Unsure, "It is not in the baseline, but may not be new: "+blind
 		}
 		c.results = append(c.results, result)
 		return
@@ -98,7 +116,7 @@ func (c *checker) checkGrowth(r *rule, l limit, s *subject, f figure) {
 	allowed, noise := max(before.value*r.maxGrowth.value/100, l.floor), c.baseline.noise(l.measure, old, before.direction)
 	result := newResult(r, l, s, f, before.value+max(allowed, noise))
 	result.Check, result.Line, result.Baseline = check, r.maxGrowth.line, &before.value
-	now, then := describeBoth(f.value, before.value, l.unit)
+	now, then := describeChange(f.value, before.value, l.unit)
 	if c.baseline.several() && s.declared == nil {
 		then = fmt.Sprintf("at most %s in %s", then, units.Plural(c.baseline.Source.Runs, "baseline"))
 	}
@@ -111,6 +129,9 @@ func (c *checker) checkGrowth(r *rule, l limit, s *subject, f figure) {
 		if f.least > before.value+allowed {
 			result.Message += " That is within what they differ by."
 		}
+	case blind != "" && before.most > before.value && f.least <= before.most+allowed:
+		result.Status = Unsure
+		result.Message = fmt.Sprintf("The %s is %s, and was %s as read, but may not have grown: %s", l.noun, now, then, blind)
 	default:
 		by := ""
 		if before.value > 0 {

@@ -169,7 +169,7 @@ func blame(m *measure, parts, before []part) (members []Member, grew bool) {
 		if len(before) > 0 {
 			old := was[p.name]
 			member.Baseline, grew = &old, grew || weight > old
-			if now, then := describeBoth(weight, old, unit); old == 0 {
+			if now, then := describeChange(weight, old, unit); old == 0 {
 				member.Text += ", new"
 			} else if weight != old {
 				member.Text = now + ", was " + then

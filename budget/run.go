@@ -29,7 +29,11 @@ func sizeOf(p *profile.Profile) runSize {
 func (c *checker) checkSize() {
 	const died = " A playtest that ended early proves little: find out why, and run it again."
 	size := sizeOf(c.now.Profile)
-	seconds := func(v float64) string { return units.Duration(units.Seconds(v)) }
+	lasts, needs := units.Duration(units.Seconds(size.seconds)), units.Duration(c.minDuration.value)
+	longEnough := size.seconds >= c.minDuration.value.Seconds()-instant
+	if lasts == needs && !longEnough {
+		lasts = "just under " + lasts
+	}
 	check := func(key string, line int, enough bool, has, least string) {
 		result := Result{Status: Passed, Line: line, Check: key, Subject: c.now.Source.Kind}
 		result.Message = fmt.Sprintf("It %s, and needs %s.", has, least)
@@ -47,8 +51,7 @@ func (c *checker) checkSize() {
 	}
 	check("min_clients", c.minClients.line, size.clients >= float64(c.minClients.value),
 		"has "+units.Plural(int(size.clients), "client")+" at once", units.Count(c.minClients.value))
-	check("min_duration", c.minDuration.line, size.seconds >= c.minDuration.value.Seconds()-instant,
-		"lasts "+seconds(size.seconds), units.Duration(c.minDuration.value))
+	check("min_duration", c.minDuration.line, longEnough, "lasts "+lasts, needs)
 
 	if c.minClients.given() || c.minDuration.given() || c.baseline == nil || !c.hasTraffic() {
 		return

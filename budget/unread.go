@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"repprof/decode/profile"
 	"repprof/decode/span"
@@ -145,6 +146,11 @@ func (c *catalog) unreadIn(row *profile.Cost) *unread {
 func (c *catalog) unattributed(u *unread, row *profile.Cost) *unread {
 	k := u.class
 	u.cause, u.cure = fmt.Sprintf("%s of %s could not be read (%s)", units.Size(row.Bits), k.name, row.Name), k.cure()
+	if strings.HasPrefix(row.Name, span.ReasonUnknownHandle+"[") {
+		// A replay gives each value a length, so one with no name stays within its object.
+		u.cure = "Limit the class instead."
+		return u
+	}
 	switch row.Name {
 	case span.ReasonUnknownClass:
 	case span.ReasonMismatch:
