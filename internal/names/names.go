@@ -2,6 +2,7 @@
 package names
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -48,10 +49,28 @@ func Nearest(name string, candidates []string) string {
 
 // Hint returns "; did you mean X?", or "" if no candidate is close.
 func Hint(name string, candidates []string) string {
-	if near := Nearest(name, candidates); near != "" {
+	if near := cmp.Or(Nearest(name, candidates), completion(name, candidates)); near != "" {
 		return fmt.Sprintf("; did you mean %q?", near)
 	}
 	return ""
+}
+
+// leastPart is the shortest text that is taken for a part of a name.
+const leastPart = 4
+
+// completion returns the shortest candidate that holds name, as BP_Hero_C holds Hero, or "".
+func completion(name string, candidates []string) (best string) {
+	if len(name) < leastPart {
+		return ""
+	}
+	name = strings.ToLower(name)
+	for _, c := range candidates {
+		shorter := best == "" || len(c) < len(best) || len(c) == len(best) && c < best
+		if shorter && strings.Contains(strings.ToLower(c), name) {
+			best = c
+		}
+	}
+	return best
 }
 
 // distance counts the insertions, deletions, changes and swaps from a to b.

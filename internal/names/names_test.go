@@ -24,3 +24,12 @@ func TestNearest(t *testing.T) {
 		}
 	}
 }
+
+func TestHintCompletesAPartOfAName(t *testing.T) {
+	known := []string{"BackpackComponentOld", "BackpackComponent", "BP_Hero_C"}
+	for name, want := range map[string]string{"Backpack": `; did you mean "BackpackComponent"?`, "hero": `; did you mean "BP_Hero_C"?`, "pac": ""} {
+		if got := Hint(name, known); got != want {
+			t.Errorf("Hint(%q) = %q, want %q", name, got, want)
+		}
+	}
+}
