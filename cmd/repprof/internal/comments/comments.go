@@ -104,7 +104,7 @@ func (d *describer) name(row *span.Row) string {
 	switch {
 	case row.Kind == span.Unattributed:
 		name = fmt.Sprintf("%s unattributed (%s)", row.Class.Name, row.Name)
-	case row.Inferred:
+	case row.Inferred || row.Estimated:
 		name += "~"
 	}
 	d.names[row] = safetext.Line(name)

@@ -44,3 +44,10 @@ func TestACommentFitsItsOption(t *testing.T) {
 		t.Errorf("%d bytes, ending in %q", len(got), got[len(got)-20:])
 	}
 }
+
+func TestAnEstimateIsMarked(t *testing.T) {
+	d := describer{names: map[*span.Row]string{}}
+	if got := d.name(&span.Row{Kind: span.Property, Class: &span.Class{Name: "Gun"}, Name: "Ammo", Estimated: true}); got != "Gun.Ammo~" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -103,10 +103,11 @@ func (g *graph) addRow(stack []frame, c *profile.Cost, carried int64) {
 		g.add(append(stack, frame{name: "(unattributed: " + c.Name + ")"}), carried)
 		return
 	}
+	unsure := c.Inferred || c.EstimatedBits > 0
 	if c.Property != "" {
-		stack = append(stack, frame{name: marked(c.Class+"."+c.Property, c.Inferred)})
+		stack = append(stack, frame{name: marked(c.Class+"."+c.Property, unsure)})
 	}
-	g.addMembers(append(stack, frame{marked(c.Subject(), c.Inferred), c.Source}), c.Subject(), c.Members, carried, c.Bits)
+	g.addMembers(append(stack, frame{marked(c.Subject(), unsure), c.Source}), c.Subject(), c.Members, carried, c.Bits)
 }
 
 // addMembers divides bits as the members divide the whole, since members are not kept apart by actor.
