@@ -36,7 +36,8 @@ func (*shifts) Wants(row *span.Row, _ bool) bool { return isPlainArray(row) }
 
 func (e *shifts) ObserveSend(b *builder, send *sum.Send, spans []span.Span) {
 	top, a, sh := &spans[0], e.arrays.of(b, send), e.rows.Of(&b.Now, send.Field)
-	if a != nil && a.Members == 0 {
+	first := a != nil && a.Members == 0
+	if first {
 		a.Members = shadowMembers(top.Row.Type)
 	}
 	if a == nil || !a.Resize(int(top.Value), &b.shadows) {
@@ -68,6 +69,10 @@ func (e *shifts) ObserveSend(b *builder, send *sum.Send, spans []span.Span) {
 		sh.elementBits = max(sh.elementBits, elementBits)
 	}
 	update := a.Compare(e.sent)
+	if first && b.Now.Conn.Src.Late && !send.Bunch.Flags.Has(span.Open) {
+		// The client had the array before the capture began, so this update does not add every element.
+		update.Fresh = min(update.Fresh, 1)
+	}
 	sh.elements += int64(len(e.sent))
 	sh.fresh += int64(update.Fresh)
 	sh.fastBits += fastUpdateBits + int64(update.Removed)*fastDeleteBits + int64(update.Fresh)*fastItemBits

@@ -197,6 +197,15 @@ func TestALateCaptureDoesNotPriceTheArrayThatClientsAlreadyHad(t *testing.T) {
 	opts := profile.Options{Decode: decode.Options{Schema: schemas.Of(s.MapName(false))}}
 	p, err := profile.WhatIf(t.Context(), game, opts, parseChange(t, fastBackpack))
 	if err != nil || len(p.Rows) != 1 || p.Rows[0].Exact || 20*p.Rows[0].AfterBits > p.Rows[0].BeforeBits {
-		t.Errorf("%+v, %v", p, err)
+		t.Fatalf("%+v, %v", p, err)
+	}
+	// The finding and the suggestion rest on an estimate of their own.
+	game.next = len(game.datagrams) / 2
+	measured, err := profile.FromCapture(t.Context(), game, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if shifts := measured.Evidence.Shifts; len(shifts) != 1 || 20*shifts[0].FastBits > p.Rows[0].BeforeBits {
+		t.Errorf("%+v, against %d bits", shifts, p.Rows[0].BeforeBits)
 	}
 }
