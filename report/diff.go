@@ -84,7 +84,7 @@ func diffGrids(d *profile.Diff, top int) []grid {
 	for _, c := range view.Totals(d) {
 		toward := view.DiffToward(d, c.Direction)
 		totals.rows = append(totals.rows, screen.Row{Cells: []string{toward, units.KB(c.Old.Bits), units.KB(c.New.Bits),
-			view.Delta(c.Delta), view.Growth(c.Old.Bits, c.New.Bits), units.Size(c.Old.JoinBits), units.Size(c.New.JoinBits)}})
+			view.Delta(c.Delta), view.Growth(c.Old.Bits, c.New.Bits), view.JoinSize(d.Old, c.Old), view.JoinSize(d.New, c.New)}})
 		for _, list := range view.ChangeLists(d, c.Direction) {
 			parts = append(parts, changeGrid(list.Title+", kB/s", list.Changes, top))
 		}

@@ -47,7 +47,7 @@ func (t *terminal) byActor(d profile.Direction) {
 	for _, a := range shown {
 		overhead := units.Percent(units.Ratio(view.SumShares(a.Categories.Overhead()), a.Bits))
 		table.add(screen.Plain, t.marked(a.Class, view.ActorGuess(a)), a.Bits,
-			units.Decimal(a.Instances), t.each(a.Bits, a.Instances), overhead, t.atJoin(a.JoinBits), t.steady(a.Bits, a.JoinBits))
+			units.Decimal(a.Instances), t.each(a.Bits, a.Instances, d), overhead, t.atJoin(a.JoinBits), t.steady(a.Bits, a.JoinBits))
 		if t.Class != "" {
 			table.addActorParts(a)
 		}
@@ -61,6 +61,9 @@ func (t *terminal) byActor(d profile.Direction) {
 }
 
 func (t *terminal) atJoin(joinBits int64) string {
+	if !t.p.HoldsJoins() {
+		return units.None
+	}
 	return units.Size(units.Ratio(joinBits, t.p.Totals.Connections))
 }
 
@@ -96,7 +99,7 @@ func (c *costTable) addActorParts(a *profile.Actor) {
 	slices.SortStableFunc(parts, func(x, y part) int { return cmp.Compare(y.bits, x.bits) })
 	shown, rest := split(parts, c.Top)
 	for _, p := range shown {
-		c.add(screen.Plain, "  "+p.name, p.bits, "", c.each(p.bits, a.Instances), "", c.atJoin(p.joinBits), c.steady(p.bits, p.joinBits))
+		c.add(screen.Plain, "  "+p.name, p.bits, "", c.each(p.bits, a.Instances, a.Direction), "", c.atJoin(p.joinBits), c.steady(p.bits, p.joinBits))
 	}
 	addOthers(c, "  ", rest, func(p part) int64 { return p.bits })
 }

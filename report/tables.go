@@ -154,7 +154,7 @@ func (t *terminal) byClass(d profile.Direction) {
 		if top := largest[c.Name]; top != nil {
 			row = top.Name + ", " + units.Percent(units.Ratio(top.Bits, c.Bits))
 		}
-		table.add(screen.Plain, t.marked(c.Name, t.guesses[c.Name]), c.Bits, units.Decimal(c.Instances), t.each(c.Bits, c.Instances), row)
+		table.add(screen.Plain, t.marked(c.Name, t.guesses[c.Name]), c.Bits, units.Decimal(c.Instances), t.each(c.Bits, c.Instances, c.Direction), row)
 	}
 	addOthers(table, "", rest, func(c profile.Class) int64 { return c.Bits })
 	if t.Class == "" {
@@ -165,7 +165,11 @@ func (t *terminal) byClass(d profile.Direction) {
 }
 
 // each is the rate of one instance, in bytes a second.
-func (t *terminal) each(bits int64, instances float64) string {
+func (t *terminal) each(bits int64, instances float64, d profile.Direction) string {
+	if d == profile.Up {
+		// A client sends for the one that it owns, however many it sees.
+		instances = min(instances, 1)
+	}
 	if instances <= 0 {
 		return units.None
 	}

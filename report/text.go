@@ -220,6 +220,9 @@ func ratesText(s *screen.Screen, p *profile.Profile) {
 		}
 		rows = append(rows, screen.Row{Cells: cells})
 	}
+	if p.Gaps.LateConnections > 0 {
+		note = "Only the mean includes each client's first %s. The capture starts late, so instances leaves out each object until it sends something."
+	}
 	if view.IsReplay(p) {
 		note = "Only the mean includes the first %s."
 		columns = []screen.Column{columns[0], columns[1], {Title: "steady"}, columns[4]}

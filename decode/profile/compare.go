@@ -49,7 +49,7 @@ func Compare(before, after *Profile) *Diff {
 }
 
 func sideOf(p *Profile) Side {
-	return Side{Source: p.Source, DurationSeconds: p.DurationSeconds, Connections: p.Totals.Connections}
+	return Side{Source: p.Source, DurationSeconds: p.DurationSeconds, Connections: p.Totals.Connections, LacksJoins: !p.HoldsJoins()}
 }
 
 // pairKey leaves out whether a property is a fast array, so that a plain array
@@ -171,6 +171,9 @@ func notes(before, after *Profile, steady bool) []string {
 	}
 	for i, p := range []*Profile{before, after} {
 		which := [...]string{"old", "new"}[i]
+		if steady && !p.HoldsJoins() {
+			note("The %s profile starts after clients joined, so joining is not compared.", which)
+		}
 		if share := p.UnattributedShare(); share > unattributedNote {
 			note("In the %s profile %s of the game data is unattributed, so its rows may be too small.", which, units.Percent(share))
 		}

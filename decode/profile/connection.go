@@ -122,3 +122,17 @@ type Content struct {
 	Count   int64  `json:"count"`          // bunches in a Buffer, sends in a Bunch
 	Bits    int64  `json:"bits"`
 }
+
+// HoldsJoins reports whether the JoinBits of p are what joining costs. They are not if over a tenth
+// of its connections began before the capture, or before the part of it that was measured.
+func (p *Profile) HoldsJoins() bool {
+	const rounding = 1e-4
+	lacking := 0
+	for i := range p.Connections {
+		c := &p.Connections[i]
+		if c.Late || c.SteadySeconds > 0 && c.Seconds-c.SteadySeconds < p.WarmupSeconds-rounding {
+			lacking++
+		}
+	}
+	return 10*lacking <= len(p.Connections)
+}

@@ -37,6 +37,8 @@ type Side struct {
 	Source          Source  `json:"source"`
 	DurationSeconds float64 `json:"duration_seconds"`
 	Connections     int     `json:"connections"`
+	// LacksJoins is set if its JoinBits are not what joining costs. See Profile.HoldsJoins.
+	LacksJoins bool `json:"lacks_joins,omitempty"`
 }
 
 // The kinds that only a Change has. None has a class.

@@ -74,6 +74,7 @@ type data struct {
 	Clients       int                         `json:"clients"`
 	ClientSeconds float64                     `json:"clientSeconds"`
 	JoinSeconds   float64                     `json:"joinSeconds"`
+	LacksJoins    bool                        `json:"lacksJoins,omitempty"`
 	Warmup        float64                     `json:"warmup"`
 	Time          axis                        `json:"time"`
 	Lanes         map[profile.Direction]*lane `json:"lanes"`
@@ -225,7 +226,8 @@ func (b *builder) build() (sections, *data) {
 	s := sections{Profile: b.Profile, Replay: b.replay(), Timed: len(b.time.ClientSeconds) > 0, Rate: b.rateUnit(),
 		Verdict: b.verdict(), Suggestions: b.suggestions(), Trust: b.trust(), Limits: b.limits()}
 	d := &data{Replay: s.Replay, Rate: s.Rate, Command: b.command(), Clients: b.Totals.Connections,
-		ClientSeconds: b.ClientSeconds, JoinSeconds: b.JoinSeconds, Warmup: b.WarmupSeconds, Time: b.time, Marks: b.marks(), Depth: b.depth(),
+		ClientSeconds: b.ClientSeconds, JoinSeconds: b.JoinSeconds, LacksJoins: !b.HoldsJoins(),
+		Warmup: b.WarmupSeconds, Time: b.time, Marks: b.marks(), Depth: b.depth(),
 		Lanes:  map[profile.Direction]*lane{},
 		Charts: map[string]option{"ranking": rankingChart(s.Rate), "treemap": treemapChart(), "time": timeChart()}}
 	if !view.HasOwners(b.Profile) {

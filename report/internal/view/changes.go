@@ -51,13 +51,23 @@ func Changed(changes []profile.Change, d profile.Direction) []profile.Change {
 	})
 }
 
+func comparesJoins(d *profile.Diff) bool { return d.Steady && !d.Old.LacksJoins && !d.New.LacksJoins }
+
+// JoinSize writes what joining cost on one side of a diff, if that side shows it.
+func JoinSize(side profile.Side, r profile.Rate) string {
+	if side.LacksJoins {
+		return units.None
+	}
+	return units.Size(r.JoinBits)
+}
+
 // JoinChanged lists the rows whose cost at a join moved by 100 bytes or more,
 // most first. Steady rates do not show these.
 func JoinChanged(d *profile.Diff) []profile.Change {
 	const least = 800
 	moved := func(c profile.Change) float64 { return math.Abs(c.New.JoinBits - c.Old.JoinBits) }
 	rows := slices.DeleteFunc(slices.Clone(d.Rows), func(c profile.Change) bool {
-		return !d.Steady || moved(c) < least
+		return !comparesJoins(d) || moved(c) < least
 	})
 	slices.SortStableFunc(rows, func(a, b profile.Change) int { return int(moved(b) - moved(a)) })
 	return rows
@@ -174,7 +184,7 @@ func DiffSentence(d *profile.Diff) string {
 	const leastBits, leastShare, leastSeconds = 8000, 0.1, 10
 	c, text := d.Down, rateSentence(d)
 	join := c.New.JoinBits - c.Old.JoinBits
-	if !d.Steady || math.Abs(join) < max(leastBits, leastShare*c.Old.JoinBits, leastSeconds*math.Abs(c.Delta)) {
+	if !comparesJoins(d) || math.Abs(join) < max(leastBits, leastShare*c.Old.JoinBits, leastSeconds*math.Abs(c.Delta)) {
 		return text
 	}
 	return fmt.Sprintf("%s Joining costs %s, where it cost %s.", text, units.Size(c.New.JoinBits), units.Size(c.Old.JoinBits))

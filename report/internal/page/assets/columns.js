@@ -21,6 +21,12 @@ const rateText = bits => byteSize(bits) + "/s";
  */
 const each = (amount, among) => (among && amount !== undefined ? amount / among : undefined);
 
+/**
+ * A client sends for the one instance that it owns, however many it sees.
+ * @param {{instances?: number}} node
+ */
+const senders = node => (chosen.direction === "up" ? Math.min(node.instances ?? 0, 1) : node.instances);
+
 /** @type {Record<string, Column>} */
 const columns = {
   rate: { title: "kB/s", help: data.rate + ", joins included", narrows: true, format: fineKB, value: (n, c) => ratio(n.bits, c.seconds) },
@@ -32,7 +38,7 @@ const columns = {
   p99: { title: "p99 bits", help: "99 in 100 sends are no larger", format: whole, value: n => n.p99Bits },
   max: { title: "Max bits", help: "the largest send", format: whole, value: n => n.maxBits },
   instances: { title: "Instances", help: "objects of the class that a client has, on average", format: decimal, value: n => n.instances },
-  each: { title: "Per instance", help: "the rate of one instance", format: rateText, value: (n, c) => each(ratio(n.bits, c.seconds), n.instances) },
+  each: { title: "Per instance", help: "the rate of one instance", format: rateText, value: (n, c) => each(ratio(n.bits, c.seconds), senders(n)) },
   overhead: { title: "Overhead", help: "the part of it that is headers, exports, spawns and resends", narrows: true, format: percent,
     value: n => (n.kind === "actor" && n.children ? ratio(bitsOf(n.children.filter(child => child.kind === "overhead")), n.bits) : undefined) },
   opens: { title: "Opened", help: "channels opened for them, over all clients", format: whole, value: n => n.opens },
@@ -40,7 +46,7 @@ const columns = {
   repeats: { title: "Repeats", help: "times that it went to a client which was sent it before", format: whole, value: n => n.repeats },
   repeated: { title: "Repeated", help: "the part of its bits that are repeats", format: percent, value: n => each(n.repeatBits, n.bits) },
   join: { title: "At join", help: "sent to one client during its warm-up", format: wholeBytes,
-    value: n => (n.joinBits < 0 ? undefined : ratio(n.joinBits, data.clients)) },
+    value: n => (n.joinBits < 0 || data.lacksJoins ? undefined : ratio(n.joinBits, data.clients)) },
   steady: { title: "Steady kB/s", help: data.rate + ", after the warm-up", format: fineKB,
     value: n => (n.joinBits < 0 || data.clientSeconds <= data.joinSeconds ? undefined : (n.bits - n.joinBits) / (data.clientSeconds - data.joinSeconds)) },
   size: { title: "Size", help: "all that was sent in the selection", narrows: true, format: wholeBytes, value: n => n.bits },

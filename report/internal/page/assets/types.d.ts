@@ -89,6 +89,7 @@ interface PageData {
   clients: number;
   clientSeconds: number;
   joinSeconds: number;
+  lacksJoins?: boolean;
   warmup: number;
   time: { start: number; step: number; end: number; clientSeconds: number[] };
   lanes: Record<string, Lane>;
