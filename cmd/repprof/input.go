@@ -46,7 +46,7 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	flags.DurationVar(&f.from, "from", 0, "start this long after the first packet, such as 90s")
 	flags.DurationVar(&f.until, "until", 0, "stop this long after the first packet")
 	flags.DurationVar(&f.warmup, "warmup", profile.DefaultWarmup, "count this much of each connection's start as joining, and leave it out of its rates")
-	flags.BoolVar(&f.identify, "identify", false, "include clients' IP addresses, which are left out by default")
+	flags.BoolVar(&f.identify, "identify", false, "put clients' IP addresses in the HTML report, the profile and dump; they are left out by default")
 }
 
 // options checks the flags, and loads the schema files.

@@ -50,6 +50,8 @@ func withoutKey(path string, err error) error {
 	return err
 }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 func parseKeys(name string, data []byte) (keys []Key, err error) {
 	// Windows PowerShell writes UTF-16, and Notepad may lead with a byte order mark.
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
@@ -57,7 +59,7 @@ func parseKeys(name string, data []byte) (keys []Key, err error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	seen, number := map[Key]bool{}, 0
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(lineEnds.Replace(string(text))) {
 		number++
 		line, _, _ = strings.Cut(line, "#")
 		line = strings.TrimSpace(line)

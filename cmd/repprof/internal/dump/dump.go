@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
 	"repprof/decode/span"
 	"repprof/internal/queue"
@@ -32,6 +33,8 @@ type Dumper struct {
 	reached bool // the frame that was asked for has come
 	matched bool // some bunch was of the actor or the channel that was asked for
 	replay  bool
+	inTime  bool            // some packet came between From and Until
+	hidden  bool            // some were encrypted, and not read
 	guid    uint64          // that was asked for
 	actors  map[string]bool // whether each class is wanted
 	acks    acks
@@ -55,6 +58,10 @@ func (d *Dumper) Packet(p *span.Packet) {
 	// Frames that were merged by time, or put back in sequence, do not come in the order of their numbers.
 	d.reached = d.reached || p.Frame == o.Packet
 	past := o.Until > 0 && p.Time > o.Until || o.Packet > 0 && d.reached && p.Frame > o.Packet && !o.ManyFiles
+	if d.shown == 0 && !past && p.Time >= o.From {
+		d.inTime = true
+		d.hidden = d.hidden || p.Conn.Server.Unreadable == "encryption" && slices.ContainsFunc(p.Spans, isUnreadable)
+	}
 	if !past && d.wantsPacket(p) {
 		d.shown++
 		d.replay = p.Conn.Server.Replay

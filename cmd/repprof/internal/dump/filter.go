@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -98,6 +99,8 @@ func (d *Dumper) noLife() error {
 	return fmt.Errorf("no actor of class %q was sent%s%s", o.Actor, where, names.Hint(o.Actor, slices.Collect(maps.Keys(d.actors))))
 }
 
+func isUnreadable(s span.Span) bool { return s.Row != nil && s.Row.Name == span.ReasonUnreadable }
+
 func (d *Dumper) nothing() error {
 	o := &d.opts
 	classes, fields := map[string]bool{}, map[string]bool{}
@@ -108,6 +111,10 @@ func (d *Dumper) nothing() error {
 		}
 	}
 	switch {
+	case !d.inTime && o.Packet == 0 && o.From+o.Until > 0:
+		return errors.New("there is no game traffic in the time that --from and --until leave")
+	case d.hidden && (o.life() || o.history()):
+		return errors.New("the traffic is encrypted, so what it holds cannot be seen: pass the game's key with --key-file")
 	case o.life() && !d.matched:
 		return d.noLife()
 	case len(classes) > 0 && len(fields) == 0:
