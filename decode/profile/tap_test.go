@@ -203,6 +203,18 @@ func TestWhatIsNoStepOfTheClock(t *testing.T) {
 	}
 }
 
+func TestAClockThatIsSetDecadesOnOverflowsNothing(t *testing.T) {
+	const clients, week = 12, 7 * 24 * 3600
+	game := playGame(t, "match", clients, 2*time.Second, 0)
+	for i := len(game) / 2; i < len(game); i++ {
+		game[i].Time = game[i].Time.AddDate(56, 0, 0)
+	}
+	p := checked(t, game.profile(t))
+	if each := p.ClientSeconds / clients; each < week || each > week+2 || p.Gaps.ClockSteps != 1 {
+		t.Errorf("each client was there for %v s, with %d steps of the clock", each, p.Gaps.ClockSteps)
+	}
+}
+
 // FuzzTap steps a game's clock, and swaps and copies its frames, as the input says.
 // Each bit must be counted once, in a profile that loads again.
 func FuzzTap(f *testing.F) {

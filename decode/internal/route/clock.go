@@ -14,7 +14,8 @@ const (
 	// leastLeap is the shortest silence of a whole game that is taken for a step forward.
 	// Even an idle connection sends five packets a second each way.
 	leastLeap = 2 * time.Second
-	// maxStamp keeps sums of times from overflowing.
+	// maxLeap and maxStamp keep sums of times from overflowing, as when a clock is set that stood at 1970.
+	maxLeap  = 7 * 24 * time.Hour
 	maxStamp = 90 * 365 * 24 * time.Hour
 	maxSteps = 4096
 )
@@ -33,7 +34,7 @@ type Step struct {
 // A timeline turns the capture's timestamps into times that never fall. A step back
 // is taken out. A step forward stays, since a pause of the whole game looks the same.
 type timeline struct {
-	offset time.Duration // the sum of the steps back
+	offset time.Duration // the sum of the steps back, less what leaps were shortened by
 	// back is the last step back, and backAt the time of it.
 	back, backAt time.Duration
 	// noted is the offset at the last datagram that a connection was given.
@@ -54,6 +55,7 @@ func (r *Router) setTime(a *arrival) {
 		// It was no step, but a few frames with the wrong time.
 		t.offset, t.back = t.offset-t.back, 0
 	}
+	t.offset -= max(stamp+t.offset-r.now-maxLeap, 0)
 	f.stamps[a.end], f.heard[a.end] = stamp, true
 	at := min(stamp+t.offset, maxStamp)
 	r.now = max(r.now, at)
