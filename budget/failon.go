@@ -73,6 +73,9 @@ func (c *catalog) couldRaise(u *unread, id string) bool {
 			deepest = max(deepest, c.Connections[i].Flow(u.direction).ReliablePeak)
 		}
 		return u.inPackets() && findings.Nears(int64(deepest)+u.size/leastBunchBits, int64(c.Limits.ReliableBuffer))
+	case id == "repeated-rpc" && u.kind == profile.KindFastArray:
+		// A fast array has a length, so an estimate within it hides no call.
+		return false
 	case id == "repeated-export":
 		return u.loose && findings.MayBeWorthIt(u.usage, c.Traffic(u.direction))
 	case id == "reliable-spam":
