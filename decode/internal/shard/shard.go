@@ -36,6 +36,8 @@ type shard struct {
 	unnamedOrder *holding
 	naming       bool
 
+	touched byte // keeps the compiler from leaving out touchPending
+
 	schemaErr error
 	failure   *Failure
 }
@@ -85,6 +87,7 @@ func (s *shard) run() {
 
 // decodeAll reports whether the connection has nothing left pending.
 func (s *shard) decodeAll(c *Conn) bool {
+	s.touched += c.touchPending()
 	for c.pending.Len() > 0 {
 		d := c.next(*s.at)
 		if d == nil {
@@ -94,6 +97,19 @@ func (s *shard) decodeAll(c *Conn) bool {
 		s.decode(c, d)
 	}
 	return true
+}
+
+// touchPending brings the datagrams into this core's cache. They lie far apart, and the
+// processor waits for many at once here, where decoding would wait for each in turn.
+func (c *Conn) touchPending() (sum byte) {
+	const cacheLine = 64
+	for i := range c.pending.Len() {
+		data := (*c.pending.At(i)).Data
+		for at := 0; at < len(data); at += cacheLine {
+			sum += data[at]
+		}
+	}
+	return sum
 }
 
 // decodeInOrder stops at the first datagram that has to wait.

@@ -8,11 +8,8 @@ import (
 	"repprof/decode/span"
 )
 
-// How many entries a log may gain before it is worth merging.
-const (
-	connSlack  = 1 << 11
-	shardSlack = 1 << 14
-)
+// shardSlack is how many entries a shard's log may gain before it is worth merging.
+const shardSlack = 1 << 16
 
 // MaxEntries bounds the log of a connection. The first get most, so a game of a
 // few clients keeps short steps however many rows it has.
@@ -158,7 +155,7 @@ func (h *History) log(c *Conn, at time.Duration) {
 	h.All.Trim(math.MaxInt, shardSlack, &h.merger)
 	if c.Listed() {
 		c.log.Add(at, h.entries)
-		c.log.Trim(MaxEntries(c.Src), connSlack, &h.merger)
+		c.log.Trim(MaxEntries(c.Src), MaxEntries(c.Src)/2, &h.merger)
 	}
 	h.entries = h.entries[:0]
 }
