@@ -90,6 +90,7 @@ func Watch(s *session.Session, feed *profile.Feed, b *Board, pace session.Pace, 
 			if pace.Speed > 1 {
 				end = pace.From.Seconds() + p.DurationSeconds
 			}
+			w.end()
 			m := w.moment(p, stats)
 			m.Seconds, m.Ended, m.Stalled = clock(), true, 0
 			b.post(m)

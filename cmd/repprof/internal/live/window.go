@@ -25,6 +25,8 @@ const (
 type window struct {
 	samples []sample // the oldest first
 	quiet   int
+	// busy is the samples as they were when the game last fell quiet.
+	busy []sample
 	// The source has given that many datagrams for so many looks.
 	datagrams int64
 	unchanged int
@@ -78,15 +80,25 @@ func (w *window) advance(p *profile.Profile) *sample {
 	if w.samples == nil {
 		w.samples = []sample{{}}
 	}
-	if last := len(w.samples) - 1; w.samples[last].packets != p.Totals.Packets {
-		w.samples, w.quiet = append(w.samples, newSample(p)), 0
-	} else if w.quiet++; w.quiet >= quietLooks {
-		w.samples = w.samples[last:]
+	last := len(w.samples) - 1
+	w.quiet++
+	if w.samples[last].packets != p.Totals.Packets {
+		w.samples, w.quiet, w.busy = append(w.samples, newSample(p)), 0, nil
+	} else if w.quiet == quietLooks {
+		w.samples, w.busy = w.samples[last:], w.samples
 	}
 	for len(w.samples) > maxSamples || len(w.samples) > 1 && p.DurationSeconds-w.samples[1].seconds >= windowSeconds {
 		w.samples = w.samples[1:]
 	}
 	return &w.samples[0]
+}
+
+// end has the last moment show the last seconds of the game, however long it has been quiet since.
+func (w *window) end() {
+	if w.busy != nil {
+		w.samples = w.busy
+	}
+	w.quiet = 0
 }
 
 // measure fills in a moment's rates.

@@ -73,4 +73,8 @@ func TestRatesCoverOnlyTheLastSeconds(t *testing.T) {
 	if !strings.HasPrefix(m.Waiting, "No packet has come for") || m.Stalled == 0 || len(m.Clients) > 0 || math.IsNaN(m.Down.Rate) {
 		t.Errorf("in silence: %+v", m)
 	}
+	w.end()
+	if look(); m.Deepest.Depth != 3 || m.Down.Rate != 1600 {
+		t.Errorf("at the end: %+v", m)
+	}
 }
