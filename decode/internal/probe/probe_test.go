@@ -35,7 +35,7 @@ func (f *flow) send(end int, h wire.BunchHeader, payload *bitio.Writer) {
 	h.Write(&w, &f.dialect)
 	w.Append(payload)
 	frame.Finish(&w, &f.dialect)
-	f.samples, f.seq[end] = append(f.samples, Sample{append(w.Bytes(), make([]byte, bitio.Slack)...), end}), f.seq[end]+1
+	f.samples, f.seq[end] = append(f.samples, Sample{Data: append(w.Bytes(), make([]byte, bitio.Slack)...), End: end}), f.seq[end]+1
 }
 
 // play spawns an actor of a class, and sends an int32 with that handle. The client calls on the same channel.
@@ -91,7 +91,7 @@ func TestNoiseHasNoFramingAndNoGreeting(t *testing.T) {
 		for k := range len(data) - bitio.Slack {
 			data[k] = byte(random.Uint32())
 		}
-		samples = append(samples, Sample{data, i % 2})
+		samples = append(samples, Sample{Data: data, End: i % 2})
 		if g, found := FindGreeting(data, new(schema.Wire)); found {
 			t.Errorf("% x is taken for %+v", data, g)
 		}
