@@ -9,7 +9,7 @@ import (
 )
 
 // shardSlack is how many entries a shard's log may gain before it is worth merging.
-const shardSlack = 1 << 16
+const shardSlack = 1 << 13
 
 // MaxEntries bounds the log of a connection. The first get most, so a game of a
 // few clients keeps short steps however many rows it has.
