@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -13,24 +14,39 @@ import (
 // defaultMemory is what the Go runtime may take. With the program's own code it stays under 1 GB.
 const defaultMemory = 900e6
 
-// ballast is never touched, so it takes no memory. It keeps the collector from
-// running all the time while the heap is small.
-var ballast []byte
+// liveHeap is what the last collection left.
+func liveHeap() int64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
+}
 
-// tuneCollector keeps the heap close to what is live. By default it grows to twice
-// that, which is a waste: decoding holds much and, once clients have joined, throws little away.
+// gcPercent is how far the heap may grow past what is live. By default it doubles, which is a
+// waste: decoding holds much and, once clients have joined, throws little away.
+func gcPercent(live int64) int {
+	// Below smallHeap, time matters more than memory. Go adds the global variables to what is live.
+	const smallHeap, globals, least = 60 << 20, 8 << 20, 8
+	return int(max(100*(smallHeap-live)/(live+globals), least))
+}
+
+// tuneCollector keeps to gcPercent, unless the user has set another.
 func tuneCollector() {
-	if os.Getenv("GOGC") == "" {
-		ballast = make([]byte, 112<<20)
-		debug.SetGCPercent(15)
+	if os.Getenv("GOGC") != "" {
+		return
 	}
+	var tune func(struct{})
+	tune = func(struct{}) {
+		debug.SetGCPercent(gcPercent(liveHeap()))
+		runtime.AddCleanup(new(*int), tune, struct{}{}) // so again after the next collection
+	}
+	tune(struct{}{})
 }
 
 // allowedMemory is the default, or the user's GOMEMLIMIT if that is more.
 func allowedMemory() int64 {
 	limit := debug.SetMemoryLimit(-1)
 	if limit == math.MaxInt64 {
-		debug.SetMemoryLimit(defaultMemory + int64(len(ballast)))
+		debug.SetMemoryLimit(defaultMemory)
 		return defaultMemory
 	}
 	return max(limit, defaultMemory)
@@ -51,8 +67,7 @@ func limitMemory(parent context.Context, allowed int64) context.Context {
 	ctx, cancel := context.WithCancelCause(parent)
 	go func() {
 		// The rest is for what is read before the command notices.
-		most, live := uint64(allowed/6*5)+uint64(len(ballast)), []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		for metrics.Read(live); live[0].Value.Uint64() <= most; metrics.Read(live) {
+		for liveHeap() <= allowed/6*5 {
 			select {
 			case <-time.After(every):
 			case <-ctx.Done():

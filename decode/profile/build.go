@@ -2,12 +2,15 @@ package profile
 
 import (
 	"math/bits"
+	"slices"
 	"time"
 
+	"repprof/decode/internal/shape"
 	"repprof/decode/internal/shard"
 	"repprof/decode/profile/internal/shadow"
 	"repprof/decode/profile/internal/sum"
 	"repprof/decode/span"
+	"repprof/internal/bitio"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )
@@ -25,17 +28,20 @@ type builder struct {
 	sends    []sendObserver
 	values   []valueObserver
 	bunches  []bunchObserver
-	packets  []packetObserver
+	packets  [2][]packetObserver // by direction
 	events   []eventObserver
 	ends     []endObserver
-	// These two are called only when they have work, which is seldom.
+	// These are called only when they have work, which is seldom.
 	updates     *updates
 	lateExports *lateExports
+	marks       *marks
 	oneClient   bool // the options pick one
 
 	owners  sum.ByConn[ownership]
 	shadows shadow.Budget
-	sample  *drawing // of the packet in hand, made on demand
+	sample  *drawing      // of the packet in hand, made on demand
+	briefs  *shape.Briefs // the same; nil if it is in full
+	data    bitio.View    // the same, for the observers of sends and values
 }
 
 // builders are all the shards of one profile.
@@ -57,9 +63,12 @@ func newBuilders(opts Options, shards, firstConn int) *builders {
 			b.evidence = append(b.evidence, kind.create())
 		}
 		b.sends = append([]sendObserver{ownershipObserver{}}, having[sendObserver](b.evidence)...)
-		b.values, b.bunches, b.packets = having[valueObserver](b.evidence), having[bunchObserver](b.evidence), having[packetObserver](b.evidence)
+		b.values, b.bunches = having[valueObserver](b.evidence), having[bunchObserver](b.evidence)
+		for dir := range span.Direction(len(b.packets)) {
+			b.packets[dir] = slices.DeleteFunc(having[packetObserver](b.evidence), func(o packetObserver) bool { return !o.Follows(dir) })
+		}
 		b.events, b.ends = having[eventObserver](b.evidence), having[endObserver](b.evidence)
-		b.updates, b.lateExports = having[*updates](b.evidence)[0], having[*lateExports](b.evidence)[0]
+		b.updates, b.lateExports, b.marks = having[*updates](b.evidence)[0], having[*lateExports](b.evidence)[0], having[*marks](b.evidence)[0]
 		b.oneClient = opts.Decode.Connection != ""
 		all.each = append(all.each, b)
 	}
@@ -74,15 +83,23 @@ func (all *builders) sinks() (sinks shard.Sinks) {
 }
 
 // Packet implements span.Sink.
-func (b *builder) Packet(p *span.Packet) {
+func (b *builder) Packet(p *span.Packet) { b.BriefPacket(p, nil) }
+
+// BriefPacket implements shape.Sink.
+func (b *builder) BriefPacket(p *span.Packet, briefs *shape.Briefs) {
 	if b.until > 0 && p.Time > b.until {
 		b.Outlast(p, b.until)
 		return
 	}
-	b.Add(p)
-	b.sample = nil
+	b.Add(p, briefs)
+	b.sample, b.briefs = nil, briefs
 	if len(p.Created) > 0 || p.Dir == span.Up {
 		b.ownership().observe(p)
+	}
+	if len(b.Watched) > 0 {
+		var r bitio.Reader
+		r.Reset(p.Data, 0, 0)
+		b.data = r.View()
 	}
 	for i := range b.Watched {
 		b.observe(&b.Watched[i])
@@ -92,8 +109,11 @@ func (b *builder) Packet(p *span.Packet) {
 			o.ObserveBunches(b)
 		}
 	}
-	for _, o := range b.packets {
+	for _, o := range b.packets[p.Dir&1] {
 		o.Observe(b)
+	}
+	if b.Begins {
+		b.marks.begin(b)
 	}
 	if p.Time >= b.Now.Conn.SampleAt {
 		b.updates.sample(b)
@@ -144,17 +164,18 @@ func (b *builder) watch(row *span.Row, game bool) (own, elements uint32) {
 }
 
 func (b *builder) observe(send *sum.Send) {
-	s := &b.Now.Packet.Spans[send.Index]
-	watch, t := &send.Watch, s.Row.Type
-	if s.Kind == span.Element {
+	spans := b.Now.Packet.Spans[send.Index:send.Block.Spans.To]
+	watch, t, values := &send.Watch, spans[0].Row.Type, spans
+	switch spans[0].Kind {
+	case span.Top:
+		values = spans[:1]
+	case span.Element:
 		watch, t = &send.ElementWatch, t.Elem
 	}
 	for left := *watch; left != 0; left &= left - 1 {
-		switch i := bits.TrailingZeros32(left); {
-		case i < len(b.sends):
-			b.sends[i].ObserveSend(b, send, b.Now.Packet.Spans[send.Index:send.Block.Spans.To])
-		case s.Bits == int32(s.Head): // a parameter that was not sent
-		case !b.values[i-len(b.sends)].ObserveValue(b, send, s, t):
+		if i := bits.TrailingZeros32(left); i < len(b.sends) {
+			b.sends[i].ObserveSend(b, send, spans)
+		} else if !b.values[i-len(b.sends)].ObserveValues(b, send, values, t) {
 			*watch &^= 1 << i
 		}
 	}
@@ -205,5 +226,5 @@ func (b *builder) limits() *schema.Limits { return limitsOf(b.Now.Conn.Src.Schem
 
 // digest stands for the value of a span of the packet in hand.
 func (b *builder) digest(s *span.Span) uint32 {
-	return shadow.Digest(b.Now.Packet.Data, int(s.Start)+int(s.Head), int(s.Bits)-int(s.Head))
+	return shadow.Digest(b.data, int(s.Start)+int(s.Head), int(s.Bits)-int(s.Head))
 }

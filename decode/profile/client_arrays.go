@@ -16,6 +16,11 @@ const (
 // clientArrays keeps a T for each array of each object that a client has.
 type clientArrays[T any] struct {
 	conns sum.ByConn[map[*span.Object][]clientArray[T]]
+	// last spares the lookup for an array that changes in every packet.
+	last struct {
+		object *span.Object
+		arrays []clientArray[T]
+	}
 }
 
 type clientArray[T any] struct {
@@ -25,18 +30,23 @@ type clientArray[T any] struct {
 
 // of returns the array that is being sent, or nil past the limits.
 func (all *clientArrays[T]) of(b *builder, send *sum.Send) *T {
-	objects, o := all.conns.Of(b.Now.Conn), send.Block.Object
-	arrays := (*objects)[o]
+	o := send.Block.Object
+	if all.last.object != o {
+		all.last.object, all.last.arrays = o, (*all.conns.Of(b.Now.Conn))[o]
+	}
+	arrays := all.last.arrays
 	for i := range arrays {
 		if arrays[i].row == send.Row {
 			return &arrays[i].state
 		}
 	}
+	objects := all.conns.Of(b.Now.Conn)
 	if len(arrays) >= maxArrays || len(*objects) >= maxArrayObjects {
 		return nil
 	}
 	arrays = append(arrays, clientArray[T]{row: send.Row})
 	sum.Put(objects, o, arrays)
+	all.last.arrays = arrays
 	return &arrays[len(arrays)-1].state
 }
 
@@ -46,6 +56,7 @@ func (all *clientArrays[T]) destroy(b *builder, o *span.Object, release func(*T,
 		release(&objects[o][i].state, &b.shadows)
 	}
 	delete(objects, o)
+	all.last.object = nil
 }
 
 func (all *clientArrays[T]) end(b *builder, release func(*T, *shadow.Budget)) {
@@ -53,6 +64,14 @@ func (all *clientArrays[T]) end(b *builder, release func(*T, *shadow.Budget)) {
 		all.destroy(b, o, release)
 	}
 	all.conns.Remove(b.Now.Conn)
+}
+
+// digestOf returns a member's among those of an item or element.
+func digestOf(digests []uint32, member *sum.Field) *uint32 {
+	if member.Slot < len(digests) {
+		return &digests[member.Slot] // a division is slow
+	}
+	return &digests[member.Slot%len(digests)]
 }
 
 // shadowMembers is how many digests stand for one item or element of an array of that type, which may be nil.

@@ -27,7 +27,7 @@ func (*audiences) Wants(row *span.Row, game bool) bool {
 
 func (e *audiences) ObserveSend(b *builder, send *sum.Send, spans []span.Span) {
 	actor, bits := send.Bunch.Actor, int64(spans[0].Bits)
-	if w := b.ownership(); !b.Counted || w.mayOwn(send.Bunch.Channel) && w.actors[actor] {
+	if !b.Counted || b.ownership().ownsBunch(send.Bunch) {
 		e.rows.Of(&b.Now, send.Field).ownerBits += bits
 		return
 	}

@@ -93,6 +93,9 @@ func (e *reliableBuffers) ObserveBunches(b *builder) {
 			e.drained(&c.flows[event.Dir], event)
 		}
 	}
+	if !b.HasReliable {
+		return
+	}
 	f, notable := &c.flows[b.Dir], b.Notable
 	for i := range p.Bunches {
 		u := &p.Bunches[i]

@@ -71,6 +71,11 @@ func (p *peak) oldest() int64 { return p.newest - int64(p.depth) + 1 }
 // enter labels a reliable bunch that is on the wire for the first time.
 func (e *reliableBuffers) enter(b *builder, f *flowBuffers, u *span.Bunch) {
 	ch := f.channels.At(u.Channel)
+	// Nothing follows a close until it is acked, so a lone one needs no lane. A map change closes every channel at once.
+	if ch.lane == nil && u.Depth == 1 && ch.deepest > 0 && u.Flags.Has(span.Close|span.Delivered) && b.limits().ReliableBuffer > 2 {
+		f.deepest.usedAgain(u.Channel)
+		return
+	}
 	if ch.lane == nil && !e.acquire(ch, u.Channel, b.Dir) {
 		return
 	}

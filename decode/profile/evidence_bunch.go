@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"repprof/decode/internal/shape"
 	"repprof/decode/profile/internal/sum"
 	"repprof/decode/span"
 )
@@ -50,8 +51,12 @@ func (b *builder) itemsOf(u sum.Notable) (items int64) {
 	p := b.Now.Packet
 	for _, k := range p.Blocks[u.Blocks.From:u.Blocks.To] {
 		for _, s := range p.Spans[k.Spans.From:k.Spans.To] {
-			if (s.Kind == span.Item || s.Kind == span.Element) && b.Bound(s.Row).Row == u.Row && !b.Bound(s.Row).InArray {
+			switch {
+			case s.Kind == span.Struct || b.Bound(s.Row).Row != u.Row || b.Bound(s.Row).InArray:
+			case s.Kind == span.Item || s.Kind == span.Element:
 				items++
+			case s.Kind == shape.EmptyItems:
+				items += int64(s.Value)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package profile
 import (
 	"slices"
 
+	"repprof/decode/internal/shape"
 	"repprof/decode/profile/internal/shadow"
 	"repprof/decode/profile/internal/sum"
 	"repprof/decode/span"
@@ -16,7 +17,7 @@ const (
 	fastUpdateBits = 16 + 1 + wire.FastArrayHeaderBits // with a typical field header
 	fastDeleteBits = 32
 	fastItemBits   = 32 + 1 + 8
-	emptyItemBits  = 32 + 1
+	emptyItemBits  = shape.EmptyItemBits
 )
 
 // fastArrays compares each update of a fast array with what the client had.
@@ -86,11 +87,11 @@ func (e *fastArrays) ObserveSend(b *builder, send *sum.Send, spans []span.Span) 
 				sum.Put(&e.deleted, a.Digest(s.Value), e.deleted[a.Digest(s.Value)]+1)
 			}
 			a.Delete(s.Value)
+		case s.Kind == shape.EmptyItems:
+			e.emptyItems(b, a, sums, &update, s)
 		case s.Kind != span.Item:
 		case s.Bits == emptyItemBits && !hasMembers(spans[i:]) && a.Has(s.Value):
-			count := 1 + knownEmptyItems(a, spans[i+1:])
-			update.addItems(int64(count), emptyItemBits, true)
-			i += count - 1
+			update.addItems(1, emptyItemBits, true)
 		case e.deleted != nil && hasMembers(spans[i:]) && !a.Has(s.Value):
 			e.item(b, a, sums, spans[i:])
 			restored := e.restores(a, s.Value)
@@ -126,7 +127,7 @@ func (e *fastArrays) restores(a *clientItems, id int32) bool {
 func (b *builder) fastHeader(s *span.Span) (h wire.FastArrayHeader) {
 	if s.Bits >= wire.FastArrayHeaderBits {
 		word := func(i int) int32 {
-			return int32(shadow.Bits(b.Now.Packet.Data, int(s.Start+s.Bits)-wire.FastArrayHeaderBits+32*i, 32))
+			return int32(b.data.At(int(s.Start+s.Bits) - wire.FastArrayHeaderBits + 32*i))
 		}
 		h = wire.FastArrayHeader{ArrayKey: word(0), BaseKey: word(1), Deletes: max(word(2), 0), Changes: max(word(3), 0)}
 	}
@@ -140,15 +141,17 @@ func (u *fastUpdate) addItems(count, bits int64, unchanged bool) {
 	}
 }
 
-// knownEmptyItems counts the items that begin spans, have no body, and which the client has.
-func knownEmptyItems(a *clientItems, spans []span.Span) (count int) {
-	for count+1 < len(spans) && spans[count+1].Kind == span.Item {
-		if s := &spans[count]; s.Kind != span.Item || s.Bits != emptyItemBits || !a.Has(s.Value) {
-			break
+// emptyItems applies a run of items that have no body.
+func (e *fastArrays) emptyItems(b *builder, a *clientItems, sums *fastArray, update *fastUpdate, run *span.Span) {
+	for pos, left := int(run.Start), int(run.Value); left > 0; {
+		count, unchanged := a.HasNext(b.data, pos, emptyItemBits, left), true
+		if count == 0 {
+			id := int32(b.data.At(pos))
+			count, unchanged = 1, a.Has(id) || e.item(b, a, sums, []span.Span{{Bits: emptyItemBits, Value: id}})
 		}
-		count++
+		update.addItems(int64(count), emptyItemBits, unchanged)
+		pos, left = pos+count*emptyItemBits, left-count
 	}
-	return count
 }
 
 func hasMembers(item []span.Span) bool { return len(item) > 1 && item[1].Depth > 1 }
@@ -172,10 +175,10 @@ func (e *fastArrays) item(b *builder, a *clientItems, sums *fastArray, spans []s
 		if added {
 			e.members.Of(&b.Now, f).add(digest)
 		}
-		if digests == nil || digests[f.Slot%len(digests)] == digest {
+		if digests == nil || *digestOf(digests, f) == digest {
 			continue
 		}
-		digests[f.Slot%len(digests)], unchanged = digest, false
+		*digestOf(digests, f), unchanged = digest, false
 		if !added {
 			e.members.Of(&b.Now, f).varies = true
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"repprof/decode/profile/internal/sum"
+	"repprof/decode/span"
 )
 
 func init() { register[largest]() }
@@ -20,6 +21,8 @@ type largest struct {
 	packets []record[int64] // largest first
 	sends   sum.ByField[record[int64]]
 }
+
+func (*largest) Follows(span.Direction) bool { return true }
 
 func (e *largest) Observe(b *builder) {
 	bits, n := int64(b.Now.Packet.Bits), len(e.packets)

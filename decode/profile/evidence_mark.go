@@ -25,8 +25,9 @@ type mark struct {
 	text string
 }
 
-func (e *marks) Observe(b *builder) {
-	if b.Counted && b.Begins && !b.Now.Conn.Src.Late {
+// begin takes the first packet of a connection.
+func (e *marks) begin(b *builder) {
+	if b.Counted && !b.Now.Conn.Src.Late {
 		e.add(mark{MarkJoin, b.Position, ""})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"repprof/decode/internal/shape"
 	"repprof/decode/profile/internal/sum"
 	"repprof/decode/span"
 	"repprof/replication/schema"
@@ -29,9 +30,12 @@ type races struct {
 
 // race is one connection's recent client RPCs, and when its owned rows last changed.
 type race struct {
-	calls    []call
-	changed  map[*sum.Row]*time.Duration
-	suspects map[*sum.Row]int
+	calls   []call
+	changed map[*sum.Row]*time.Duration
+	// latest spares the lookup for a row that changes in every packet.
+	latest        *sum.Row
+	latestChanged *time.Duration
+	suspects      map[*sum.Row]int
 }
 
 type call struct {
@@ -76,20 +80,28 @@ func (r *race) expire(now time.Duration) {
 	for n < len(r.calls) && now-r.calls[n].At > raceTime {
 		n++
 	}
-	r.calls = slices.Delete(r.calls, 0, n)
+	if n > 0 {
+		r.calls = slices.Delete(r.calls, 0, n)
+	}
 }
+
+func (*races) Follows(dir span.Direction) bool { return dir == span.Down }
 
 // Observe looks for the changes of actors that the client owns.
 func (e *races) Observe(b *builder) {
 	r := e.conns.Find(b.Now.Conn)
-	if r == nil || b.Dir == span.Up {
+	if r == nil {
 		return
 	}
 	p, w := b.Now.Packet, b.ownership()
 	r.expire(b.At)
+	if shape.AnyOn(b.Briefs, &w.channels) {
+		*b.briefs.Except, p = w.channels, b.Expanded() // and later ones come in full
+		r.findCalls(b)
+	}
 	for i := range p.Bunches {
 		u := &p.Bunches[i]
-		if !w.mayOwn(u.Channel) || u.Blocks.From == u.Blocks.To || !w.actors[u.Actor] {
+		if u.Blocks.From == u.Blocks.To || !w.ownsBunch(u) {
 			continue
 		}
 		spans := p.Spans[:p.Blocks[u.Blocks.To-1].Spans.To]
@@ -97,6 +109,15 @@ func (e *races) Observe(b *builder) {
 			if row := spans[j].Row; row.Kind == span.Property || row.Kind == span.FastArray {
 				e.change(b, r, b.Bound(row).Row, int32(j))
 			}
+		}
+	}
+}
+
+// findCalls gives the calls of the packet in hand their places in the expanded one.
+func (r *race) findCalls(b *builder) {
+	for i := range r.calls {
+		if c := &r.calls[i]; c.Position == b.Position {
+			c.span = int32(slices.Index(b.Expanded().Spans, b.Now.Packet.Spans[c.span]))
 		}
 	}
 }
@@ -111,13 +132,14 @@ func nextSend(spans []span.Span, i int) int {
 
 // change notes that a row changed in that span, for the calls that came just before.
 func (e *races) change(b *builder, r *race, row *sum.Row, index int32) {
-	changed := r.changed[row]
-	if changed == nil {
-		changed = new(time.Duration)
-		sum.Put(&r.changed, row, changed)
+	if row != r.latest {
+		if r.latest, r.latestChanged = row, r.changed[row]; r.latestChanged == nil {
+			r.latestChanged = new(time.Duration)
+			sum.Put(&r.changed, row, r.latestChanged)
+		}
 	}
-	before := *changed
-	*changed = b.At
+	before := *r.latestChanged
+	*r.latestChanged = b.At
 	for _, call := range r.calls {
 		if call.At-before > raceTime && (call.Position != b.Position || call.span < index) {
 			e.rows.Of(&b.Now, &call.row.Own).add(row.Own.Key, follower{1, call.proof})

@@ -65,6 +65,8 @@ func (s *saturation) merge(other *saturation) {
 	}
 }
 
+func (*saturations) Follows(span.Direction) bool { return true }
+
 func (e *saturations) Observe(b *builder) {
 	packet, conn := b.Now.Packet, b.Now.Conn
 	if packet.Bits == 0 || !b.Counted || conn.Src.Server.Replay {

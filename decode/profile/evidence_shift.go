@@ -19,6 +19,7 @@ type shifts struct {
 	arrays clientArrays[shadow.Elements]
 	rows   sum.ByField[shift]
 	sent   []int32
+	room   []uint32
 }
 
 type shift struct {
@@ -61,14 +62,18 @@ func (e *shifts) ObserveSend(b *builder, send *sum.Send, spans []span.Span) {
 			}
 			digests[0] = b.digest(s)
 		case s.Kind == span.Member && s.Depth == 2 && digests != nil:
-			digests[b.Bound(s.Row).Field.Slot%len(digests)] = b.digest(s)
+			bound := b.Known(s.Row)
+			if bound == nil {
+				bound = b.Bound(s.Row)
+			}
+			*digestOf(digests, bound.Field) = b.digest(s)
 		default:
 			continue
 		}
 		elementBits += handleBits + int64(s.Bits) - int64(s.Head)
 		sh.elementBits = max(sh.elementBits, elementBits)
 	}
-	update := a.Compare(e.sent)
+	update := a.Compare(e.sent, &e.room)
 	if first && b.Now.Conn.Src.Late && !send.Bunch.Flags.Has(span.Open) {
 		// The client had the array before the capture began, so this update does not add every element.
 		update.Fresh = min(update.Fresh, 1)

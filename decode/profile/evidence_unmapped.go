@@ -65,17 +65,26 @@ func (*unmappedReferences) WantsValue(row *span.Row, t *schema.Type) bool {
 	return t.Kind == schema.Object && !isOwnership(row)
 }
 
-func (e *unmappedReferences) ObserveValue(b *builder, send *sum.Send, s *span.Span, _ *schema.Type) bool {
+func (e *unmappedReferences) ObserveValues(b *builder, send *sum.Send, spans []span.Span, _ *schema.Type) bool {
 	if b.Dir == span.Up || b.Now.Conn.Src.Late || !b.Counted {
 		return true
 	}
-	c, guid := e.conns.Of(b.Now.Conn), b.guid(s)
+	for i := range spans {
+		if isValueLike(&spans[i], &spans[0]) {
+			e.conns.Of(b.Now.Conn).refer(b, send, &spans[i])
+		}
+	}
+	return true
+}
+
+func (c *connReferences) refer(b *builder, send *sum.Send, s *span.Span) {
+	guid := b.guid(s)
 	if !wire.IsDynamic(guid) || c.known.has(guid) || c.waiting.Len() >= maxReferences {
-		return true
+		return
 	}
 	c.learn(b.Now.Packet) // the object may have come with this very packet
 	if c.known.has(guid) {
-		return true
+		return
 	}
 	r, u := reference{b.here(), guid, send.Row, send.InArray || s.Kind == span.Element}, c.rows[send.Row]
 	if u.suspects < sampledSuspects {
@@ -83,7 +92,6 @@ func (e *unmappedReferences) ObserveValue(b *builder, send *sum.Send, s *span.Sp
 		sum.Put(&c.rows, send.Row, u)
 	}
 	c.waiting.Push(r)
-	return true
 }
 
 func (c *connReferences) learn(p *span.Packet) {
@@ -96,6 +104,8 @@ func (c *connReferences) learn(p *span.Packet) {
 		}
 	}
 }
+
+func (*unmappedReferences) Follows(span.Direction) bool { return true }
 
 func (e *unmappedReferences) Observe(b *builder) {
 	c := e.conns.Of(b.Now.Conn)

@@ -115,8 +115,9 @@ func (e *updates) sample(b *builder) {
 			return
 		}
 	}
-	for i := range b.Now.Packet.Bunches {
-		if u := &b.Now.Packet.Bunches[i]; u.Class != nil && u.Actor != nil && u.Blocks.From < u.Blocks.To {
+	p := b.Expanded()
+	for i := range p.Bunches {
+		if u := &p.Bunches[i]; u.Class != nil && u.Actor != nil && u.Blocks.From < u.Blocks.To {
 			e.bunch(b, s, u)
 		}
 	}
@@ -139,7 +140,7 @@ func (s *sampler) count(j *joinable, part sentPart, bits int32, now time.Duratio
 
 func (e *updates) bunch(b *builder, s *sampler, u *span.Bunch) {
 	const streamBits = 1 + 8
-	p, actor := b.Now.Packet, b.ClassOf(u.Class).Name
+	p, actor := b.Expanded(), b.ClassOf(u.Class).Name
 	if e.shared[actor] == nil {
 		sum.Put(&e.shared, actor, new(joinable))
 	}

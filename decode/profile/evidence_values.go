@@ -34,20 +34,24 @@ func (*values) WantsValue(_ *span.Row, t *schema.Type) bool {
 	return t.Kind == schema.Float || (t.Kind == schema.Int || t.Kind == schema.Uint) && t.Bits >= 8 && t.Bits <= 64
 }
 
-func (e *values) ObserveValue(b *builder, send *sum.Send, s *span.Span, t *schema.Type) bool {
+func (e *values) ObserveValues(b *builder, send *sum.Send, spans []span.Span, t *schema.Type) bool {
 	n := e.fields.Of(&b.Now, send.Field)
-	if width := int(s.Bits) - int(s.Head); width == t.Bits && !n.wide {
-		n.add(t, shadow.Bits(b.Now.Packet.Data, int(s.Start)+int(s.Head), width))
+	for i := 0; i < len(spans) && !n.wide; i++ {
+		s := &spans[i]
+		if !isValueLike(s, &spans[0]) || int(s.Bits)-int(s.Head) != t.Bits {
+			continue
+		}
+		// Most values need no bit that an earlier one has not.
+		if raw := shadow.Bits(b.data, int(s.Start)+int(s.Head), t.Bits); raw&^n.magnitude == 0 && n.width == t.Bits && t.Kind != schema.Float {
+			n.count++
+		} else {
+			n.add(t, raw)
+		}
 	}
 	return !n.wide || !b.Counted
 }
 
 func (n *numbers) add(t *schema.Type, raw uint64) {
-	// Most values need no bit that an earlier one has not.
-	if raw&^n.magnitude == 0 && n.width == t.Bits && t.Kind != schema.Float {
-		n.count++
-		return
-	}
 	value := int64(raw)
 	switch t.Kind {
 	case schema.Int:

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"repprof/capture"
+	"repprof/decode/internal/shard"
 	"repprof/decode/profile/internal/sum"
 	"repprof/decode/span"
 )
@@ -21,7 +22,7 @@ func (b *Builder) Profile() *Profile {
 
 // FromShards is FromCapture with the connections dealt to so many shards in another way.
 func FromShards(src capture.Source, opts Options, shards int, deal func(index int) int) (*Profile, error) {
-	f, err := newFeed(opts, shards, deal)
+	f, err := newFeed(opts, shards, func(s *shard.Sinks) { s.Deal = deal })
 	if err != nil {
 		return nil, err
 	}
@@ -32,3 +33,12 @@ const (
 	MaxRows        = sum.MaxRows
 	MaxConnections = sum.MaxConnections
 )
+
+// FromSpans is FromCapture without the fast path of briefs.
+func FromSpans(src capture.Source, opts Options) (*Profile, error) {
+	f, err := newFeed(opts, shard.Count, inFull)
+	if err != nil {
+		return nil, err
+	}
+	return f.run(context.Background(), src)
+}

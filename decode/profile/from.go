@@ -12,6 +12,7 @@ import (
 	"repprof/decode/internal/route"
 	"repprof/decode/internal/shard"
 	"repprof/decode/profile/internal/sum"
+	"repprof/decode/span"
 	"repprof/internal/units"
 )
 
@@ -67,15 +68,17 @@ type Feed struct {
 // NewFeed returns an empty Feed.
 func NewFeed(opts Options) (*Feed, error) { return newFeed(opts, shard.Count, nil) }
 
-func newFeed(opts Options, shards int, deal func(index int) int) (*Feed, error) {
+func newFeed(opts Options, shards int, adjust func(*shard.Sinks)) (*Feed, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
 	f := &Feed{builders: newBuilders(opts, shards, 0)}
 	sinks := f.builders.sinks()
-	sinks.Deal = deal
 	if opts.Periods {
 		sinks = f.withPeriods(sinks)
+	}
+	if adjust != nil {
+		adjust(&sinks)
 	}
 	var err error
 	f.router, err = route.New(route.Options(opts.Decode), sinks)
@@ -86,6 +89,13 @@ func newFeed(opts Options, shards int, deal func(index int) int) (*Feed, error) 
 		f.beginPeriod(capture.Stats{})
 	}
 	return f, nil
+}
+
+// inFull has the sinks given every span, and no briefs.
+func inFull(sinks *shard.Sinks) {
+	for i, sink := range sinks.Each {
+		sinks.Each[i] = struct{ span.Sink }{sink}
+	}
 }
 
 func (f *Feed) run(ctx context.Context, src capture.Source) (*Profile, error) {

@@ -33,17 +33,26 @@ type sendObserver interface {
 }
 
 // A valueObserver sees, at any depth, the values that the game declares and that it
-// wants. It reports false once it has seen enough of that row or member.
+// wants. They are those of spans that are like the first. It reports false once it has seen
+// enough of that row or member.
 type valueObserver interface {
 	WantsValue(row *span.Row, t *schema.Type) bool
-	ObserveValue(b *builder, send *sum.Send, s *span.Span, t *schema.Type) bool
+	ObserveValues(b *builder, send *sum.Send, spans []span.Span, t *schema.Type) bool
+}
+
+// isValueLike reports whether s is a value of the same thing as first. A parameter that was not sent has none.
+func isValueLike(s, first *span.Span) bool {
+	return s.Row == first.Row && s.Kind == first.Kind && s.Bits != int32(s.Head)
 }
 
 // A bunchObserver sees the packets that have an event, or a reliable or otherwise notable bunch.
 type bunchObserver interface{ ObserveBunches(b *builder) }
 
-// A packetObserver sees every packet, so it must be quick.
-type packetObserver interface{ Observe(b *builder) }
+// A packetObserver sees every packet of the directions that it follows, so it must be quick.
+type packetObserver interface {
+	Follows(dir span.Direction) bool
+	Observe(b *builder)
+}
 
 // An eventObserver sees every event.
 type eventObserver interface {
@@ -98,7 +107,7 @@ func (b *builder) here() proof { return proof{Position: b.Position} }
 // prove makes the packet in hand a proof. That allocates, so it is only for a new record.
 func (b *builder) prove() proof {
 	if b.sample == nil && b.Counted {
-		b.sample = newDrawing(b.Now.Packet)
+		b.sample = newDrawing(b.Expanded())
 	}
 	return proof{b.Position, b.sample}
 }

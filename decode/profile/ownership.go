@@ -3,6 +3,8 @@ package profile
 import (
 	"maps"
 
+	"repprof/decode/internal/shape"
+	"repprof/decode/internal/sparse"
 	"repprof/decode/profile/internal/sum"
 	"repprof/decode/span"
 	"repprof/replication/schema"
@@ -19,22 +21,30 @@ const (
 type ownership struct {
 	actors map[*span.Object]bool
 	guids  map[uint64]bool
-	// ownerOf has the Owner of actors that were not known to be owned when it was sent.
-	ownerOf map[*span.Object]uint64
-	// channels has a bit for each channel, modulo 64, that held an owned actor.
-	channels uint64
-	caller   *span.Object // the last that the client sent on
+	// ownerOf has, by channel, the Owner of an actor that was not known to be owned when it was sent.
+	ownerOf sparse.Table[uint64]
+	// channels has those that held an owned actor.
+	channels shape.Channels
+	// confirmed is the last that was found in actors.
+	confirmed *span.Object
+	caller    *span.Object // the last that the client sent on
 }
 
 func (b *builder) ownership() *ownership { return b.owners.Of(b.Now.Conn) }
 
 func (w *ownership) clone() ownership {
-	return ownership{maps.Clone(w.actors), maps.Clone(w.guids), maps.Clone(w.ownerOf), w.channels, w.caller}
+	return ownership{maps.Clone(w.actors), maps.Clone(w.guids), w.ownerOf.Clone(), w.channels, w.confirmed, w.caller}
 }
 
 func (w *ownership) observe(p *span.Packet) {
 	for _, o := range p.Created {
-		if o.Actor == o && (o.Controller || w.guids[o.GUID]) {
+		if o.Actor != o {
+			continue
+		}
+		if w.owner(o) != 0 {
+			*w.ownerOf.At(o.Channel) = 0
+		}
+		if o.Controller || w.guids[o.GUID] {
 			w.own(o)
 		}
 	}
@@ -49,7 +59,7 @@ func (w *ownership) observe(p *span.Packet) {
 
 func (w *ownership) own(actor *span.Object) {
 	sum.Put(&w.actors, actor, true)
-	w.channels |= 1 << (actor.Channel % 64)
+	w.channels.Add(actor.Channel)
 	w.ownGUID(actor.GUID)
 }
 
@@ -59,17 +69,30 @@ func (w *ownership) ownGUID(guid uint64) {
 	}
 }
 
-// mayOwn is a quick test that is never wrong when it says no.
-func (w *ownership) mayOwn(channel uint32) bool { return w.channels>>(channel%64)&1 != 0 }
+// ownsBunch reports whether the client is known to own the actor of a bunch.
+func (w *ownership) ownsBunch(u *span.Bunch) bool {
+	if !w.channels.MayHave(u.Channel) || u.Actor == nil || u.Actor != w.confirmed && !w.actors[u.Actor] {
+		return false
+	}
+	w.confirmed = u.Actor
+	return true
+}
 
 func (w *ownership) owns(actor *span.Object) bool {
-	return w.actors[actor] || w.guids[actor.GUID] || w.guids[w.ownerOf[actor]]
+	return w.actors[actor] || w.guids[actor.GUID] || w.guids[w.owner(actor)]
+}
+
+func (w *ownership) owner(actor *span.Object) uint64 {
+	if guid := w.ownerOf.Find(actor.Channel); guid != nil {
+		return *guid
+	}
+	return 0
 }
 
 func (w *ownership) destroy(o *span.Object) {
 	if o.Actor == o {
+		w.confirmed = nil
 		delete(w.actors, o)
-		delete(w.ownerOf, o)
 		delete(w.guids, o.GUID)
 	}
 }
@@ -105,7 +128,7 @@ func (ownershipObserver) ObserveSend(b *builder, send *sum.Send, spans []span.Sp
 		if owner := b.guid(s); w.guids[owner] {
 			w.own(o.Actor)
 		} else {
-			sum.Put(&w.ownerOf, o.Actor, owner)
+			*w.ownerOf.At(o.Channel) = owner
 		}
 	default:
 		if o.Controller {

@@ -7,6 +7,7 @@ import (
 
 	"repprof/capture"
 	"repprof/decode/internal/route"
+	"repprof/decode/internal/shape"
 	"repprof/decode/internal/shard"
 	"repprof/decode/span"
 )
@@ -79,7 +80,10 @@ type periodSink struct {
 }
 
 // Packet implements span.Sink.
-func (s *periodSink) Packet(p *span.Packet) {
+func (s *periodSink) Packet(p *span.Packet) { s.BriefPacket(p, nil) }
+
+// BriefPacket implements shape.Sink.
+func (s *periodSink) BriefPacket(p *span.Packet, briefs *shape.Briefs) {
 	period := s.feed.period
 	whole, part := s.feed.builders.each[s.shard], period.builders.each[s.shard]
 	// A packet that was held back from before the period counts at its start.
@@ -99,6 +103,6 @@ func (s *periodSink) Packet(p *span.Packet) {
 	}
 	s.shifted = *p
 	s.shifted.Time, s.shifted.Exports = shift(p.Time), s.exports
-	part.Packet(&s.shifted)
-	whole.Packet(p)
+	part.BriefPacket(&s.shifted, briefs)
+	whole.BriefPacket(p, briefs)
 }

@@ -75,6 +75,11 @@ func TestTheProfileDoesNotDependOnShardsOrCores(t *testing.T) {
 				}
 				sameBytes(t, scenario.Name, jsonOf(t, p), want)
 			}
+			inFull, err := profile.FromSpans(new(game), opts)
+			if err != nil {
+				t.Fatal(err)
+			}
+			sameBytes(t, scenario.Name+", without briefs", jsonOf(t, inFull), want)
 			sameBytes(t, scenario.Name+", with snapshots", jsonOf(t, fed(t, game, opts, random)), want)
 		}
 	}

@@ -2,7 +2,10 @@ package profile
 
 import (
 	"cmp"
+	"maps"
+	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"repprof/decode/profile/internal/sum"
@@ -60,16 +63,26 @@ func (s *summary) writeBreakdowns() {
 	for _, b := range s.each {
 		t.read(&b.History, &b.History.All, step)
 	}
-	t.write("", step, allTrackRoom)
+	s.p.Breakdowns = t.write("", step, allTrackRoom)
 	// That of a lone connection would say the same again.
 	if s.p.Totals.Connections == 1 {
 		return
 	}
-	for i, a := range s.Accounts {
-		log := a.Log.Fit(step, sum.MaxEntries(a.Src))
-		t.read(a.History, &log, log.Width)
-		t.write(s.p.Connections[i].ID, log.Width, clientTrackRoom/len(s.Accounts))
+	each, workers := make([][]Breakdown, len(s.Accounts)), min(runtime.GOMAXPROCS(0), len(s.each))
+	var working sync.WaitGroup
+	for first := range workers {
+		t := &tracker{summary: s, tracks: slices.Clone(t.tracks), feeds: t.feeds, byShard: maps.Clone(t.byShard)}
+		working.Go(func() {
+			for i := first; i < len(each); i += workers {
+				a := s.Accounts[i]
+				log := a.Log.Fit(step, s.MaxEntries())
+				t.read(a.History, &log, log.Width)
+				each[i] = t.write(s.p.Connections[i].ID, log.Width, clientTrackRoom/len(each))
+			}
+		})
 	}
+	working.Wait()
+	s.p.Breakdowns = append(s.p.Breakdowns, slices.Concat(each...)...)
 }
 
 // add lists a track, and returns it.
@@ -227,7 +240,7 @@ func (t *tracker) zeros(n int) []int64 {
 func (t *tracker) steps(width time.Duration) int { return int(max(t.End-t.opts.From, 0)/width) + 1 }
 
 // write makes a breakdown for each direction of what has been read, within its room, and forgets that.
-func (t *tracker) write(connection string, width time.Duration, room int) {
+func (t *tracker) write(connection string, width time.Duration, room int) (list []Breakdown) {
 	var sent []*candidate
 	for i := range t.tracks {
 		if t.tracks[i].Bits != nil {
@@ -265,9 +278,10 @@ func (t *tracker) write(connection string, width time.Duration, room int) {
 	for dir, b := range both {
 		if len(b.Tracks) > 0 {
 			b.Connection, b.Direction, b.StepBuckets = connection, directions[dir], min(int(width/t.Clock.Width()), maxFileBuckets)
-			t.p.Breakdowns = append(t.p.Breakdowns, b)
+			list = append(list, b)
 		}
 	}
+	return list
 }
 
 // weigh sets each track's weight, and returns the room that the notable ones need.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"repprof/capture"
+	"repprof/decode/internal/shard"
 	"repprof/decode/profile/internal/price"
 	"repprof/decode/profile/internal/sum"
 	"repprof/decode/span"
@@ -22,7 +23,7 @@ import (
 // WhatIf prices a change on all of src, which it does not close. A change that the
 // traffic cannot price is an error, which gives the reason.
 func WhatIf(ctx context.Context, src capture.Source, opts Options, change *schema.Change) (*Prediction, error) {
-	f, err := NewFeed(opts)
+	f, err := newFeed(opts, shard.Count, inFull)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +32,9 @@ func WhatIf(ctx context.Context, src capture.Source, opts Options, change *schem
 	var pricers []*price.Pricer
 	for _, b := range f.builders.each {
 		pricers = append(pricers, price.New(change))
-		b.packets = append(b.packets, pricing{pricers[len(pricers)-1], stop})
+		for dir := range b.packets {
+			b.packets[dir] = append(b.packets[dir], pricing{pricers[len(pricers)-1], stop})
+		}
 	}
 	p, err := f.run(ctx, src)
 	totals := price.NewTotals()
@@ -57,6 +60,8 @@ type pricing struct {
 	*price.Pricer
 	stop func()
 }
+
+func (pricing) Follows(span.Direction) bool { return true }
 
 func (o pricing) Observe(b *builder) {
 	c := b.Now.Conn

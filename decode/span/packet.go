@@ -121,6 +121,8 @@ type Packet struct {
 	// block's object is always between the two: one that is used after its channel
 	// has closed is in both once more. A connection's end destroys nothing.
 	Created, Destroyed []*Object
+	// Spawns has the dynamic actors among those created whose opening was read.
+	Spawns []Spawned
 	// Renamed has the objects of earlier packets that are taken for another class from this one on.
 	Renamed []Renaming
 	// Loose is the range of Spans that lie in no block. All are unattributed.
@@ -129,6 +131,22 @@ type Packet struct {
 	// Data holds the datagram, then the payloads of bunches that were joined or
 	// held. Every Start is a bit offset into it. It suits bitio.Reader.Reset.
 	Data []byte
+}
+
+// Spawned is a dynamic actor, and where it spawned.
+type Spawned struct {
+	Actor    *Object
+	Location [3]float64
+}
+
+// Location returns where an actor of Spawns spawned. For any other it is the origin.
+func (p *Packet) Location(actor *Object) [3]float64 {
+	for i := range p.Spawns {
+		if p.Spawns[i].Actor == actor {
+			return p.Spawns[i].Location
+		}
+	}
+	return [3]float64{}
 }
 
 // Handled says what packet handlers had done to a packet. One that could not be

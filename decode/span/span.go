@@ -46,8 +46,6 @@ type Object struct {
 	Channel uint32
 	// Controller is set for an actor that spawned as this client's player controller.
 	Controller bool
-	// Location is where a dynamic actor spawned.
-	Location [3]float64
 }
 
 // A Row is a line of the cost table, or a member or parameter below one. It

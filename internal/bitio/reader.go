@@ -87,6 +87,20 @@ func (r *Reader) PeekAt(pos int) uint64 {
 	return binary.LittleEndian.Uint64(word[:]) >> (pos & 7)
 }
 
+// A View peeks at a Reader's buffer. It fits in two registers, which suits a hot loop that keeps its own position.
+type View struct {
+	first unsafe.Pointer
+	last  uint
+}
+
+// View returns one of the buffer that r was given by Reset.
+func (r *Reader) View() View { return View{unsafe.Pointer(unsafe.SliceData(r.buf)), r.last} }
+
+// At is Reader.PeekAt.
+func (v View) At(pos int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(v.first, min(uint(pos)>>3, v.last)))[:]) >> (pos & 7)
+}
+
 // Advance moves on by a width that the caller knows to be small and not negative.
 func (r *Reader) Advance(n int) { r.pos += n }
 
@@ -165,15 +179,14 @@ func (r *Reader) Packed() uint64 {
 	return 0
 }
 
-// ShortPacked is Packed for a value of one group, small enough to be inlined.
-// For any other it reports false, and reads nothing.
-func (r *Reader) ShortPacked() (uint64, bool) {
-	w := r.Peek()
-	if w&1 != 0 {
-		return 0, false
+// ShortPacked is Packed for a value of one or two groups at the start of head, small enough
+// to be inlined. It returns the value's size too, which is 0 for any other.
+func ShortPacked(head uint64) (v uint64, bits int) {
+	more := head & 1
+	if head>>8&more != 0 {
+		return 0, 0
 	}
-	r.pos += 8
-	return w >> 1 & 0x7f, true
+	return head>>1&0x7f | head>>2&0x3f80&-more, 8 << more
 }
 
 // Length reads a packed count of bits, and fails unless that many remain.

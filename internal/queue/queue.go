@@ -33,21 +33,21 @@ func (q *Queue[T]) Extend() *T {
 	if q.Len() == len(q.ring) {
 		q.grow()
 	}
-	return q.Next()
-}
-
-// Reserve makes room for n calls of Next.
-func (q *Queue[T]) Reserve(n int) {
-	for q.Len()+n > len(q.ring) {
-		q.grow()
-	}
-}
-
-// Next is Extend where there is known to be room. It can be inlined.
-func (q *Queue[T]) Next() *T {
 	q.tail++
 	return q.Numbered(q.tail - 1)
 }
+
+// Room returns the storage after the newest entry, as far as it lies side by side. It may be empty.
+func (q *Queue[T]) Room() []T {
+	if len(q.ring) == 0 {
+		return nil
+	}
+	room := q.ring[q.tail&int64(len(q.ring)-1):]
+	return room[:min(len(room), len(q.ring)-q.Len())]
+}
+
+// Fill makes entries of the first n of Room.
+func (q *Queue[T]) Fill(n int) { q.tail += int64(n) }
 
 // Pop takes the oldest entry.
 func (q *Queue[T]) Pop() T {

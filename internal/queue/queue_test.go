@@ -17,3 +17,21 @@ func TestEntriesKeepTheirNumbersAsItGrows(t *testing.T) {
 		}
 	}
 }
+
+func TestRoomNeverCoversAnEntry(t *testing.T) {
+	var q Queue[int64]
+	for step := range 200 {
+		room := q.Room()
+		for i := range room {
+			room[i] = q.Tail() + int64(i)
+		}
+		if q.Fill(min(len(room), step%7)); len(room) == 0 {
+			q.Push(q.Tail())
+		}
+		for range min(q.Len(), step%5) {
+			if want, got := q.Head(), q.Pop(); got != want {
+				t.Fatalf("entry %d is %d", want, got)
+			}
+		}
+	}
+}

@@ -46,12 +46,24 @@ func TestFastPathsAgreeWithTheGeneralOnes(t *testing.T) {
 			}
 		}
 
+		tags := TagFormat{Fast: random.IntN(4) > 0, Bits: random.IntN(20), FirstSegment: random.IntN(12)}
+		fast := start
+		slow = start
+		if sized := new(Tag).Read(&slow, &d, &tags); slow.OK() && (SkipTag(&fast, &d, &tags) != sized || fast.Pos() != slow.Pos()) {
+			t.Fatalf("% x at net version %d, with %+v: the tag ends at %d, or %d", data[:4], d.NetVersion, tags, fast.Pos(), slow.Pos())
+		}
+
+		var frame Frame
+		if frame.ReadOuter(&slow, data, len(data)-bitio.Slack, &d); slow.OK() && PeekHandshake(data, &d) != frame.Handshake {
+			t.Fatalf("% x at net version %d: the handshake bit is not %t", data[:4], d.NetVersion, frame.Handshake)
+		}
+
 		format := MovementFormat{ShortRotation: random.IntN(2) == 0}
 		slow = start
 		new(RepMovement).Read(&slow, &d, &format)
-		if slow.OK() {
+		if end := format.Ruler(&d).End(start.View(), 0, start.Peek()); end >= 0 && slow.OK() {
 			movements++
-			if end := MovementEnd(&start, 0, &d, &format); end != slow.Pos() {
+			if end != slow.Pos() {
 				t.Fatalf("% x at net version %d: the movement ends at %d, or %d", data[:32], d.NetVersion, end, slow.Pos())
 			}
 		}

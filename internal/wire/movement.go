@@ -60,26 +60,39 @@ func (m *RepMovement) Read(r *bitio.Reader, d *Dialect, f *MovementFormat) {
 
 // SkipMovement moves past a RepMovement.
 func SkipMovement(r *bitio.Reader, d *Dialect, f *MovementFormat) {
-	r.Seek(MovementEnd(r, r.Pos(), d, f), r.End())
+	if end := f.Ruler(d).End(r.View(), r.Pos(), r.Peek()); end >= 0 {
+		r.Seek(end, r.End())
+	} else {
+		new(RepMovement).Read(r, d, f)
+	}
 }
 
-// MovementEnd returns where the RepMovement at pos ends, which is past the end of
-// r if it does not fit. It is the commonest value by far, so its plain form is
-// measured without being decoded.
-func MovementEnd(r *bitio.Reader, pos int, d *Dialect, f *MovementFormat) int {
+// A MovementRuler is the fast path for measuring a RepMovement.
+type MovementRuler struct {
+	rotation     uint8 // the width of a component; 0 in a dialect that has no fast path
+	acceleration bool
+}
+
+// Ruler returns the one for this format in that dialect.
+func (f *MovementFormat) Ruler(d *Dialect) MovementRuler {
+	if !d.hasMath(VersionServerFrame) {
+		return MovementRuler{}
+	}
+	return MovementRuler{uint8(f.rotation()), d.NetVersion >= VersionAcceleration}
+}
+
+// End returns where the RepMovement at pos ends, whose first bits are head. That may be past
+// the end of its block. It returns -1 for one that has physics or a server frame.
+func (m MovementRuler) End(v bitio.View, pos int, head uint64) int {
 	const optionalParts = 0b1110
-	head := r.PeekAt(pos)
-	if !d.hasMath(VersionServerFrame) || head&optionalParts != 0 {
-		ahead := *r
-		ahead.Seek(pos, r.End())
-		new(RepMovement).Read(&ahead, d, f)
-		return ahead.Pos()
+	if m.rotation == 0 || head&optionalParts != 0 {
+		return -1
 	}
 	pos += 4 + quantizedBits(head>>4)
-	pos += rotatorBits(r.PeekAt(pos), f.rotation())
-	pos += quantizedBits(r.PeekAt(pos))
-	if d.NetVersion >= VersionAcceleration {
-		head = r.PeekAt(pos)
+	pos += rotatorBits(v.At(pos), int(m.rotation))
+	pos += quantizedBits(v.At(pos))
+	if m.acceleration {
+		head = v.At(pos)
 		if pos++; head&1 != 0 {
 			pos += quantizedBits(head >> 1)
 		}

@@ -60,6 +60,16 @@ func (f *Frame) ReadOuter(r *bitio.Reader, buf []byte, n int, d *Dialect) {
 	}
 }
 
+// PeekHandshake reports whether a datagram, which ends in bitio.Slack, has the handshake bit
+// of a dialect with Handlers.
+func PeekHandshake(buf []byte, d *Dialect) bool {
+	at := d.MagicBits
+	if d.SessionIDs {
+		at += 5
+	}
+	return buf[at>>3]>>(at&7)&1 != 0
+}
+
 // DropTerminator takes the set bit that ends a packet off the end of r.
 func DropTerminator(r *bitio.Reader) {
 	if r.Left() <= 0 || r.PeekAt(r.End()-1)&1 == 0 {

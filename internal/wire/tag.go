@@ -38,6 +38,19 @@ func (t *Tag) Read(r *bitio.Reader, d *Dialect, f *TagFormat) bool {
 
 // SkipTag moves past a Tag. It reports false for a fast tag of unknown width.
 func SkipTag(r *bitio.Reader, d *Dialect, f *TagFormat) bool {
+	head, fast, lead := r.Peek(), f.Fast, 0
+	if d.NetVersion >= VersionCustomExports {
+		head, fast, lead = head>>1, head&1 != 0, 1
+	}
+	// The usual form is measured without being decoded.
+	if fast && !d.Replay && uint(f.Bits-1) < 32 {
+		bits := f.Bits
+		if f.segmented() {
+			bits = f.FirstSegment + 1 + (f.Bits-f.FirstSegment)&-int(head>>(f.FirstSegment&63)&1)
+		}
+		r.Advance(lead + bits)
+		return true
+	}
 	var t Tag
 	if !t.readIndex(r, d, f) {
 		SkipName(r)

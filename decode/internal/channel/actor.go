@@ -72,7 +72,7 @@ func (t *Table) blocks(ch *channel, u *span.Bunch, r *bitio.Reader) bool {
 			return false
 		}
 		k := emit.Extend(&p.Blocks)
-		k.Object, k.Class, k.Spans = u.Actor, u.Class, span.Range{}
+		k.Object, k.Class, k.Spans, k.Iris = u.Actor, u.Class, span.Range{}, false
 		if !h.IsActor {
 			k.Object, k.Class = t.subObject(ch, h)
 		}
@@ -96,13 +96,13 @@ func (t *Table) passing(o *span.Object) {
 func (t *Table) OpenBlind(index uint32) { t.open(index, new(wire.Spawn)) }
 
 func (t *Table) open(index uint32, s *wire.Spawn) *span.Object {
-	ch, actor := t.channel(index), &span.Object{GUID: s.Actor, Channel: index, Location: s.Location}
+	ch, actor := t.channel(index), &span.Object{GUID: s.Actor, Channel: index}
 	actor.Actor = actor
 	t.classifier.Actor(actor, s)
 	t.classified(actor)
 	t.close(ch) // if its close is not in the capture
-	t.shared.SubObjects -= len(ch.subObjects)
-	ch.actor, ch.class, ch.subObjects = actor, actor.Class, nil
+	t.shared.SubObjects -= len(ch.subObjects())
+	ch.actor, ch.class, ch.kept = actor, actor.Class, nil
 	t.Packet.Created = append(t.Packet.Created, actor)
 	return actor
 }
@@ -126,18 +126,38 @@ func (t *Table) close(ch *channel) {
 	}
 	p := t.Packet
 	ch.class, p.Destroyed = nil, append(p.Destroyed, ch.actor)
-	for _, sub := range ch.subObjects {
+	for _, sub := range ch.subObjects() {
 		p.Destroyed = append(p.Destroyed, sub.object)
 	}
+}
+
+func (ch *channel) subObjects() []subObject {
+	if ch.kept == nil {
+		return nil
+	}
+	return *ch.kept
+}
+
+// findSubObject is a binary search, written out since it runs for most blocks.
+func (ch *channel) findSubObject(guid uint64) (i int, found bool) {
+	list := ch.subObjects()
+	for end := len(list); i < end; {
+		if mid := (i + end) / 2; list[mid].guid < guid {
+			i = mid + 1
+		} else {
+			end = mid
+		}
+	}
+	return i, i < len(list) && list[i].guid == guid
 }
 
 // subObject returns a block's object, and its class.
 func (t *Table) subObject(ch *channel, h wire.BlockHeader) (*span.Object, *span.Class) {
 	p, open := t.Packet, ch.class != nil
-	i, kept := slices.BinarySearchFunc(ch.subObjects, h.Object, func(sub subObject, guid uint64) int { return cmp.Compare(sub.guid, guid) })
+	i, kept := ch.findSubObject(h.Object)
 	var sub subObject
 	if kept {
-		sub = ch.subObjects[i]
+		sub = ch.subObjects()[i]
 	}
 	// An export that was lost may have come since.
 	if !kept || t.shared.Catalog.Entry(sub.class).Blind != "" && t.GUIDs.Name(NamedBy(&h)) != "" {
@@ -145,9 +165,9 @@ func (t *Table) subObject(ch *channel, h wire.BlockHeader) (*span.Object, *span.
 		sub = t.newSubObject(ch, h)
 		switch {
 		case kept:
-			ch.subObjects[i] = sub
-		case len(ch.subObjects) < maxSubObjects:
-			ch.subObjects, kept = slices.Insert(ch.subObjects, i, sub), true
+			ch.subObjects()[i] = sub
+		case len(ch.subObjects()) < maxSubObjects:
+			ch.kept, kept = new(slices.Insert(ch.subObjects(), i, sub)), true
 			t.shared.SubObjects++
 		}
 		if open && kept {
@@ -163,7 +183,7 @@ func (t *Table) subObject(ch *channel, h wire.BlockHeader) (*span.Object, *span.
 		p.Destroyed = append(p.Destroyed, sub.object)
 	}
 	if h.Deleted && kept {
-		ch.subObjects = slices.Delete(ch.subObjects, i, i+1)
+		*ch.kept = slices.Delete(*ch.kept, i, i+1)
 		t.shared.SubObjects--
 	}
 	return sub.object, sub.class

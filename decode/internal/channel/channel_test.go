@@ -159,7 +159,7 @@ func TestTheFastPathAgreesWithTheGeneralOne(t *testing.T) {
 		// The fast path must leave nothing of what was in its room.
 		r.Packet.Bunches = []span.Bunch{filled[span.Bunch]()}[:0]
 		r.Packet.Blocks = []span.Block{filled[span.Block]()}[:0]
-		if !r.Update(b.Channel, b.Start, 0, b.Bits, bitio.NewReader(r.Packet.Data, w.Len()).Peek()) {
+		if r.Updates(bitio.NewReader(r.Packet.Data, w.Len()).View(), []Extent{{b.Channel, b.Start, 0, b.Bits}}) == 0 {
 			continue
 		}
 		taken++

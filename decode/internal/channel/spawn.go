@@ -21,6 +21,9 @@ func (t *Table) spawn(index uint32, r *bitio.Reader) {
 	}
 	t.Spawns++
 	actor := t.open(index, s)
+	if wire.IsDynamic(s.Actor) {
+		t.Packet.Spawns = append(t.Packet.Spawns, span.Spawned{Actor: actor, Location: s.Location})
+	}
 	t.mapped(s.Actor, actor.Class.Name)
 	if r.Done() {
 		return

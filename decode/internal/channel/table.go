@@ -6,6 +6,7 @@ package channel
 import (
 	"repprof/decode/internal/catalog"
 	"repprof/decode/internal/emit"
+	"repprof/decode/internal/shape"
 	"repprof/decode/internal/sparse"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
@@ -25,6 +26,7 @@ type Classifier interface {
 // Shared is what tables that are never used at the same time have in common.
 type Shared struct {
 	Catalog *catalog.Catalog
+	Shapes  shape.Table
 	// These count what the tables hold, for their owner to put limits on.
 	Channels, SubObjects, HeldBytes int
 
@@ -40,6 +42,8 @@ type Shared struct {
 type Table struct {
 	// Packet is the one being decoded.
 	Packet *span.Packet
+	// Briefs is nil unless some of its bunches may be told so.
+	Briefs *shape.Briefs
 	// Faults counts the bunches that did not parse, or that had to be searched.
 	Faults, Spawns int
 	// OddControllers counts the player controllers whose spawn has the size of another net version's.
@@ -64,8 +68,9 @@ type channel struct {
 	// class is the actor's while this is an open actor channel, and otherwise nil.
 	class *span.Class
 	// actor outlasts a close, since the client may not know of that yet.
-	actor      *span.Object
-	subObjects []subObject // by GUID
+	actor *span.Object
+	// kept has its sub-objects, by GUID. Most channels have none, and a nil pointer takes least room.
+	kept *[]subObject
 	// name is the built-in name of its type, if named.
 	name  uint32
 	named bool
@@ -85,7 +90,7 @@ func (t *Table) Size() int { return t.channels.Size() }
 func (t *Table) Release() {
 	t.shared.Channels -= t.counted
 	for _, ch := range t.channels.All() {
-		t.shared.SubObjects -= len(ch.subObjects)
+		t.shared.SubObjects -= len(ch.subObjects())
 	}
 	t.channels, t.counted = sparse.Table[channel]{}, 0
 }
@@ -148,33 +153,6 @@ func (t *Table) Arrive(h *wire.BunchHeader, start, headerBits int32) *span.Bunch
 	*u = span.Bunch{}
 	u.Flags, u.Channel, u.Start, u.HeaderBits, u.Bits = emit.Flags(h)|span.OnWire, h.Channel, start, headerBits, h.Bits
 	return u
-}
-
-// Update is the fast path through Arrive and Deliver for nearly every bunch of a game:
-// one with no flags, that is a single block of an open channel's own actor. Its payload
-// begins with head. For any other bunch it reports false, and does nothing.
-func (t *Table) Update(index uint32, start, headerBits, bits int32, head uint64) bool {
-	ch := t.channels.Dense(index)
-	blockHeader, blockBits, hasProperties := wire.PeekActorBlock(head)
-	if ch == nil || ch.class == nil || blockHeader == 0 || blockHeader+blockBits != bits {
-		return false
-	}
-	p := t.Packet
-	if len(p.Blocks) == cap(p.Blocks) || len(p.Bunches) == cap(p.Bunches) {
-		return false // the general path makes room
-	}
-	p.Overhead[span.BunchHeader] += headerBits
-	p.Overhead[span.BlockHeader] += blockHeader
-	first := len(p.Blocks)
-	p.Blocks, p.Bunches = p.Blocks[:first+1], p.Bunches[:len(p.Bunches)+1]
-	k, u := &p.Blocks[first], &p.Bunches[len(p.Bunches)-1]
-	k.Object, k.Class, u.Actor, u.Class = ch.actor, ch.class, ch.actor, ch.class
-	k.Start, k.Bits, k.HeaderBits, k.Spans = start+blockHeader, blockBits, blockHeader, span.Range{}
-	k.HasProperties, k.Deleted, k.Iris = hasProperties, false, false
-	u.Flags, u.Pieces, u.Slices, u.Depth, u.Channel, u.Seq = span.OnWire|span.Delivered, 1, 1, 0, index, 0
-	u.Start, u.HeaderBits, u.Bits, u.ExportBits, u.SpawnBits = start, headerBits, bits, 0, 0
-	u.Blocks.From, u.Blocks.To = int32(first), int32(first+1)
-	return true
 }
 
 // Deliver reads a whole bunch, and reports whether its channel is an actor's. The

@@ -39,6 +39,7 @@ type reader struct {
 	l         *layout
 	dir       span.Direction
 	spans     []span.Span
+	brief     bool // the spans are for a shape.Sink
 	holders   []holder
 	guids     *catalog.View // nil in a trial
 	instanced int           // how many instanced values the reader is inside

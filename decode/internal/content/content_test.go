@@ -80,7 +80,7 @@ func TestTheFastPathAgreesWithTheGeneralOne(t *testing.T) {
 			p.Data[bit/8] ^= 1 << (bit % 8)
 		}
 		var fast []span.Span
-		if !l.plainBlock(bitio.NewReader(p.Data, int(b.Bits)), b, &fast) {
+		if !l.plain.block(bitio.NewReader(p.Data, int(b.Bits)).View(), b, &fast) {
 			d.Read(new(Conn), p) // which is how the fast path learns of a handle
 			continue
 		}

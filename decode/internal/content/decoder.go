@@ -3,6 +3,7 @@ package content
 import (
 	"repprof/decode/internal/catalog"
 	"repprof/decode/internal/infer"
+	"repprof/decode/internal/shape"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/replication/schema"
@@ -10,6 +11,9 @@ import (
 
 // A Decoder adds spans to the packets of one shard, whose blocks have been found.
 type Decoder struct {
+	// Shapes is nil unless the packets go to a shape.Sink. It learns those of the blocks that are read.
+	Shapes *shape.Table
+
 	catalog *catalog.Catalog
 	learner *Learner
 
@@ -78,38 +82,42 @@ func (d *Decoder) Reread(c *Conn, p *span.Packet) (final bool) { return d.blocks
 
 func (d *Decoder) blocks(c *Conn, p *span.Packet, fresh bool) (final bool) {
 	d.read.spans, d.read.dir, d.read.fieldTotals = p.Spans, p.Dir, &c.fieldTotals
-	d.read.guids = c.GUIDs
+	d.read.guids, d.read.brief = c.GUIDs, d.Shapes != nil
 	var whole bitio.Reader
 	whole.Reset(p.Data, 0, 8*(len(p.Data)-bitio.Slack))
 	final = true
 	for i := range p.Blocks {
-		b := &p.Blocks[i]
-		if b.Iris {
-			continue
+		if b := &p.Blocks[i]; !b.Iris {
+			b.Spans.From = int32(len(d.read.spans))
+			if b.Bits > 0 {
+				final = d.sampledBlock(c, p, whole.View(), b, fresh) && final
+			}
+			b.Spans.To = int32(len(d.read.spans))
 		}
-		b.Spans.From = int32(len(d.read.spans))
-		if b.Bits > 0 {
-			k, o := d.class(b.Class), complete
-			if k.layout != nil && k.layout.plainBlock(&whole, b, &d.read.spans) {
-				p.Overhead[span.BlockHeader] += streamOverhead
-			} else {
-				o = d.block(k, p, b)
-				if d.read.tag != nil && fresh && k.layout != nil {
-					awaited := d.offerTag(&c.tagSampler, k.layout, p, b, o)
-					final = final && !awaited
-				}
-			}
-			if o == stopped || k.widths != nil {
-				final = d.afterOpaque(c, k, p, b, o, fresh) && final
-			}
-			if k.lesson != nil {
-				awaited := fresh && c.offer(k.lesson, p, b, o)
-				final = final && k.lesson.decided && !awaited
-			}
-		}
-		b.Spans.To = int32(len(d.read.spans))
 	}
 	p.Spans, d.read.spans = d.read.spans, nil
+	return final
+}
+
+// sampledBlock reads any block, and offers it to whatever is being learnt of its class.
+func (d *Decoder) sampledBlock(c *Conn, p *span.Packet, v bitio.View, b *span.Block, fresh bool) (final bool) {
+	k, o, final := d.class(b.Class), complete, true
+	if b.HasProperties && k.layout != nil && k.layout.plain.block(v, b, &d.read.spans) {
+		p.Overhead[span.BlockHeader] += streamOverhead
+		// A class that is still being learnt needs its blocks sampled.
+		if d.Shapes != nil && b.Class.Actor && k.lesson == nil && !k.wantsWhole {
+			d.Shapes.Learn(b.Class, k.layout.plain.movement, v, d.read.spans[b.Spans.From:])
+		}
+	} else if o = d.block(k, p, b); d.read.tag != nil && fresh && k.layout != nil {
+		final = !d.offerTag(&c.tagSampler, k.layout, p, b, o)
+	}
+	if o == stopped || k.widths != nil {
+		final = d.afterOpaque(c, k, p, b, o, fresh) && final
+	}
+	if k.lesson != nil {
+		awaited := fresh && c.offer(k.lesson, p, b, o)
+		final = final && k.lesson.decided && !awaited
+	}
 	return final
 }
 
@@ -178,7 +186,9 @@ func (d *Decoder) Refresh() {
 		case k.lesson != nil:
 			d.adopt(k)
 		case k.layout != nil:
-			d.adoptWidths(k)
+			if d.adoptWidths(k); k.wantsWhole && d.Shapes != nil {
+				d.Shapes.Forget(&k.entry.Class)
+			}
 		}
 	}
 }

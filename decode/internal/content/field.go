@@ -2,6 +2,7 @@ package content
 
 import (
 	"repprof/decode/internal/emit"
+	"repprof/decode/internal/shape"
 	"repprof/decode/span"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
@@ -95,12 +96,6 @@ func (d *reader) parameters(n *node) outcome {
 	return d.checked(complete)
 }
 
-// An item begins with its id, and in the delta-struct form with a bit that says whether it has a body.
-const (
-	idBits        = 32
-	emptyItemBits = idBits + 1
-)
-
 func (d *reader) fastArray(n *node) outcome {
 	r, property := &d.r, n.row.Property
 	if n.inner == nil {
@@ -121,15 +116,15 @@ func (d *reader) fastArray(n *node) outcome {
 		d.spans[i].Value = r.Int32()
 		d.end(i, complete)
 	}
-	previous, headBits := 0, idBits
+	previous, headBits := 0, shape.ItemIDBits
 	if delta {
-		headBits = emptyItemBits
+		headBits = shape.EmptyItemBits
 	}
 	for left := int(h.Changes); left > 0; left-- {
 		start, head, i := r.Pos(), r.Peek(), len(d.spans)
-		emit.Span(&d.spans, n.row, start, idBits, headBits, span.Item, 1).Value = int32(head)
+		emit.Span(&d.spans, n.row, start, shape.ItemIDBits, headBits, span.Item, 1).Value = int32(head)
 		r.Advance(headBits)
-		empty := delta && head>>idBits&1 == 0
+		empty := delta && head>>shape.ItemIDBits&1 == 0
 		if !empty {
 			if o := d.end(i, d.item(n, delta)); o != complete {
 				return o
@@ -145,21 +140,16 @@ func (d *reader) fastArray(n *node) outcome {
 	return d.checked(complete)
 }
 
-// emptyItems reads up to most items that have no body, and returns how many. An
-// array that is marked dirty as a whole sends a long run of them.
+// emptyItems reads up to most items that have no body, and returns how many.
 func (d *reader) emptyItems(row *span.Row, most int) (count int) {
-	r, first := &d.r, len(d.spans)
-	room := d.spans[first:min(first+most, cap(d.spans))]
-	for pos := r.Pos(); count < len(room); count, pos = count+1, pos+emptyItemBits {
-		head := r.PeekAt(pos)
-		if head>>idBits&1 != 0 {
-			break
+	v := d.r.View()
+	if count = shape.CountEmptyItems(v, d.r.Pos(), most); count > 0 {
+		run := emit.Span(&d.spans, row, d.r.Pos(), 0, count*shape.EmptyItemBits, shape.EmptyItems, 1)
+		if run.Value = int32(count); !d.brief {
+			d.spans = shape.AppendItems(d.spans[:len(d.spans)-1], v, *run)
 		}
-		s := &room[count]
-		s.Row, s.Start, s.Bits, s.Value, s.Head, s.Kind, s.Depth = row, int32(pos), emptyItemBits, int32(head), idBits, span.Item, 1
+		d.r.Advance(count * shape.EmptyItemBits)
 	}
-	d.spans = d.spans[:first+count]
-	r.Advance(count * emptyItemBits)
 	return count
 }
 

@@ -27,7 +27,7 @@ type layout struct {
 	bodies int        // the nodes that instanced values have added
 
 	properties table
-	plain      *[plainHandles]plainValue
+	plain      *plainValues
 	fields     []*node
 }
 

@@ -18,46 +18,56 @@ type plainValue struct {
 
 const plainHandles = 1 << 7
 
-func (l *layout) notePlain(handle uint64, n *node) {
-	if handle < plainHandles && len(n.holders) == 0 && (n.width > 0 || n.typ.Kind == schema.RepMovement) {
-		if l.plain == nil {
-			l.plain = new([plainHandles]plainValue)
-		}
-		l.plain[handle] = plainValue{n.row, n.width}
-	}
+// plainValues are those of one layout.
+type plainValues struct {
+	byHandle [plainHandles]plainValue
+	movement wire.MovementRuler
 }
 
-// plainBlock is the fast path through a block of nothing but plain values. For
-// any other it reports false, and leaves the spans as they were.
-func (l *layout) plainBlock(r *bitio.Reader, b *span.Block, spans *[]span.Span) bool {
+func (l *layout) notePlain(handle uint64, n *node) {
+	if handle >= plainHandles || len(n.holders) > 0 || n.width == 0 && n.typ.Kind != schema.RepMovement {
+		return
+	}
+	if l.plain == nil {
+		l.plain = &plainValues{movement: l.format.Movement.Ruler(&l.format.Dialect)}
+	}
+	l.plain.byHandle[handle] = plainValue{n.row, n.width}
+}
+
+// block is the fast path through a block of properties that are all plain. For any other,
+// and for a nil receiver, it reports false and leaves the spans as they were.
+func (all *plainValues) block(v bitio.View, b *span.Block, spans *[]span.Span) bool {
 	const handleBits = 8
-	pos, end := int(b.Start), int(b.Start+b.Bits)-handleBits
-	if l.plain == nil || !b.HasProperties || r.PeekAt(pos)&1 != 0 || byte(r.PeekAt(end)) != 0 {
+	// The checksum bit comes first.
+	pos, head, first := int(b.Start)+1, v.At(int(b.Start)), len(*spans)
+	if all == nil || head&1 != 0 {
 		return false
 	}
 	// Handles rise, so there can be no more spans than that.
-	first := len(*spans)
 	if cap(*spans)-first < plainHandles {
 		*spans = slices.Grow(*spans, plainHandles)
 	}
-	room, count, last := (*[plainHandles]span.Span)((*spans)[first:first+plainHandles]), uint(0), uint64(0)
-	for pos++; pos < end; count++ {
-		head := r.PeekAt(pos)
+	room := (*[plainHandles]span.Span)((*spans)[first : first+plainHandles])
+	var count, last uint64
+	for head >>= 1; byte(head) != 0; head = v.At(pos) {
 		handle := head >> 1 % plainHandles
-		value := &l.plain[handle]
+		value := &all.byHandle[handle]
 		if head&1 != 0 || handle <= last || value.row == nil {
 			return false
 		}
 		s := &room[count%plainHandles]
 		s.Row, s.Start, s.Value, s.Head, s.Kind, s.Depth = value.row, int32(pos), 0, handleBits, span.Top, 0
-		pos, last = pos+handleBits+value.width, handle
-		if value.width == 0 {
-			pos = wire.MovementEnd(r, pos, &l.format.Dialect, &l.format.Movement)
+		count, last = count+1, handle
+		if value.width > 0 {
+			pos += handleBits + value.width
+		} else if pos = all.movement.End(v, pos+handleBits, head>>handleBits); pos < 0 {
+			return false
 		}
 		s.Bits = int32(pos) - s.Start
 	}
-	if pos == end {
-		*spans = (*spans)[:first+int(count)]
+	if pos+handleBits != int(b.Start+b.Bits) {
+		return false
 	}
-	return pos == end
+	*spans = (*spans)[:first+int(count)]
+	return true
 }

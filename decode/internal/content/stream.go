@@ -3,6 +3,7 @@ package content
 import (
 	"repprof/decode/internal/emit"
 	"repprof/decode/span"
+	"repprof/internal/bitio"
 	"repprof/internal/wire"
 	"repprof/replication/schema"
 )
@@ -14,8 +15,8 @@ func (d *reader) run(t *table, base uint64, kind span.Kind, depth uint8) (uint64
 	r, floor, last := &d.r, len(d.holders), base
 	for {
 		start := r.Pos()
-		handle, short := r.ShortPacked()
-		if !short {
+		handle, handleBits := bitio.ShortPacked(r.Peek())
+		if r.Advance(handleBits); handleBits == 0 {
 			handle = r.Packed()
 		}
 		if !r.OK() || handle != 0 && handle <= last {
@@ -120,13 +121,18 @@ func (d *reader) array(n *node, i int) outcome {
 	each := uint64(len(n.inner.nodes))
 	first, previous := r.Pos(), 0
 	handle := r.Packed()
+	flat, index := flattened(n.typ.Elem), uint64(0)
 	for r.Seek(first, r.End()); handle != 0; {
 		if handle > count*each {
 			return contradicted
 		}
-		index, start, at := (handle-1)/each, r.Pos(), len(d.spans)
+		// Mostly it is the next element, and a division is slow.
+		if index++; handle-1-index*each >= each {
+			index = (handle - 1) / each
+		}
+		start, at := r.Pos(), len(d.spans)
 		var o outcome
-		if flattened(n.typ.Elem) {
+		if flat {
 			d.begin(n.row, start, span.Element, depth)
 			handle, o = d.run(n.inner, index*each, span.Member, depth+1)
 			d.end(at, o)

@@ -9,12 +9,13 @@ import (
 	"repprof/internal/wire"
 )
 
-// Reset empties p, and keeps its storage.
+// Reset empties p, and keeps its storage. It names each field, since clearing the whole is slow.
 func Reset(p *span.Packet) {
-	bunches, blocks, spans, events, exports, created, destroyed, data := p.Bunches, p.Blocks, p.Spans, p.Events, p.Exports, p.Created, p.Destroyed, p.Data
-	*p = span.Packet{}
-	p.Bunches, p.Blocks, p.Spans, p.Events, p.Exports = bunches[:0], blocks[:0], spans[:0], events[:0], exports[:0]
-	p.Created, p.Destroyed, p.Data = created[:0], destroyed[:0], data[:0]
+	p.Conn, p.Dir, p.Time, p.Frame, p.File, p.Bits, p.TransportBits, p.Seq, p.Ack = nil, 0, 0, 0, "", 0, 0, 0, 0
+	p.Handshake, p.Stale, p.Cut, p.Broken, p.Lost, p.Missed, p.Echo, p.Handled = false, false, false, false, 0, 0, 0, nil
+	p.Iris, p.Overhead, p.Loose = span.IrisBits{}, [span.Property]int32{}, span.Range{}
+	p.Bunches, p.Blocks, p.Spans, p.Events, p.Exports = p.Bunches[:0], p.Blocks[:0], p.Spans[:0], p.Events[:0], p.Exports[:0]
+	p.Created, p.Destroyed, p.Spawns, p.Renamed, p.Data = p.Created[:0], p.Destroyed[:0], p.Spawns[:0], nil, p.Data[:0]
 }
 
 // Clone returns a packet that shares no storage with p.
@@ -22,6 +23,7 @@ func Clone(p *span.Packet) *span.Packet {
 	c := *p
 	c.Bunches, c.Blocks, c.Spans, c.Events = slices.Clone(p.Bunches), slices.Clone(p.Blocks), slices.Clone(p.Spans), slices.Clone(p.Events)
 	c.Exports, c.Created, c.Destroyed, c.Data = slices.Clone(p.Exports), slices.Clone(p.Created), slices.Clone(p.Destroyed), slices.Clone(p.Data)
+	c.Spawns = slices.Clone(p.Spawns)
 	return &c
 }
 
@@ -39,8 +41,9 @@ func Extend[T any](list *[]T) *T {
 
 // Span adds a span. The pointer lasts until the next is added.
 func Span(list *[]span.Span, row *span.Row, start, head, bits int, kind span.Kind, depth uint8) *span.Span {
-	s := Extend(list)
-	s.Row, s.Start, s.Bits, s.Value, s.Head, s.Kind, s.Depth = row, int32(start), int32(bits), 0, uint16(head), kind, depth
+	*list = append(*list, span.Span{})
+	s := &(*list)[len(*list)-1]
+	s.Row, s.Start, s.Bits, s.Head, s.Kind, s.Depth = row, int32(start), int32(bits), uint16(head), kind, depth
 	return s
 }
 

@@ -13,7 +13,8 @@ const (
 	// nearSeq is how far a sequence may jump and still be taken on trust.
 	nearSeq = 512
 	// maxUnsettled bounds the packets that are remembered until they are acked.
-	maxUnsettled = 2048
+	maxUnsettled  = 2048
+	usualInFlight = 64
 	// origin keeps unwrapped sequences above 0, which stands for none.
 	origin = 1 << 20
 )
@@ -227,5 +228,9 @@ func (c *Conn) learn(s *side) {
 		if bunch.delivered {
 			c.acked(bunch)
 		}
+	}
+	// A join has far more in flight than the game that follows.
+	if s.inFlight.Len() == 0 && s.inFlight.Cap() > usualInFlight {
+		s.inFlight = queue.Queue[sentBunch]{}
 	}
 }

@@ -3,10 +3,13 @@
 package link
 
 import (
+	"slices"
+
 	"repprof/decode/internal/catalog"
 	"repprof/decode/internal/channel"
 	"repprof/decode/internal/emit"
 	"repprof/decode/internal/iris"
+	"repprof/decode/internal/shape"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 	"repprof/internal/wire"
@@ -16,7 +19,6 @@ import (
 type bunchAt struct {
 	wire.BunchHeader
 	start, headerBits int32
-	plain             bool // it has no flags
 }
 
 // Counts is how well a dialect has fitted a connection.
@@ -135,9 +137,9 @@ func (c *Conn) Expects(data []byte, dir span.Direction) bool {
 }
 
 // Receive decodes a data packet. Its Data must be the payload and bitio.Slack
-// more bytes; for a packet that was cut short, what was captured of it.
-func (c *Conn) Receive(p *span.Packet) {
-	p.Conn, c.p, c.channels.Packet = c.Info, p, p
+// more bytes; for a packet that was cut short, what was captured of it. With briefs, it adds to those what it can.
+func (c *Conn) Receive(p *span.Packet, briefs *shape.Briefs) {
+	p.Conn, c.p, c.channels.Packet, c.channels.Briefs = c.Info, p, p, briefs
 	var r bitio.Reader
 	var h wire.PacketHeader
 	n := len(p.Data) - bitio.Slack
@@ -171,39 +173,63 @@ func (c *Conn) Receive(p *span.Packet) {
 // readBunches reads the header of every bunch, so that nothing is believed of a
 // packet until it is known to end on its last bit.
 func (c *Conn) readBunches(r *bitio.Reader) bool {
-	headers, lengthBits := c.shared.headers[:0], c.dialect.PlainLengthBits()
+	s, lengthBits := c.shared, c.dialect.PlainLengthBits()
+	s.extents, s.flagged = s.extents[:0], s.flagged[:0]
 	for r.Left() > 0 {
-		b, start, head := emit.Extend(&headers), r.Pos(), r.Peek()
-		channel, lengthAt := wire.PeekPlainBunch(head)
-		b.plain = lengthAt > 0 && lengthBits > 0
-		if b.plain {
-			b.BunchHeader = wire.BunchHeader{}
-			b.Channel, b.Bits = channel, int32(head>>(lengthAt&63)&(1<<(lengthBits&63)-1))
-			r.Advance(lengthAt + lengthBits)
-		} else {
-			b.Read(r, &c.dialect)
+		s.extents = slices.Grow(s.extents, 1)
+		if lengthBits > 0 {
+			pos, n := plainBunches(r.View(), r.Pos(), r.End(), lengthBits, s.extents[len(s.extents):cap(s.extents)])
+			if n > 0 {
+				s.extents = s.extents[:len(s.extents)+n]
+				r.Seek(pos, r.End())
+				continue
+			}
 		}
-		b.start, b.headerBits = int32(r.Pos()), int32(r.Pos()-start)
-		r.Advance(int(b.Bits))
+		h, start := emit.Extend(&s.flagged), r.Pos()
+		h.Read(r, &c.dialect)
+		s.extents = append(s.extents, channel.Extent{Channel: channel.Flagged, Start: int32(r.Pos()), HeaderBits: int32(r.Pos() - start), Bits: h.Bits})
+		r.Advance(int(h.Bits))
 	}
-	c.shared.headers = headers
 	return r.Done()
 }
 
-func (c *Conn) bunches(r *bitio.Reader, packet int64) {
-	p := c.p
-	rest, joining := int32(p.Bits), c.sides[p.Dir].follow(packet)
-	for i := range c.shared.headers {
-		b := &c.shared.headers[i]
-		rest -= b.headerBits + b.Bits
-		if !b.plain || !c.channels.Update(b.Channel, b.start, b.headerBits, b.Bits, r.PeekAt(int(b.start))) {
-			c.bunch(b, packet)
+// plainBunches fills room with the bunches from pos on that have no flags. It returns where they end, and how many they are.
+func plainBunches(v bitio.View, pos, end, lengthBits int, room []channel.Extent) (next, n int) {
+	mask := uint64(1)<<lengthBits - 1
+	for ; n < len(room) && pos < end; n++ {
+		head := v.At(pos)
+		index, lengthAt := wire.PeekPlainBunch(head)
+		if lengthAt == 0 {
+			break
 		}
+		b, bits := &room[n], int(head>>(lengthAt&63)&mask)
+		pos += lengthAt + lengthBits
+		b.Channel, b.Start, b.HeaderBits, b.Bits = index, int32(pos), int32(lengthAt+lengthBits), int32(bits)
+		pos += bits
+	}
+	return pos, n
+}
+
+func (c *Conn) bunches(r *bitio.Reader, packet int64) {
+	p, left, flagged := c.p, c.shared.extents, c.shared.flagged
+	p.Overhead[span.PacketHeader] = int32(p.Bits)
+	if len(left) > 0 {
+		p.Overhead[span.PacketHeader] -= int32(r.End()) - (left[0].Start - left[0].HeaderBits)
+	}
+	joining := c.sides[p.Dir].follow(packet)
+	for ; len(left) > 0; left = left[1:] {
+		if left = left[c.channels.Updates(r.View(), left):]; len(left) == 0 {
+			break
+		}
+		b := bunchAt{start: left[0].Start, headerBits: left[0].HeaderBits}
+		if b.Channel, b.Bits = left[0].Channel, left[0].Bits; b.Channel == channel.Flagged {
+			b.BunchHeader, flagged = flagged[0], flagged[1:]
+		}
+		c.bunch(&b, packet)
 	}
 	if joining != nil {
 		c.passedOver(joining)
 	}
-	p.Overhead[span.PacketHeader] = rest
 }
 
 // unparsed accounts for a packet whose bunches cannot be read.

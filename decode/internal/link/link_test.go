@@ -55,7 +55,7 @@ func (l *line) send(dir span.Direction, lost bool, reliables ...int) *span.Packe
 	l.now += time.Millisecond
 	l.arrived[dir][seq], l.ack[dir] = true, seq
 	p.Time, p.Bits, p.Data = l.now, 8*len(w.Bytes()), slices.Concat(w.Bytes(), make([]byte, bitio.Slack))
-	l.Receive(p)
+	l.Receive(p, nil)
 	return p
 }
 

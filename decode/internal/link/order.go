@@ -56,7 +56,7 @@ func (c *Conn) order(s *stream, b *piece) {
 	case b.Reliable:
 		s.next++
 		c.join(s, b)
-		if s.listed {
+		if s.backlog != nil && s.listed {
 			c.drain(s)
 		}
 	case c.awaitsOpen(s, b):

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"math"
 	"time"
 
 	"repprof/decode/span"
@@ -26,13 +27,36 @@ type slot struct {
 	acked  bool
 }
 
+// ownBuffer gives s a buffer, if it has none.
+func (c *Conn) ownBuffer(s *stream) {
+	if s.buffer != nil {
+		return
+	}
+	s.buffer = c.shared.buffers.take()
+	if s.lone > 0 {
+		s.slots.Push(slot{packet: s.since + int64(s.lone) - 1, seen: true})
+	}
+	s.lone = 0
+	c.takeSlots(bufferSlots + s.slots.Cap())
+}
+
+// sentAlone is sent for a new bunch that finds the buffer empty. For any other it reports false, and does nothing.
+func (c *Conn) sentAlone(s *stream, seq int32, packet int64) bool {
+	side := &c.sides[s.dir]
+	lone := packet - s.nextSince(side) + 1
+	if s.buffer != nil || s.lone > 0 || seq != s.head || seq <= s.newest || lone < 1 || lone > math.MaxUint8 ||
+		packet <= max(side.settled, side.known) || !c.sides[1-s.dir].present || side.inFlight.Len() >= maxInFlight {
+		return false
+	}
+	s.lone = uint8(lone)
+	side.inFlight.Push(sentBunch{packet: packet, time: c.p.Time, stream: s, seq: seq})
+	return true
+}
+
 // sent records that the packet being decoded carries a reliable bunch, and
 // returns the depth of its buffer, or 0 if that cannot be known.
 func (c *Conn) sent(s *stream, seq int32, packet int64) uint16 {
-	if s.buffer == nil {
-		s.buffer = c.shared.buffers.take()
-		c.takeSlots(bufferSlots + s.slots.Cap())
-	}
+	c.ownBuffer(s)
 	side, b := &c.sides[s.dir], s.buffer
 	if packet == 0 || !c.sides[1-s.dir].present || side.inFlight.Len() >= maxInFlight {
 		// Nothing will be heard of this one.
@@ -86,13 +110,22 @@ func (c *Conn) free(s *stream) {
 		s.slots.Drop(1)
 	}
 	if had > 0 {
-		c.event(span.Event{Kind: span.Drained, Dir: s.dir, Channel: s.index, Value: int64(s.head - 1)})
+		c.drained(s)
 	}
+}
+
+func (c *Conn) drained(s *stream) {
+	c.event(span.Event{Kind: span.Drained, Dir: s.dir, Channel: s.index, Value: int64(s.head - 1)})
 }
 
 func (c *Conn) acked(bunch sentBunch) {
 	s := bunch.stream
 	i := int(bunch.seq - s.head)
+	if s.lone > 0 && i == 0 {
+		s.lone, s.head = 0, s.head+1
+		c.drained(s)
+		return
+	}
 	if s.buffer == nil || i < 0 || i >= s.slots.Len() || s.slots.At(i).acked {
 		return
 	}

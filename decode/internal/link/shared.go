@@ -6,6 +6,7 @@ import (
 	"repprof/decode/internal/catalog"
 	"repprof/decode/internal/channel"
 	"repprof/decode/internal/iris"
+	"repprof/decode/internal/shape"
 	"repprof/decode/internal/sparse"
 	"repprof/decode/span"
 	"repprof/internal/queue"
@@ -41,14 +42,19 @@ type Shared struct {
 	slots    int
 	buffers  spares[buffer]
 	backlogs spares[backlog]
-	headers  []bunchAt
-	guids    []uint64
+	// extents has the bunches of the packet in hand, and flagged the headers of those that have flags.
+	extents []channel.Extent
+	flagged []wire.BunchHeader
+	guids   []uint64
 }
 
 // NewShared returns that of one among so many shards.
 func NewShared(c *catalog.Catalog, shards int) *Shared {
 	return &Shared{channels: channel.Shared{Catalog: c}, iris: iris.Shared{Catalog: c, MaxHeldBytes: MaxHeldBytes / shards}, shards: shards}
 }
+
+// Shapes are those that its connections' briefs can have.
+func (s *Shared) Shapes() *shape.Table { return &s.channels.Shapes }
 
 // NewConn follows a connection. Without a schema it still finds blocks, and names
 // classes as the wire does.

@@ -18,6 +18,9 @@ type stream struct {
 	index              uint32
 	dir                span.Direction
 	started            bool // a sequence is known
+	// lone stands in for a buffer that holds one bunch, which is the usual case even when all channels
+	// close at once. It is 1 more than how far that bunch's packet lies after since, or 0.
+	lone uint8
 }
 
 // A backlog is the bunches of a stream that have yet to be delivered.
@@ -131,14 +134,22 @@ func (c *Conn) isRepeat(s *stream, b *piece) bool {
 	}
 	b.Sequence = s.newest + int32(wire.ChannelSeqDiff(int(b.Seq), int(s.newest&wire.ChannelSeqMask)))
 	u := &c.p.Bunches[b.OnWire]
-	u.Seq, u.Depth = b.Sequence, c.sent(s, b.Sequence, b.packet)
+	if u.Seq, u.Depth = b.Sequence, 1; !c.sentAlone(s, b.Sequence, b.packet) {
+		u.Depth = c.sent(s, b.Sequence, b.packet)
+	}
 	b.head, b.since = s.head, s.since
 	if b.Sequence > s.newest {
-		s.newest, s.since = b.Sequence, max(s.since, c.sides[s.dir].firstSent())
+		s.newest, s.since = b.Sequence, s.nextSince(&c.sides[s.dir])
 	}
-	_, waits := c.own(s).findEarly(b.Sequence)
+	waits := false
+	if s.backlog != nil {
+		_, waits = s.findEarly(b.Sequence)
+	}
 	return b.Sequence < s.next && !c.turnsUp(s, b) || waits
 }
+
+// nextSince is what since becomes with a new bunch.
+func (s *stream) nextSince(of *side) int64 { return max(s.since, of.firstSent()) }
 
 // raiseDepth corrects the depth at the channel's newest reliable bunch in this packet.
 func (c *Conn) raiseDepth(channel uint32, depth int32) {

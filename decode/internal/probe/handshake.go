@@ -19,7 +19,7 @@ const (
 // reads it. The datagram is data without its bitio.Slack.
 func ReadHandshake(h *wire.Handshake, data []byte, d *wire.Dialect) bool {
 	n := len(data) - bitio.Slack
-	if !d.Handlers || n > maxHandshakeBytes {
+	if !d.Handlers || n > maxHandshakeBytes || !wire.PeekHandshake(data, d) {
 		return false
 	}
 	var r bitio.Reader

@@ -42,7 +42,7 @@ func (s *sums) Packet(p *span.Packet) {
 	}
 	for _, b := range p.Bunches {
 		if b.Flags.Has(span.Open|span.Delivered) && b.Actor != nil {
-			s.spawns = append(s.spawns, fmt.Sprint(b.Actor.Class.Name, b.Actor.Location, b.Actor.Controller))
+			s.spawns = append(s.spawns, fmt.Sprint(b.Actor.Class.Name, p.Location(b.Actor), b.Actor.Controller))
 		}
 	}
 	for _, sp := range p.Spans {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"repprof/capture"
-	"repprof/decode/internal/emit"
 	"repprof/decode/internal/shard"
 	"repprof/internal/bitio"
 )
@@ -31,16 +30,6 @@ type arrival struct {
 	offset time.Duration // what was added to its timestamp
 }
 
-// A batch holds copies of datagrams. What it has handed out stays valid until reset.
-type batch struct {
-	arrivals []arrival
-	data     []byte
-}
-
-func (b *batch) isFull() bool { return len(b.data)+arrivalBytes*len(b.arrivals) >= windowBytes }
-
-func (b *batch) reset() { b.arrivals, b.data = b.arrivals[:0], b.data[:0] }
-
 // An intake gives each datagram its window, and its timestamp from the first. It shares nothing with
 // the shards, so it can read on while they work.
 type intake struct {
@@ -53,12 +42,13 @@ type intake struct {
 	skipped int64
 }
 
-// endsWindow reports whether g is the first of a new window.
-func (in *intake) endsWindow(g *capture.Datagram) bool {
-	return in.windowBytes > 0 && in.isOver(in.stamp(g))
-}
+// endsWindow reports whether a datagram with that stamp is the first of a new window.
+func (in *intake) endsWindow(stamp time.Duration) bool { return in.windowBytes > 0 && in.isOver(stamp) }
 
 func (in *intake) stamp(g *capture.Datagram) time.Duration {
+	if in.zero.IsZero() {
+		in.zero = g.Time
+	}
 	return min(max(g.Time.Sub(in.zero), -maxStamp), maxStamp)
 }
 
@@ -68,11 +58,7 @@ func (in *intake) isOver(stamp time.Duration) bool {
 }
 
 // take copies g into b. It returns nil if g can be no game's.
-func (in *intake) take(b *batch, g *capture.Datagram, port uint16) *arrival {
-	if in.zero.IsZero() {
-		in.zero = g.Time
-	}
-	stamp := in.stamp(g)
+func (in *intake) take(b *batch, g *capture.Datagram, stamp time.Duration, port uint16) *arrival {
 	if in.isOver(stamp) {
 		in.window, in.windowStart, in.windowBytes = in.window+1, stamp, 0
 	}
@@ -82,10 +68,8 @@ func (in *intake) take(b *batch, g *capture.Datagram, port uint16) *arrival {
 		return nil
 	}
 	in.windowBytes += len(g.Payload) + bitio.Slack + arrivalBytes
-	start := len(b.data)
-	b.data = append(append(b.data, g.Payload...), make([]byte, bitio.Slack)...)
-	a := emit.Extend(&b.arrivals)
-	a.Data, a.File, a.Time, a.Frame, a.Handshake = b.data[start:len(b.data):len(b.data)], g.File, stamp, g.Frame, nil
+	a := b.add(g.Payload)
+	a.File, a.Time, a.Frame, a.Handshake = g.File, stamp, g.Frame, nil
 	a.Bits, a.TransportBits, a.Cut = int32(8*size), int32(8*g.Transport), g.Missing > 0
 	a.src, a.dst, a.window = g.Src, g.Dst, in.window
 	return a

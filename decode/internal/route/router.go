@@ -94,7 +94,7 @@ func (r *Router) Datagram(g *capture.Datagram) error {
 	if r.batch.isFull() {
 		r.Drain()
 	}
-	r.route(r.intake.take(r.batch, g, r.port))
+	r.route(r.intake.take(r.batch, g, r.intake.stamp(g), r.port))
 	return r.err
 }
 

@@ -6,14 +6,17 @@ package shard
 import (
 	"cmp"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"repprof/decode/internal/catalog"
 	"repprof/decode/internal/content"
 	"repprof/decode/internal/handler"
 	"repprof/decode/internal/link"
+	"repprof/decode/internal/shape"
 	"repprof/decode/span"
 	"repprof/internal/queue"
 	"repprof/internal/wire"
@@ -42,6 +45,9 @@ type Group struct {
 	shards  []*shard
 	deal    func(index int) int
 	running sync.WaitGroup
+	// unfinished counts the shards that Start has begun.
+	unfinished atomic.Int32
+	cores      int32
 
 	guids   catalog.GUIDs
 	learner content.Learner
@@ -61,6 +67,7 @@ type Conn struct {
 
 	shard   *shard
 	content content.Conn
+	inFull  shape.Channels // whose bunches the sink takes no briefs of
 	wanted  bool
 	active  bool
 	pending queue.Queue[*Datagram]
@@ -145,10 +152,23 @@ func (g *Group) StopWaiting() { g.at.now = math.MaxInt64 }
 
 // Start begins to decode all that was queued, on other goroutines.
 func (g *Group) Start() {
+	g.cores = int32(runtime.GOMAXPROCS(0))
 	for _, s := range g.shards {
 		if s.hasWork() {
-			g.running.Go(s.run)
+			g.unfinished.Add(1)
+			g.running.Go(func() {
+				s.run()
+				g.unfinished.Add(-1)
+			})
 		}
+	}
+}
+
+// giveWay lets the last shards take turns, so that they end together. Otherwise the
+// very last would run alone, while the other cores have nothing to do.
+func (g *Group) giveWay() {
+	if g.unfinished.Load() == g.cores+1 {
+		runtime.Gosched()
 	}
 }
 

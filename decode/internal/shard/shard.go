@@ -8,6 +8,7 @@ import (
 	"repprof/decode/internal/content"
 	"repprof/decode/internal/emit"
 	"repprof/decode/internal/link"
+	"repprof/decode/internal/shape"
 	"repprof/decode/span"
 	"repprof/replication/schema"
 )
@@ -18,8 +19,12 @@ type shard struct {
 	link    *link.Shared
 	content *content.Decoder
 	packet  span.Packet
-	at      *position
-	now     time.Duration // of its last packet
+	// briefSink is sink if that takes briefs, and otherwise nil.
+	briefSink shape.Sink
+	briefs    shape.Briefs
+	expander  shape.Expander
+	group     *Group
+	now       time.Duration // of its last packet
 
 	// turns has the connections with datagrams pending: once each, or if the
 	// capture's order is kept, once for each datagram.
@@ -52,13 +57,16 @@ type heldPacket struct {
 
 func newShard(sink span.Sink, all *Sinks, g *Group, welcomed func(string, schema.Release) (*schema.Schema, error)) *shard {
 	names := new(catalog.Catalog)
-	s := &shard{sink: sink, link: link.NewShared(names, len(all.Each)), content: content.New(names, &g.learner), at: &g.at}
+	s := &shard{sink: sink, link: link.NewShared(names, len(all.Each)), content: content.New(names, &g.learner), group: g}
 	s.link.Welcomed = func(mapName string, r schema.Release) *schema.Schema {
 		compiled, err := welcomed(mapName, r)
 		if err != nil {
 			s.schemaErr = err
 		}
 		return compiled
+	}
+	if s.briefSink, _ = sink.(shape.Sink); s.briefSink != nil {
+		s.content.Shapes = s.link.Shapes()
 	}
 	if all.Ordered {
 		s.order, s.unnamedOrder = new(holding), new(holding)
@@ -87,9 +95,10 @@ func (s *shard) run() {
 
 // decodeAll reports whether the connection has nothing left pending.
 func (s *shard) decodeAll(c *Conn) bool {
+	s.group.giveWay()
 	s.touched += c.touchPending()
 	for c.pending.Len() > 0 {
-		d := c.next(*s.at)
+		d := c.next(s.group.at)
 		if d == nil {
 			c.keep()
 			return false
@@ -104,7 +113,9 @@ func (s *shard) decodeAll(c *Conn) bool {
 func (c *Conn) touchPending() (sum byte) {
 	const cacheLine = 64
 	for i := range c.pending.Len() {
-		data := (*c.pending.At(i)).Data
+		d := *c.pending.At(i)
+		data := d.Data
+		sum += byte(d.window)
 		for at := 0; at < len(data); at += cacheLine {
 			sum += data[at]
 		}
@@ -116,7 +127,7 @@ func (c *Conn) touchPending() (sum byte) {
 func (s *shard) decodeInOrder() {
 	done := 0
 	for _, c := range s.turns {
-		d := c.next(*s.at)
+		d := c.next(s.group.at)
 		if d == nil {
 			break
 		}
@@ -175,7 +186,7 @@ func (s *shard) begin(d *Datagram, dir span.Direction) *span.Packet {
 
 func (s *shard) receive(c *Conn, p *span.Packet) {
 	if c.Handlers == nil || p.Cut || c.undoHandlers(p) {
-		c.Receive(p)
+		c.Receive(p, s.briefsFor(c, p))
 	} else {
 		c.Hide(p)
 	}
@@ -191,6 +202,24 @@ func (s *shard) receive(c *Conn, p *span.Packet) {
 	if err != nil {
 		s.failure = &Failure{err, p.File, p.Frame, p.Time}
 	}
+}
+
+// briefsFor returns nil for a packet that is best read in full.
+func (s *shard) briefsFor(c *Conn, p *span.Packet) *shape.Briefs {
+	if s.briefSink == nil || p.Dir == span.Up || c.content.HasUnnamed() || len(c.held.packets) > 0 {
+		return nil
+	}
+	s.briefs.Except = &c.inFull
+	return &s.briefs
+}
+
+// withoutBriefs puts them back in a packet that has yet to be read.
+func (s *shard) withoutBriefs(p *span.Packet) *span.Packet {
+	if len(s.briefs.List) > 0 {
+		p = s.expander.Unread(p, s.briefs.List)
+		s.briefs.List = s.briefs.List[:0]
+	}
+	return p
 }
 
 // end reports what the connection still held, in packets that were never sent.
@@ -214,10 +243,11 @@ func (s *shard) deliver(c *Conn, p *span.Packet) {
 	case !c.wanted:
 		c.Unnamed = c.Unnamed[:0]
 	case len(c.Unnamed) > 0 || c.content.HasUnnamed() || len(c.unnamed.packets) > 0:
-		s.examine(c, p)
+		s.examine(c, s.withoutBriefs(p))
 	default:
 		s.read(c, p)
 	}
+	s.briefs.List = s.briefs.List[:0]
 }
 
 // read reads a packet's blocks, and hands it to the sink or holds it back.
@@ -225,15 +255,22 @@ func (s *shard) read(c *Conn, p *span.Packet) {
 	overhead, spans, events := p.Overhead[span.BlockHeader], len(p.Spans), len(p.Events)
 	final := s.content.Read(&c.content, p)
 	if final && len(c.held.packets) == 0 {
-		c.content.Announce(p)
-		s.sink.Packet(p)
+		s.handOn(c, p)
 		return
 	}
 	if len(c.held.packets) == 0 {
 		s.holdings = append(s.holdings, c.held)
 	}
 	p.Overhead[span.BlockHeader], p.Spans, p.Events = overhead, p.Spans[:spans], p.Events[:events]
-	c.held.packets = append(c.held.packets, heldPacket{c, emit.Clone(p)})
+	c.held.packets = append(c.held.packets, heldPacket{c, emit.Clone(s.withoutBriefs(p))})
+}
+
+func (s *shard) handOn(c *Conn, p *span.Packet) {
+	if c.content.Announce(p); s.briefSink != nil {
+		s.briefSink.BriefPacket(p, &s.briefs)
+	} else {
+		s.sink.Packet(p)
+	}
 }
 
 // release hands on the packets that need wait no longer, and reports whether that was all.
@@ -247,8 +284,7 @@ func (s *shard) release(h *holding) bool {
 			h.packets = slices.Delete(h.packets, 0, i)
 			return false
 		}
-		held.conn.content.Announce(&p)
-		s.sink.Packet(&p)
+		s.handOn(held.conn, &p)
 	}
 	h.packets = nil
 	return true

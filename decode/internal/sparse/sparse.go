@@ -10,7 +10,7 @@ import (
 
 // Indices below denseEnd lie side by side in pages, and need no hashing.
 const (
-	pageSize = 16
+	pageSize = 8
 	denseEnd = 1 << 14
 )
 
@@ -30,6 +30,22 @@ func (t *Table[T]) Dense(index uint32) *T {
 		return &t.pages[page][index%pageSize]
 	}
 	return nil
+}
+
+// Find returns nil for an entry that takes up no memory.
+func (t *Table[T]) Find(index uint32) *T {
+	if index < denseEnd {
+		return t.Dense(index)
+	}
+	return t.high[index]
+}
+
+// Clone returns a table that shares no entry with t.
+func (t *Table[T]) Clone() (clone Table[T]) {
+	for index, entry := range t.All() {
+		*clone.At(index) = *entry
+	}
+	return clone
 }
 
 // At returns an entry, which it makes room for.

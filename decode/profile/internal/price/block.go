@@ -165,8 +165,8 @@ func (b *block) admits(prop *propertyPlan, row *Row) bool {
 
 func (b *block) begin(r *rowPlan, s *span.Span) *reader {
 	d := &b.reader
-	d.data, d.formats, d.onlyChanges = b.packet.Data, &r.formats, r.prop != nil && r.prop.onlyChanges
-	d.r.Reset(d.data, int(s.Start)+int(s.Head), int(s.Start+s.Bits))
+	d.formats, d.onlyChanges = &r.formats, r.prop != nil && r.prop.onlyChanges
+	d.r.Reset(b.packet.Data, int(s.Start)+int(s.Head), int(s.Start+s.Bits))
 	b.sizer.format = &r.to
 	return d
 }

@@ -19,7 +19,7 @@ func LocationScale(p *span.Packet, actor *span.Object, s *span.Span, f *codec.Fo
 	r.Reset(p.Data, int(s.Start)+int(s.Head), int(s.Start+s.Bits))
 	m.Read(&r, &f.Dialect, &f.Movement)
 	length := func(v [3]float64) float64 { return math.Hypot(math.Hypot(v[0], v[1]), v[2]) }
-	spawned, sent := length(actor.Location), length(m.Location)*float64(f.Movement.LocationScale)
+	spawned, sent := length(p.Location(actor)), length(m.Location)*float64(f.Movement.LocationScale)
 	for _, scale := range [...]int{1, 10, 100} {
 		if spawned >= leastDistance && math.Abs(sent/float64(scale)-spawned) < tolerance*spawned {
 			return scale

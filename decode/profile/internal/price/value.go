@@ -58,7 +58,6 @@ func (v *value) sum() uint64 {
 type reader struct {
 	r bitio.Reader
 	*formats
-	data   []byte
 	update update
 	// onlyChanges leaves out a value that was sent although the client had it.
 	onlyChanges bool
@@ -226,7 +225,7 @@ func (d *reader) leaf(m *mapping, v *value) (changed bool) {
 		return false
 	}
 	bits := r.Pos() - start
-	digest := shadow.Digest(d.data, start, bits)
+	digest := shadow.Digest(r.View(), start, bits)
 	if m.convert != nil && (!m.same || m.moves) {
 		d.scratch.Reset()
 		d.fits[m.convert(&d.scratch, m, d.formats, &read)]++

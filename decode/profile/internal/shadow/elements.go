@@ -51,8 +51,9 @@ type Update struct {
 	Removed int
 }
 
-// Compare ends an update, in which the elements at those rising indices were sent.
-func (a *Elements) Compare(sent []int32) Update {
+// Compare ends an update, in which the elements at those rising indices were sent. It works in room.
+func (a *Elements) Compare(sent []int32, room *[]uint32) Update {
+	*room = (*room)[:0]
 	var u Update
 	var offset, run, varied, searches int
 	var last [2]uint32
@@ -66,6 +67,7 @@ func (a *Elements) Compare(sent []int32) Update {
 	}
 	for i, index := range sent {
 		d := a.digest(index)
+		*room = append(*room, d)
 		if a.had(int(index), d) {
 			continue // sent again after a loss
 		}
@@ -91,8 +93,8 @@ func (a *Elements) Compare(sent []int32) Update {
 		u.Removed = max(len(a.whole)+u.Fresh-a.length, 0)
 	}
 	a.whole = append(a.whole, make([]uint32, max(a.length-len(a.whole), 0))...)[:a.length]
-	for _, index := range sent {
-		a.whole[index] = a.digest(index)
+	for i, index := range sent {
+		a.whole[index] = (*room)[i]
 	}
 	return u
 }

@@ -1,6 +1,10 @@
 package shadow
 
-import "slices"
+import (
+	"slices"
+
+	"repprof/internal/bitio"
+)
 
 // MaxItems is the most items of one fast array that are remembered.
 const MaxItems = 8192
@@ -51,6 +55,17 @@ func (a *Items) Has(id int32) (found bool) {
 	}
 	a.next++
 	return true
+}
+
+// HasNext is Has for up to most ids that lie a stride apart from pos on. It goes on for as
+// long as each is the next that is remembered, and returns how many that was.
+func (a *Items) HasNext(v bitio.View, pos, stride, most int) (count int) {
+	next := a.items[min(a.next, len(a.items)):]
+	for next = next[:min(most, len(next))]; count < len(next) && next[count].id == int32(v.At(pos)); pos += stride {
+		count++
+	}
+	a.next += count
+	return count
 }
 
 func (a *Items) search(id int32) bool {

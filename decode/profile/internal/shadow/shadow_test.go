@@ -16,12 +16,12 @@ func TestAValueReadsTheSameAtAnyOffset(t *testing.T) {
 		w.Uint(0xffff, offset)
 		w.Uint(value, 64)
 		w.Uint(5, 3)
-		if got := Bits(w.Bytes(), offset, 64); got != value {
+		if got := Bits(bitio.NewReader(w.Bytes(), w.Len()).View(), offset, 64); got != value {
 			t.Errorf("at %d: got %x", offset, got)
 		}
-		digests = append(digests, Digest(w.Bytes(), offset, 67))
+		digests = append(digests, Digest(bitio.NewReader(w.Bytes(), w.Len()).View(), offset, 67))
 	}
-	if len(slices.Compact(digests)) != 1 || digests[0] == 0 || Digest(nil, 40, 100) != 0 {
+	if len(slices.Compact(digests)) != 1 || digests[0] == 0 || Digest(bitio.NewReader(make([]byte, 20), 0).View(), 40, 100) != 0 {
 		t.Errorf("the digests are %x", digests)
 	}
 }
@@ -90,7 +90,7 @@ func TestElementsThatMoved(t *testing.T) {
 					a.Element(i)[0], sent = v, append(sent, int32(i))
 				}
 			}
-			got = a.Compare(sent)
+			got = a.Compare(sent, new([]uint32))
 		}
 		if got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)

@@ -2,38 +2,25 @@
 // each member, so that an update can be compared with what it replaces.
 package shadow
 
-import "encoding/binary"
+import "repprof/internal/bitio"
 
 // oneLoad is how many bits a load holds at any offset.
 const oneLoad = 56
 
-// Bits returns n bits of data from a bit offset, n being at most 64. Bits past
-// the end of data are 0.
-func Bits(data []byte, start, n int) uint64 {
-	if at := uint(start) >> 3; n <= oneLoad && at+8 <= uint(len(data)) {
-		return binary.LittleEndian.Uint64(data[at:at+8]) >> (start & 7) & (1<<(n&63) - 1)
-	}
-	return awkwardBits(data, start, n)
-}
-
-func awkwardBits(data []byte, start, n int) uint64 {
-	if n > oneLoad {
-		return Bits(data, start, 32) | Bits(data, start+32, n-32)<<32
-	}
-	var tail [8]byte
-	copy(tail[:], data[min(uint(start)>>3, uint(len(data))):])
-	return Bits(tail[:], start&7, n)
+// Bits returns n bits from a bit offset, n being at most 64.
+func Bits(v bitio.View, start, n int) uint64 {
+	return (v.At(start)&(1<<32-1) | v.At(start+32)<<32) & (1<<uint(n) - 1)
 }
 
 // Digest stands for a value of n bits. That of zeros is 0, like that of a member
 // which was never sent.
-func Digest(data []byte, start, n int) uint32 {
-	if n <= 32 {
-		return uint32(Bits(data, start, max(n, 0)))
+func Digest(v bitio.View, start, n int) uint32 {
+	if uint(n) <= 32 {
+		return uint32(v.At(start) & (1<<(n&63) - 1))
 	}
 	var h uint64
 	for ; n > 0; start, n = start+oneLoad, n-oneLoad {
-		h = mix(h, Bits(data, start, min(n, oneLoad)))
+		h = mix(h, v.At(start)&(1<<(min(n, oneLoad)&63)-1))
 	}
 	return uint32(h)
 }

@@ -59,6 +59,7 @@ func (s *Sum) bunches() {
 			s.Notable = append(s.Notable, Notable{u, l.largest, record})
 		}
 	}
+	s.addShapes()
 }
 
 // unusualBunch counts what a usual bunch does not have.
@@ -89,7 +90,7 @@ func (s *Sum) unusualBunch(u *span.Bunch) {
 // and restores every live variable around a call.
 func (s *Sum) block(l *load) {
 	k, before := l.block, l.rowBits
-	s.BlockBits += int64(k.Bits)
+	s.blocks, s.BlockBits = s.blocks+1, s.BlockBits+int64(k.Bits)
 	l.bits, l.top = l.bits+int64(k.HeaderBits+k.Bits), nil
 	spans := s.Packet.Spans[:k.Spans.To]
 	for i := int(k.Spans.From); uint(i) < uint(len(spans)); i++ {
@@ -98,7 +99,7 @@ func (s *Sum) block(l *load) {
 			i = s.inside(l, spans, i) - 1
 			continue
 		}
-		b := s.known(sp.Row)
+		b := s.Known(sp.Row)
 		if b == nil || !b.plain || b.Row.Class != l.owner {
 			b = s.unusualSend(l, i)
 		} else {
@@ -121,6 +122,7 @@ func (s *Sum) block(l *load) {
 	}
 	if l.top != nil {
 		s.Flow.reportedBits += l.rowBits - before
+		s.rowBits[span.Property] += l.rowBits - before // less what unusualSend has moved
 		s.add(&l.top.Class.Blocks[s.Dir&1], l.rowBits-before)
 	}
 }
@@ -130,6 +132,8 @@ func (s *Sum) unusualSend(l *load, i int) *Binding {
 	sp := &s.Packet.Spans[i]
 	b, bits := s.Bound(sp.Row), int64(sp.Bits)
 	row := b.Row
+	s.rowBits[span.Property] -= bits
+	s.rowBits[row.category] += bits
 	row.Inferred = row.Inferred || b.inferred
 	if b.estimated {
 		row.EstimatedBits += bits
@@ -163,13 +167,13 @@ func (s *Sum) endWhole(l *load) {
 func (s *Sum) inside(l *load, spans []span.Span, i int) int {
 	for ; uint(i) < uint(len(spans)); i++ {
 		sp := &spans[i]
-		if sp.Kind >= span.Header && sp.Kind <= span.Item {
+		if sp.Kind >= span.Header && sp.Kind != span.Struct {
 			continue
 		}
 		if sp.Kind == span.Top {
 			break
 		}
-		b := s.known(sp.Row)
+		b := s.Known(sp.Row)
 		if b == nil {
 			b = s.bind(sp.Row)
 		}
@@ -181,11 +185,13 @@ func (s *Sum) inside(l *load, spans []span.Span, i int) int {
 			}
 			f.stretch.add(1, int64(sp.Bits))
 			f.MaxBits = max(f.MaxBits, int64(sp.Bits))
-			if b.Watch != 0 {
+			if b.Watch != 0 && b.watchedIn != s.blocks {
+				b.watchedIn = s.blocks
 				s.watch(b, l.bunch, l.block, i)
 			}
 		case span.Element:
-			if b.ElementWatch != 0 {
+			if b.ElementWatch != 0 && b.elementsWatchedIn != s.blocks {
+				b.elementsWatchedIn = s.blocks
 				s.watch(b, l.bunch, l.block, i)
 			}
 		case span.Struct:
@@ -243,6 +249,7 @@ func (s *Sum) loose(row *Row, bits int64) {
 	s.add(&row.Meter, bits)
 	s.add(&k.Blocks[s.Dir], bits)
 	s.Flow.reportedBits += bits
+	s.rowBits[row.category] += bits
 	if k.Src != nil && k.Src.Actor {
 		s.add(&k.Actor[s.Dir].Meter, bits)
 	} else {

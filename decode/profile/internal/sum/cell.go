@@ -21,7 +21,8 @@ type cell struct {
 	secondBits, secondCalls int64
 	peakBits, peakCalls     int64
 	stretch                 sends
-	newest                  int64 // the number of its latest send
+	nextStretched           uint16
+	newest                  int64 // the number of its latest send that packets share
 	meter                   *Meter
 	Amount
 	peakBitsAt, peakCallsAt Position
@@ -48,7 +49,7 @@ type send struct {
 	cell, count uint16
 }
 
-func fitsSend(count, bits int64) bool { return count <= math.MaxUint16 && bits <= math.MaxUint32 }
+func fitsSend(count, bits int64) bool { return count>>16|bits>>32 == 0 }
 
 // A sentPacket is a time, and the number of the first send that it had.
 type sentPacket struct {
@@ -59,9 +60,10 @@ type sentPacket struct {
 // cells holds all of one flow's. The first is that of its packets.
 type cells struct {
 	list  []cell
-	index []int32 // by meter id: 1 more than the place in list
-	// stretched has the places of those that have sends in the present stretch.
-	stretched []int32
+	index []uint16 // by meter id: 1 more than the place in list
+	// stretched begins a list, by the same numbers, of those that have sends in the present stretch.
+	stretched uint16
+	peaked    bool // the packet in hand has set a peak that rows are to blame for
 	// The last second.
 	packets queue.Queue[sentPacket]
 	sends   queue.Queue[send]
@@ -74,51 +76,77 @@ func (s *Sum) flush() {
 	cs.expire(s.At - time.Second)
 	shared := int64(math.MaxInt64)
 	if !s.Joining {
-		shared = cs.begin(s.At, len(s.touched))
+		shared = cs.begin(s.At)
 	}
-	peaked := false
-	for _, m := range s.touched {
-		if m.packetMax >= m.Largest.Value && m.Largest.Raise(m.packetMax, &s.Position) && m.row != nil {
-			s.Records = append(s.Records, m.row)
+	for m := s.touched; m != nil; m = m.next {
+		if !s.Joining && shared == math.MaxInt64 {
+			if m = cs.takeUsual(m, &s.Position); m == nil {
+				break
+			}
 		}
-		if uint(m.id) >= uint(len(cs.index)) || cs.index[m.id] == 0 {
-			s.addCell(cs, m)
-		}
-		i := cs.index[m.id] - 1
-		c := &cs.list[i]
-		if c.stretch.count == 0 {
-			cs.stretched = append(cs.stretched, i)
-		}
-		count, bits := m.packetCount, m.packetBits
-		m.packetCount, m.packetBits, m.packetMax = 0, 0, 0
-		c.stretch.add(count, bits)
-		if s.Joining {
-			continue
-		}
-		c.secondBits += bits
-		c.secondCalls += count
-		if c.secondBits > c.peakBits {
-			c.peakBits, c.peakBitsAt, peaked = c.secondBits, s.Position, peaked || m.ofRows
-		}
-		if c.secondCalls > c.peakCalls {
-			c.peakCalls, c.peakCallsAt = c.secondCalls, s.Position
-		}
-		if c.newest >= shared || !fitsSend(count, bits) {
-			cs.enterUnusual(i, sends{count, bits}, shared, len(s.touched))
-			continue
-		}
-		c.newest = cs.sends.Tail()
-		*cs.sends.Next() = send{uint32(bits), uint16(i), uint16(count)}
+		s.take(cs, m, shared)
 	}
-	s.touched = s.touched[:0]
-	if peaked {
+	s.touched = nil
+	if cs.peaked {
+		cs.peaked = false
 		s.notePeaks(cs)
 	}
 }
 
-// enterUnusual adds to the cell's newest send if that may be shared, and otherwise
-// enters as many as it takes. It leaves room for so many more.
-func (cs *cells) enterUnusual(i int32, left sends, shared int64, room int) {
+// takeUsual is the fast path through take, for the meters from m on. It returns the first that needs more.
+// It calls nothing, since Go saves and restores every live variable around a call.
+func (cs *cells) takeUsual(m *Meter, at *Position) *Meter {
+	room, n := cs.sends.Room(), 0
+	for ; m != nil && n < len(room) && uint(m.id) < uint(len(cs.index)); m, n = m.next, n+1 {
+		i, count, bits := uint(cs.index[m.id])-1, m.packetCount, m.packetBits
+		if i >= uint(len(cs.list)) || !fitsSend(count, bits) || m.packetMax > m.Largest.Value || m.packetMax == m.Largest.Value && at.At <= m.Largest.At {
+			break
+		}
+		m.packetCount, m.packetBits, m.packetMax = 0, 0, 0
+		room[n].bits, room[n].cell, room[n].count = uint32(bits), uint16(i), uint16(count)
+		c := &cs.list[i]
+		cs.addToStretch(c, i, count, bits)
+		cs.addToSecond(c, count, bits, at)
+	}
+	cs.sends.Fill(n)
+	return m
+}
+
+// take moves what a meter has gathered to its cell.
+func (s *Sum) take(cs *cells, m *Meter, shared int64) {
+	if m.Largest.Raise(m.packetMax, &s.Position) && m.row != nil {
+		s.Records = append(s.Records, m.row)
+	}
+	if cs.find(m) == nil {
+		s.addCell(cs, m)
+	}
+	i, count, bits := uint(cs.index[m.id])-1, m.packetCount, m.packetBits
+	m.packetCount, m.packetBits, m.packetMax = 0, 0, 0
+	cs.addToStretch(&cs.list[i], i, count, bits)
+	if !s.Joining {
+		cs.addToSecond(&cs.list[i], count, bits, &s.Position)
+		cs.enter(i, sends{count, bits}, shared)
+	}
+}
+
+func (cs *cells) addToStretch(c *cell, i uint, count, bits int64) {
+	if c.stretch.count == 0 {
+		c.nextStretched, cs.stretched = cs.stretched, uint16(i+1)
+	}
+	c.stretch.add(count, bits)
+}
+
+func (cs *cells) addToSecond(c *cell, count, bits int64, at *Position) {
+	if c.secondBits += bits; c.secondBits > c.peakBits {
+		c.peakBits, c.peakBitsAt, cs.peaked = c.secondBits, *at, cs.peaked || c.meter.ofRows
+	}
+	if c.secondCalls += count; c.secondCalls > c.peakCalls {
+		c.peakCalls, c.peakCallsAt = c.secondCalls, *at
+	}
+}
+
+// enter adds to the cell's newest send if that may be shared, and otherwise enters as many as it takes.
+func (cs *cells) enter(i uint, left sends, shared int64) {
 	c := &cs.list[i]
 	if c.newest >= shared {
 		earlier := cs.sends.Numbered(c.newest)
@@ -129,24 +157,24 @@ func (cs *cells) enterUnusual(i int32, left sends, shared int64, room int) {
 	}
 	for left != (sends{}) {
 		count, bits := min(left.count, math.MaxUint16), min(left.bits, math.MaxUint32)
-		c.newest = cs.sends.Tail()
+		if shared != math.MaxInt64 {
+			c.newest = cs.sends.Tail()
+		}
 		cs.sends.Push(send{uint32(bits), uint16(i), uint16(count)})
 		left.add(-count, -bits)
 	}
-	cs.sends.Reserve(room)
 }
 
-// begin enters a packet in the last second, with room for the most sends that it can have.
-// It returns the number of the first send that the packet may add to, rather than have its own.
-func (cs *cells) begin(now time.Duration, most int) (shared int64) {
-	cs.sends.Reserve(most)
+// begin enters a packet in the last second. It returns the number of the first send that
+// the packet may add to, rather than have its own, or else math.MaxInt64.
+func (cs *cells) begin(now time.Duration) (shared int64) {
 	if cs.sends.Len() >= maxSends {
 		if last := cs.packets.At(cs.packets.Len() - 1); now-last.at < coarseTime {
 			return last.first
 		}
 	}
 	cs.packets.Push(sentPacket{now, cs.sends.Tail()})
-	return cs.sends.Tail()
+	return math.MaxInt64
 }
 
 // expire takes the packets up to that time out of the last second.
@@ -173,8 +201,11 @@ func (s *Sum) addCell(cs *cells, m *Meter) {
 		m.id = s.meters[s.Dir]
 	}
 	cs.index = grown(cs.index, int(m.id))
+	if n := len(cs.list); n == cap(cs.list) {
+		cs.list = append(make([]cell, 0, n+n/4+8), cs.list...) // doubling would waste much, in every flow
+	}
 	cs.list = append(cs.list, cell{meter: m, newest: -1})
-	cs.index[m.id] = int32(len(cs.list))
+	cs.index[m.id] = uint16(len(cs.list))
 }
 
 // LastSecond is the flow's packets in the second up to its newest, and their payload.
@@ -187,22 +218,23 @@ func (f *Flow) LastSecond() (packets, bits int64) {
 
 // Busiest returns the flow's largest row of that second, and its bits.
 func (f *Flow) Busiest() (row *Row, bits int64) {
-	for i := range f.cells.list {
-		if c := &f.cells.list[i]; c.meter.row != nil && c.secondBits > bits {
-			row, bits = c.meter.row, c.secondBits
+	return f.cells.largestRow(func(c *cell) int64 { return c.secondBits })
+}
+
+// largestRow takes, of equals, the first by name.
+func (cs *cells) largestRow(bitsOf func(*cell) int64) (row *Row, most int64) {
+	for i := range cs.list {
+		r, bits := cs.list[i].meter.row, bitsOf(&cs.list[i])
+		if r != nil && (bits > most || bits == most && row != nil && r.Own.Key.Compare(row.Own.Key) < 0) {
+			row, most = r, bits
 		}
 	}
-	return row, bits
+	return row, most
 }
 
 // BusiestJoining returns the flow's largest row so far, and its share of the flow. It is for the warm-up.
 func (f *Flow) BusiestJoining() (row *Row, share float64) {
-	var bits int64
-	for i := range f.cells.list {
-		if c := &f.cells.list[i]; c.meter.row != nil && c.JoinBits+c.stretch.bits > bits {
-			row, bits = c.meter.row, c.JoinBits+c.stretch.bits
-		}
-	}
+	row, bits := f.cells.largestRow(func(c *cell) int64 { return c.JoinBits + c.stretch.bits })
 	if row == nil {
 		return nil, 0
 	}

@@ -95,7 +95,7 @@ func (s *Sum) connOf(src *span.Conn) *Conn {
 		if last := len(s.freeSlots) - 1; last >= 0 {
 			c.slot, s.freeSlots = s.freeSlots[last], s.freeSlots[:last]
 		}
-		s.conns[src], s.Begins = c, true
+		s.conns[src], s.Begins, s.highestConn = c, true, max(s.highestConn, src.Index)
 	}
 	return c
 }
@@ -200,7 +200,8 @@ func (s *Sum) EndConn() {
 	if c.Packets > 0 {
 		s.endStretch()
 		s.reportTheRest()
-		s.CatchUp()
+		s.endStretch()
+		s.endRun()
 		account := s.settle(c, nil)
 		if c.Listed() {
 			s.Accounts = append(s.Accounts, account)

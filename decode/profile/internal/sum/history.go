@@ -11,18 +11,11 @@ import (
 // shardSlack is how many entries a shard's log may gain before it is worth merging.
 const shardSlack = 1 << 13
 
-// MaxEntries bounds the log of a connection. The first get most, so a game of a
-// few clients keeps short steps however many rows it has.
-func MaxEntries(c *span.Conn) int {
-	switch {
-	case c.Index < 16:
-		return 1 << 17
-	case c.Index < 128:
-		return 1 << 15
-	case c.Index < 256:
-		return 1 << 13
-	}
-	return 1 << 12
+// MaxEntries bounds the log of a connection. They share their room, so a game of a few clients keeps
+// short steps however many rows it has. A shard's bound is never below that of all shards together.
+func (s *Sum) MaxEntries() int {
+	const all, most = 1 << 20, 1 << 17
+	return min(all/min(s.highestConn+1, MaxConnections), most)
 }
 
 // A PartKind says what a PartKey names.
@@ -66,6 +59,16 @@ type History struct {
 	gathering    []*trace
 	entries      []tally.Entry
 	merger       tally.Merger
+	// steps are the latest. Each connection adds to them in turn, before they go to All.
+	steps [openSteps]openStep
+}
+
+// openSteps is enough for the shortest steps of one window.
+const openSteps = 6
+
+type openStep struct {
+	tally.Step
+	begins time.Duration
 }
 
 func (h *History) gather(t *trace, more sends) {
@@ -102,7 +105,7 @@ func (s *Sum) endRun() {
 	for dir := range s.Traffic {
 		h.enterOverhead(&s.Traffic[dir].Overhead, PartKey{OverheadPart, Key{Dir: span.Direction(dir)}})
 	}
-	h.log(h.conn, h.begins)
+	h.log(h.conn, h.begins, s.MaxEntries())
 }
 
 func (h *History) enter(t *trace, count, bits int64) {
@@ -144,18 +147,34 @@ func (s *Sum) logExport(e *Export, bits int64, at time.Duration) {
 		return
 	}
 	h.enter(t, 1, bits)
-	h.log(s.Conn, at)
+	h.log(s.Conn, at, s.MaxEntries())
 }
 
-func (h *History) log(c *Conn, at time.Duration) {
+func (h *History) log(c *Conn, at time.Duration, most int) {
 	if len(h.entries) == 0 {
 		return
 	}
-	h.All.Add(at, h.entries)
-	h.All.Trim(math.MaxInt, shardSlack, &h.merger)
+	width := tally.StepAt(at)
+	step := &h.steps[at/width%openSteps]
+	if begins := at - at%width; step.begins != begins {
+		h.endStep(step)
+		step.begins = begins
+	}
+	step.Add(h.entries)
 	if c.Listed() {
 		c.log.Add(at, h.entries)
-		c.log.Trim(MaxEntries(c.Src), MaxEntries(c.Src)/2, &h.merger)
+		c.log.Trim(most, most/2, &h.merger)
 	}
 	h.entries = h.entries[:0]
+}
+
+func (h *History) endStep(step *openStep) {
+	step.MoveTo(&h.All, step.begins)
+	h.All.Trim(math.MaxInt, shardSlack, &h.merger)
+}
+
+func (h *History) endSteps() {
+	for i := range h.steps {
+		h.endStep(&h.steps[i])
+	}
 }

@@ -16,6 +16,7 @@ func Merge(shards ...*Sum) *Sum {
 	total.scale = 2 * len(shards) // with room for each one's Other
 	for _, s := range shards {
 		total.Last, total.End = max(total.Last, s.Last), max(total.End, s.End)
+		total.highestConn = max(total.highestConn, s.highestConn)
 	}
 	total.Clock.Seek(max(total.End-total.opts.From, 0))
 	for _, s := range shards {

@@ -29,6 +29,7 @@ func (a *Amount) Merge(other Amount) {
 // cell. Amount and Worst are brought up to date only when a connection is settled.
 type Meter struct {
 	packetCount, packetBits, packetMax int64
+	next                               *Meter // that the packet in hand has touched
 	Sizes                              tally.Sizes
 	id                                 int32 // dense, from 1, once it has been used
 	// category is that of the row which it measures. It is 0, which is no row's, for any other meter.
@@ -74,15 +75,20 @@ func (m *Meter) merge(other *Meter, clock *tally.Clock) {
 
 // add counts one send of the packet in hand.
 func (s *Sum) add(m *Meter, bits int64) {
-	if m.packetCount == 0 {
-		s.touched = append(s.touched, m)
-	}
-	m.packetCount++
-	m.packetBits += bits
+	s.addUnsized(m, 1, bits)
 	m.packetMax = max(m.packetMax, bits)
 	if !m.Sizes.AddUsual(bits) {
 		m.Sizes.Add(bits, 1)
 	}
+}
+
+// addUnsized counts sends of the packet in hand that set no record, and whose sizes the caller keeps.
+func (s *Sum) addUnsized(m *Meter, count, bits int64) {
+	if m.packetCount == 0 {
+		m.next, s.touched = s.touched, m
+	}
+	m.packetCount += count
+	m.packetBits += bits
 }
 
 // again counts more sends of the size that add has just counted.

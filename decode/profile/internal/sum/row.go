@@ -104,18 +104,20 @@ type Binding struct {
 	InArray   bool
 	Field     *Field
 	structure *Struct
+	// These are the numbers of the last blocks that had it in Watched, below the top.
+	watchedIn, elementsWatchedIn int64
 }
 
 // Bound returns the binding of a row of the packet in hand.
 func (s *Sum) Bound(row *span.Row) *Binding {
-	if b := s.known(row); b != nil {
+	if b := s.Known(row); b != nil {
 		return b
 	}
 	return s.bind(row)
 }
 
-// known is the part of Bound that can be inlined. It returns nil for a new row.
-func (s *Sum) known(row *span.Row) *Binding {
+// Known is the part of Bound that can be inlined. It returns nil for a new row.
+func (s *Sum) Known(row *span.Row) *Binding {
 	if id := uint(uint32(row.ID)); id < uint(len(s.bound)) {
 		return s.bound[id]
 	}

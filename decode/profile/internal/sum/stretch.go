@@ -46,8 +46,8 @@ func (s *Sum) endStretch() {
 	st.fields = st.fields[:0]
 	for dir := range st.conn.Flows {
 		cs := &st.conn.Flows[dir].cells
-		for _, i := range cs.stretched {
-			c := &cs.list[i]
+		for cs.stretched != 0 {
+			c := &cs.list[cs.stretched-1]
 			c.add(c.stretch.count, c.stretch.bits, st.joining)
 			if c.meter.trace.key != nil {
 				s.History.gather(&c.meter.trace, c.stretch)
@@ -55,9 +55,8 @@ func (s *Sum) endStretch() {
 			if c.meter.charted {
 				c.meter.Series.Add(&s.Clock, c.stretch.bits)
 			}
-			c.stretch = sends{}
+			c.stretch, cs.stretched = sends{}, c.nextStretched
 		}
-		cs.stretched = cs.stretched[:0]
 	}
 }
 
@@ -65,4 +64,6 @@ func (s *Sum) endStretch() {
 func (s *Sum) CatchUp() {
 	s.endStretch()
 	s.endRun()
+	s.History.endSteps()
+	s.shapes.addSizes()
 }

@@ -6,6 +6,7 @@ package sum
 import (
 	"time"
 
+	"repprof/decode/internal/shape"
 	"repprof/decode/profile/internal/tally"
 	"repprof/decode/span"
 )
@@ -57,26 +58,33 @@ type Sum struct {
 	// latest that was counted, be it only the end of a connection.
 	Last, End time.Duration
 
-	opts      Options
-	scale     int // how many shards' worth its tables may hold
-	bindings  [2][]*Binding
-	classByID []*Class
-	fields    int      // how many have an id
-	meters    [2]int32 // the same
-	conns     map[*span.Conn]*Conn
-	freeSlots []int
-	file      string
-	stretch   stretch
+	opts        Options
+	scale       int // how many shards' worth its tables may hold
+	bindings    [2][]*Binding
+	classByID   []*Class
+	fields      int      // how many have an id
+	meters      [2]int32 // the same
+	conns       map[*span.Conn]*Conn
+	freeSlots   []int
+	highestConn int // of their indices, past ones included
+	file        string
+	stretch     stretch
 	// bound has the bindings of the direction in hand.
 	bound    []*Binding
-	touched  []*Meter
-	weighing int64 // the number of the bunch that is being counted
+	touched  *Meter // the first of a list
+	weighing int64  // the number of the bunch that is being counted
 	weighed  []*Row
+	rowBits  [span.Categories]int64 // of the packet in hand
+	shapes   shapeSums
+	expanded *span.Packet // the packet in hand, once it has no briefs
+	blocks   int64        // the number of the one that is being counted
 }
 
 // Now describes the packet in hand, for the evidence that looks at it after Add.
 type Now struct {
 	Packet *span.Packet
+	// Briefs are the bunches that Packet lacks.
+	Briefs []shape.Brief
 	Conn   *Conn
 	Flow   *Flow
 	Position
@@ -87,7 +95,7 @@ type Now struct {
 	Begins bool
 	// Replicated is set if it holds more than RPCs, and HasReliable if any bunch is reliable.
 	Replicated, HasReliable bool
-	// Watched has its spans whose binding asks for that, in order.
+	// Watched has its spans whose binding asks for that, in order. Of a member or an array's elements, it has each block's first.
 	Watched []Send
 	// Notable has its delivered bunches that are reliable, were in pieces, or are a record.
 	Notable []Notable
@@ -148,9 +156,16 @@ func New(opts Options) *Sum {
 	return s
 }
 
-// Add counts a packet. Each connection's must come in order.
-func (s *Sum) Add(p *span.Packet) {
+// Add counts a packet. Each connection's must come in order. briefs is nil for one that is in full.
+func (s *Sum) Add(p *span.Packet, briefs *shape.Briefs) {
 	s.begin(p)
+	if s.Briefs, s.expanded = nil, p; briefs != nil {
+		s.Briefs, s.expanded = briefs.List, nil
+	}
+	if len(s.Briefs) > 0 && !s.countBriefs() {
+		s.Packet, s.Briefs = s.Expanded(), nil
+	}
+	p = s.Packet
 	if s.Counted {
 		s.countPacket()
 	}
@@ -227,13 +242,10 @@ func (s *Sum) countPacket() {
 
 // countRowCategories adds the rows of the packet in hand to their categories.
 func (s *Sum) countRowCategories() {
-	var sums [span.Categories]int64
-	for _, m := range s.touched {
-		sums[m.category] += m.packetBits
-	}
 	for category := span.Property; category < span.Categories; category++ {
-		if sums[category] > 0 {
-			s.add(&s.Traffic[s.Dir].Categories[category], sums[category])
+		if bits := s.rowBits[category]; bits > 0 {
+			s.add(&s.Traffic[s.Dir&1].Categories[category], bits)
+			s.rowBits[category] = 0
 		}
 	}
 }

@@ -2,7 +2,6 @@ package tally
 
 import (
 	"cmp"
-	"encoding/binary"
 	"iter"
 	"slices"
 	"time"
@@ -28,12 +27,6 @@ func StepAt(now time.Duration) time.Duration {
 	return width
 }
 
-// An Entry is what one thing, known by a small number, came to in one step.
-type Entry struct {
-	ID          int32
-	Count, Bits int64
-}
-
 // A Log keeps entries by time, in a few bytes each. Unlike a Series it takes no room
 // for a step in which nothing was sent. The zero value is empty.
 type Log struct {
@@ -48,9 +41,6 @@ type Log struct {
 }
 
 type page [2 << 10]byte
-
-// maxEntryBytes is what an entry takes at most.
-const maxEntryBytes = binary.MaxVarintLen32 + 2*binary.MaxVarintLen64
 
 // A chunk is entries that were added together, and lie in one page.
 type chunk struct {
@@ -69,14 +59,9 @@ func (l *Log) Add(now time.Duration, entries []Entry) {
 		if l.used/len(page{}) == len(l.pages) {
 			l.pages = append(l.pages, new(page))
 		}
-		room, n := l.from(l.used)[:0], 0
-		for ; n < len(entries) && cap(room)-len(room) >= maxEntryBytes; n++ {
-			room = binary.AppendUvarint(room, uint64(entries[n].ID))
-			room = binary.AppendUvarint(room, uint64(entries[n].Count))
-			room = binary.AppendUvarint(room, uint64(entries[n].Bits))
-		}
+		n, size := pack(l.from(l.used), entries)
 		l.chunks = append(l.chunks, chunk{now, int32(l.used), int32(n)})
-		l.used, entries = l.used+len(room), entries[n:]
+		l.used, entries = l.used+size, entries[n:]
 	}
 }
 
@@ -99,34 +84,16 @@ func (l *Log) All() iter.Seq2[time.Duration, []Entry] {
 
 // read unpacks a chunk, into room if that is enough.
 func (l *Log) read(c chunk, room []Entry) []Entry {
-	entries, packed, at := slices.Grow(room[:0], int(c.entries))[:c.entries], l.from(int(c.start)), 0
-	for i := range entries {
-		e, id := &entries[i], int64(0)
-		id, at = uvarint(packed, at)
-		e.ID = int32(id)
-		e.Count, at = uvarint(packed, at)
-		e.Bits, at = uvarint(packed, at)
-	}
+	entries := slices.Grow(room[:0], int(c.entries))[:c.entries]
+	unpack(entries, l.from(int(c.start)))
 	return entries
-}
-
-// uvarint is binary.Uvarint for bytes that are known to be whole, which lets it be inlined.
-func uvarint(packed []byte, at int) (value int64, next int) {
-	for shift := 0; ; shift += 7 {
-		b := packed[at]
-		value, at = value|int64(b&0x7f)<<(shift&63), at+1
-		if b < 0x80 {
-			return value, at
-		}
-	}
 }
 
 // A Merger is the room in which logs are merged, kept so that Trim need not allocate.
 type Merger struct {
-	out    Log
-	read   []Entry
-	sums   []Entry
-	places []int // by id: 1 more than the place in sums
+	out  Log
+	read []Entry
+	step Step
 }
 
 // Trim keeps the log from growing, as Fit does, but seldom works: it lets the
@@ -139,7 +106,7 @@ func (l *Log) Trim(most, slack int, m *Merger) {
 
 // Fit returns the log in the shortest steps that are at least width, and leave it
 // no more than most entries, or else in one step. What comes out does not depend
-// on how the entries were divided among calls of Add, nor on any earlier Trim with that most.
+// on how the entries were divided among calls of Add, nor on any earlier Trim with that most or more.
 func (l *Log) Fit(width time.Duration, most int) Log {
 	fitted := *l
 	fitted.Width = max(l.Width, width)
@@ -165,11 +132,9 @@ func (m *Merger) merge(l *Log) {
 	slices.SortFunc(l.chunks, func(a, b chunk) int { return cmp.Compare(a.at, b.at) })
 	for i, c := range l.chunks {
 		m.read = l.read(c, m.read)
-		for _, e := range m.read {
-			m.add(e)
-		}
+		m.step.Add(m.read)
 		if i+1 == len(l.chunks) || l.chunks[i+1].at/l.Width != c.at/l.Width {
-			m.endStep(c.at)
+			m.step.MoveTo(&m.out, c.at)
 		}
 	}
 	// The two swap pages, so that neither allocates again.
@@ -182,24 +147,4 @@ func (m *Merger) merge(l *Log) {
 	}
 	l.chunks, l.used = append(l.chunks[:0], m.out.chunks...), m.out.used
 	l.entries, l.merged = m.out.entries, m.out.entries
-}
-
-func (m *Merger) add(e Entry) {
-	for int(e.ID) >= len(m.places) {
-		m.places = append(m.places, 0)
-	}
-	if m.places[e.ID] == 0 {
-		m.sums = append(m.sums, Entry{ID: e.ID})
-		m.places[e.ID] = len(m.sums)
-	}
-	sum := &m.sums[m.places[e.ID]-1]
-	sum.Count, sum.Bits = sum.Count+e.Count, sum.Bits+e.Bits
-}
-
-func (m *Merger) endStep(at time.Duration) {
-	m.out.Add(at, m.sums)
-	for _, sum := range m.sums {
-		m.places[sum.ID] = 0
-	}
-	m.sums = m.sums[:0]
 }
