@@ -1,10 +1,10 @@
 package profile
 
-import "repprof/decode/span"
+import "repprof/decode/internal/iris"
 
 // StateRow is the name of a class's row of Iris state. A state has no length, so the
 // row holds the class's properties and whatever follows them in their batch.
-const StateRow = span.StateRow
+const StateRow = iris.StateRow
 
 // Iris describes the traffic of the connections that replicate with Iris. Any
 // property, struct or RPC of theirs may lie unseen in a StateRow, and the RPCs that

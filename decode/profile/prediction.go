@@ -5,8 +5,8 @@ import (
 	"io"
 )
 
-// PredictionFormat is the format that a Prediction's file states. Its version is 1.
-const PredictionFormat = "repprof.whatif"
+// predictionFormat is the format that a Prediction's file states. Its version is 1.
+const predictionFormat = "repprof.whatif"
 
 // A Prediction is what some traffic would have cost after a change to the game.
 type Prediction struct {

@@ -81,7 +81,7 @@ type predictor struct {
 
 func (w *predictor) predict() *Prediction {
 	out := &Prediction{
-		Format: PredictionFormat, Version: 1, Profile: w.p, Change: baseNames([]string{w.change.Name})[0],
+		Format: predictionFormat, Version: 1, Profile: w.p, Change: baseNames([]string{w.change.Name})[0],
 		ClientSeconds: w.p.ClientSeconds, HeldBackBits: w.HeldBack, Rows: []PredictedRow{}, Overhead: []PredictedOverhead{},
 	}
 	for dir, d := range directions {

@@ -135,9 +135,6 @@ const (
 	ReasonTooManyObjects = "past a decoder limit"
 )
 
-// StateRow names the row of a class's Iris state, which has no length and so holds
-// the rest of its batch.
-const StateRow = "(state)"
 
 // NoClass is the class name of unattributed bits that belong to no object.
 const NoClass = "(packets)"

@@ -7,6 +7,9 @@ import (
 	"repprof/decode/span"
 )
 
+// StateRow names the row of a class's state, which has no length and so holds the rest of its batch.
+const StateRow = "(state)"
+
 // maxCallRows bounds a shard's rows of RPCs, whose numbers come from the wire.
 const maxCallRows = 1 << 14
 
@@ -256,7 +259,7 @@ func (s *Shared) row(key rowKey) *span.Row {
 	if row := s.rows[key]; row != nil {
 		return row
 	}
-	name := span.StateRow
+	name := StateRow
 	if key.kind == span.RPC {
 		if len(s.rows) >= maxCallRows {
 			return s.Catalog.Unattributed(key.class, span.ReasonTooManyObjects)

@@ -38,6 +38,11 @@ type connection struct {
 	playing, last time.Duration // the times of its first data, and of its newest packet
 	frame         int64         // of that packet
 	file          string
+	// expected is, by direction, the last sequence that told it from the connection which it replaced.
+	expected [2]struct {
+		seq   uint16
+		known bool
+	}
 }
 
 // accept hands a datagram of a game's flow to its connection.
@@ -112,13 +117,26 @@ func (r *Router) addressed(f *flow, d *shard.Datagram) *connection {
 	if f.conn == nil {
 		return r.connect(f, true)
 	}
-	if old := f.previous; old != nil {
-		f.catchUp()
-		if (!f.conn.Greeted() || !f.conn.Expects(d.Data, d.Dir)) && old.Expects(d.Data, d.Dir) {
-			return old
-		}
+	old, c := f.previous, f.conn
+	if old == nil {
+		return c
 	}
-	return f.conn
+	// To ask the connections, their shards must first catch up, on this one core. So a packet that
+	// closely follows one which the new connection expected is its own without asking.
+	const closely = 8
+	n, numbered := c.Numbers(d.Data)
+	expected := &c.expected[d.Dir&1]
+	if ahead := wire.SeqDiff(int(n.Seq), int(expected.seq)); numbered && expected.known && 0 < ahead && ahead <= closely {
+		expected.seq = n.Seq
+		return c
+	}
+	f.catchUp()
+	if c.Greeted() && c.Expects(d.Data, d.Dir) {
+		expected.seq, expected.known = n.Seq, numbered && c.Handlers == nil
+	} else if old.Expects(d.Data, d.Dir) {
+		return old
+	}
+	return c
 }
 
 func (f *flow) catchUp() {
