@@ -25,7 +25,7 @@ func liveHeap() int64 {
 // waste: decoding holds much and, once clients have joined, throws little away.
 func gcPercent(live int64) int {
 	// Below smallHeap, time matters more than memory. Go adds the global variables to what is live.
-	const smallHeap, globals, least = 60 << 20, 8 << 20, 8
+	const smallHeap, globals, least = 60 << 20, 8 << 20, 12
 	return int(max(100*(smallHeap-live)/(live+globals), least))
 }
 
