@@ -169,6 +169,9 @@ func (a *app) exportCapture(ctx context.Context, f *exportFlags, files []string)
 	if err != nil {
 		return err
 	}
+	if store.IsEmpty() {
+		return fmt.Errorf("%s has no game traffic between --from and --until, so no packet would get a comment", path)
+	}
 	if len(in.source.Stats().Cut) > 0 {
 		fmt.Fprintf(a.stderr, "repprof: warning: %s ends inside a frame, which is left out\n", safetext.Line(path))
 	}

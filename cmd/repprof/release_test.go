@@ -74,6 +74,11 @@ func TestDumpShowsEachPackedMove(t *testing.T) {
 	if shown := len(move.FindAllString(out, -1)); shown != 1341 {
 		t.Errorf("%d moves are shown in full:\n%.800s", shown, out)
 	}
+	// The first release gave scripts only the raw bits of these.
+	out = mustCLI(t, "dump", dir+"/session.pcap", "--schema", dir+"/schema.yaml", "--schema", told, "--field", "ServerMovePacked", "--json", "-")
+	if raw := regexp.MustCompile(`"name":"ServerMovePacked","bits":\d+,"value":\{"hex":"\w+"(,"more":true)?\},"members"`).FindAllString(out, -1); len(raw) != 1341 {
+		t.Errorf("%d moves have both their bits and their members:\n%.800s", len(raw), out)
+	}
 }
 
 func TestTheManualsSerializersCompile(t *testing.T) {

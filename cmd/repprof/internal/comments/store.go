@@ -75,6 +75,9 @@ func (s *Store) Comment(frame int64) string {
 	return string(comment)
 }
 
+// IsEmpty reports whether no packet has a comment.
+func (s *Store) IsEmpty() bool { return s.written == 0 && s.err == nil }
+
 // Err is the first failure of the temporary files.
 func (s *Store) Err() error {
 	if s.err != nil {

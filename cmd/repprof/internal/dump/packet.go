@@ -222,9 +222,6 @@ func (d *Dumper) fields(p *span.Packet, in span.Range) []*field {
 		case span.Item:
 			f.Kind, f.ID = "item", new(s.Value)
 		}
-		if _, untyped := parent.Value.(raw); untyped {
-			parent.Value = nil // its members tell it
-		}
 		parent.Members, path = append(parent.Members, f), append(path, f)
 	}
 	return root.Members

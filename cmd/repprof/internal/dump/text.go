@@ -125,7 +125,8 @@ func appendBlock(b []byte, depth int, k *block, history bool) []byte {
 func appendFields(b []byte, depth int, fields []*field) []byte {
 	for _, f := range fields {
 		value := ""
-		if f.Value != nil {
+		// Where there are members, they say more than raw bits.
+		if _, untyped := f.Value.(raw); f.Value != nil && (!untyped || len(f.Members) == 0) {
 			value = fmt.Sprint(f.Value)
 		}
 		b = appendFields(appendLine(b, depth, f.title(), f.Bits, value), depth+1, f.Members)

@@ -2,6 +2,7 @@ package dump
 
 import (
 	"encoding/hex"
+	"slices"
 
 	"repprof/decode/span"
 	"repprof/internal/bitio"
@@ -22,7 +23,8 @@ type guid struct {
 
 // values reads the values that the decoder only measured.
 type values struct {
-	names map[guid]string
+	engines map[*schema.RPC]bool // see isEngines
+	names   map[guid]string
 }
 
 func (v *values) learn(p *span.Packet) {
@@ -49,7 +51,7 @@ func (v *values) read(p *span.Packet, s span.Span, t *schema.Type) any {
 		return nil
 	case r.Left() <= 0:
 		return nil
-	case s.Row.RPC != nil && !s.Row.RPC.Whole:
+	case s.Row.RPC != nil && !s.Row.RPC.Whole && !v.isEngines(p.Conn.Schema, s.Row.RPC):
 		return nil
 	case t == nil || s.Row.Opaque || p.Conn.Schema == nil:
 		return rawBits(&r)
@@ -68,6 +70,20 @@ func (v *values) read(p *span.Packet, s span.Span, t *schema.Type) any {
 		value, _ := c.Read(&r, formatOf(p.Conn, s.Row))
 		return v.shown(p.Conn, c, value)
 	}
+}
+
+// isEngines reports whether the engine declares an RPC. Those keep their raw bits even where their parameters
+// are known, so that a script goes on working when a later release describes one more.
+func (v *values) isEngines(in *schema.Schema, rpc *schema.RPC) bool {
+	is, known := v.engines[rpc]
+	if !known {
+		is = in != nil && slices.ContainsFunc(in.Classes, func(k *schema.Class) bool { return k.Stock && slices.Contains(k.RPCs, rpc) })
+		if v.engines == nil {
+			v.engines = map[*schema.RPC]bool{}
+		}
+		v.engines[rpc] = is
+	}
+	return is
 }
 
 func formatOf(conn *span.Conn, row *span.Row) *codec.Format {
