@@ -32,13 +32,15 @@ type app struct {
 }
 
 func main() {
-	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean finish; a second one kills as usual.
 	context.AfterFunc(ctx, stop)
 	// The reference game is no reader of input, and a large one needs more.
 	if len(os.Args) > 1 && os.Args[1] != "reference" {
+		tuneCollector(decodingGrowth)
 		ctx = limitMemory(ctx, allowedMemory())
+	} else {
+		tuneCollector(playingGrowth)
 	}
 	os.Exit(run(ctx, os.Args[1:], &app{os.Stdin, os.Stdout, os.Stderr}))
 }

@@ -21,22 +21,28 @@ func liveHeap() int64 {
 	return int64(sample[0].Value.Uint64())
 }
 
-// gcPercent is how far the heap may grow past what is live. By default it doubles, which is a
-// waste: decoding holds much and, once clients have joined, throws little away.
-func gcPercent(live int64) int {
+// By default the heap doubles between collections. These are the percentages that it grows by instead, once it is large.
+const (
+	// Decoding holds much and, once clients have joined, throws little away.
+	decodingGrowth = 12
+	playingGrowth  = 40
+)
+
+// gcPercent is how far the heap may grow past what is live.
+func gcPercent(live int64, least int) int {
 	// Below smallHeap, time matters more than memory. Go adds the global variables to what is live.
-	const smallHeap, globals, least = 60 << 20, 8 << 20, 12
-	return int(max(100*(smallHeap-live)/(live+globals), least))
+	const smallHeap, globals = 60 << 20, 8 << 20
+	return max(int(100*(smallHeap-live)/(live+globals)), least)
 }
 
 // tuneCollector keeps to gcPercent, unless the user has set another.
-func tuneCollector() {
+func tuneCollector(least int) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
 	var tune func(struct{})
 	tune = func(struct{}) {
-		debug.SetGCPercent(gcPercent(liveHeap()))
+		debug.SetGCPercent(gcPercent(liveHeap(), least))
 		runtime.AddCleanup(new(*int), tune, struct{}{}) // so again after the next collection
 	}
 	tune(struct{}{})

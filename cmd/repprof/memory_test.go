@@ -35,7 +35,7 @@ func TestALargeHeapGrowsByLittle(t *testing.T) {
 		live        int64
 		least, most int
 	}{{0, 500, 1000}, {30 << 20, 50, 100}, {100 << 20, 5, 15}, {1 << 40, 5, 15}} {
-		if got := gcPercent(c.live); got < c.least || got > c.most {
+		if got := gcPercent(c.live, decodingGrowth); got < c.least || got > c.most {
 			t.Errorf("a live heap of %d bytes may grow by %d%%", c.live, got)
 		}
 	}
