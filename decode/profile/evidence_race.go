@@ -116,7 +116,8 @@ func (e *races) Observe(b *builder) {
 // findCalls gives the calls of the packet in hand their places in the expanded one.
 func (r *race) findCalls(b *builder) {
 	for i := range r.calls {
-		if c := &r.calls[i]; c.Position == b.Position {
+		// Where a source numbers no frames, an earlier packet may have the same position.
+		if c := &r.calls[i]; c.Position == b.Position && int(c.span) < len(b.Now.Packet.Spans) {
 			c.span = int32(slices.Index(b.Expanded().Spans, b.Now.Packet.Spans[c.span]))
 		}
 	}
