@@ -4,49 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"os"
-	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"time"
 )
 
 // defaultMemory is what the Go runtime may take. With the program's own code it stays under 1 GB.
 const defaultMemory = 900e6
-
-// liveHeap is what the last collection left.
-func liveHeap() int64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	return int64(sample[0].Value.Uint64())
-}
-
-// By default the heap doubles between collections. These are the percentages that it grows by instead, once it is large.
-const (
-	// Decoding holds much and, once clients have joined, throws little away.
-	decodingGrowth = 12
-	playingGrowth  = 40
-)
-
-// gcPercent is how far the heap may grow past what is live.
-func gcPercent(live int64, least int) int {
-	// Below smallHeap, time matters more than memory. Go adds the global variables to what is live.
-	const smallHeap, globals = 60 << 20, 8 << 20
-	return max(int(100*(smallHeap-live)/(live+globals)), least)
-}
-
-// tuneCollector keeps to gcPercent, unless the user has set another.
-func tuneCollector(least int) {
-	if os.Getenv("GOGC") != "" {
-		return
-	}
-	var tune func(struct{})
-	tune = func(struct{}) {
-		debug.SetGCPercent(gcPercent(liveHeap(), least))
-		runtime.AddCleanup(new(*int), tune, struct{}{}) // so again after the next collection
-	}
-	tune(struct{}{})
-}
 
 // allowedMemory is the default, or the user's GOMEMLIMIT if that is more.
 func allowedMemory() int64 {
@@ -73,7 +36,7 @@ func limitMemory(parent context.Context, allowed int64) context.Context {
 	ctx, cancel := context.WithCancelCause(parent)
 	go func() {
 		// The rest is for what is read before the command notices.
-		for liveHeap() <= allowed/6*5 {
+		for metric(liveBytes) <= allowed/6*5 {
 			select {
 			case <-time.After(every):
 			case <-ctx.Done():

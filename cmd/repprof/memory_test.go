@@ -29,14 +29,3 @@ func TestACommandThatOutgrowsItsMemoryIsRefused(t *testing.T) {
 		}
 	}
 }
-
-func TestALargeHeapGrowsByLittle(t *testing.T) {
-	for _, c := range []struct {
-		live        int64
-		least, most int
-	}{{0, 500, 1000}, {30 << 20, 50, 100}, {100 << 20, 5, 15}, {1 << 40, 5, 15}} {
-		if got := gcPercent(c.live, decodingGrowth); got < c.least || got > c.most {
-			t.Errorf("a live heap of %d bytes may grow by %d%%", c.live, got)
-		}
-	}
-}

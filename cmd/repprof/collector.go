@@ -1,0 +1,56 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// By default the heap doubles between collections. These are the percentages that it grows by instead, once it is large.
+const (
+	// Decoding holds much and, once clients have joined, throws little away.
+	decodingGrowth = 12
+	playingGrowth  = 40
+)
+
+const liveBytes, allocatedBytes = "/gc/heap/live:bytes", "/gc/heap/allocs:bytes"
+
+func metric(name string) int64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
+}
+
+// A pacer says when the collector next runs.
+type pacer struct {
+	growth int
+	// These are of the last collection, and highest is the most that any left.
+	live, allocated, highest int64
+}
+
+// next takes what a collection left, and all that was allocated until then. It returns the GOGC to go on with.
+func (p *pacer) next(live, allocated int64) int {
+	// Below smallHeap, time matters more than memory. Go adds the global variables to what is live.
+	const smallHeap, globals, joining = 60 << 20, 8 << 20, 10 << 20
+	growth := p.growth
+	// While clients join, most of what is allocated stays, and collecting sooner would free little.
+	if 2*(live-p.live) > allocated-p.allocated {
+		growth += min(growth, int(100*joining/(live+globals)))
+	}
+	p.live, p.allocated, p.highest = live, allocated, max(p.highest, live)
+	return max(int(100*(max(smallHeap, p.highest)-live)/(live+globals)), growth)
+}
+
+// tuneCollector paces the collector, unless the user has set GOGC.
+func tuneCollector(growth int) {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	var tune func(*pacer)
+	tune = func(p *pacer) {
+		debug.SetGCPercent(p.next(metric(liveBytes), metric(allocatedBytes)))
+		runtime.AddCleanup(new(*int), tune, p) // so again after the next collection
+	}
+	tune(&pacer{growth: growth})
+}
