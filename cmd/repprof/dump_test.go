@@ -19,10 +19,12 @@ type dumpedPacket struct {
 	Events    []struct{ Bits int64 }
 	Bunches   []struct {
 		Channel     int
+		Flags       []string
 		CloseReason string `json:"close_reason"`
 		Actor       struct {
-			Class string
-			GUID  int
+			Class    string
+			GUID     int
+			Location *[3]float64
 		}
 		Exports []struct{ Bits int64 }
 	}
@@ -80,6 +82,25 @@ func TestDumpMarksWhatWasLost(t *testing.T) {
 	}
 	if text := mustCLI(t, "dump", game, "--field", "ReplicatedMovement"); !strings.Contains(text, "lost: packet") {
 		t.Error("a history marks no packet")
+	}
+}
+
+func TestAResentOpeningKeepsItsLocation(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "game.pcap")
+	mustCLI(t, "reference", "simulate", "--scenario", "match", "--clients", "6", "--duration", "3s", "--loss", "20%", "--write", path)
+	resent := 0
+	for _, packet := range dumped(t, path) {
+		for _, b := range packet.Bunches {
+			if b.Actor.Class != "InventoryCharacter" || b.Actor.Location == nil || !slices.Contains(b.Flags, "resent") {
+				continue
+			}
+			if resent++; *b.Actor.Location == [3]float64{} {
+				t.Errorf("in packet %d, character %d spawns at the origin", packet.Packet, b.Actor.GUID)
+			}
+		}
+	}
+	if resent == 0 {
+		t.Error("no opening was sent again")
 	}
 }
 

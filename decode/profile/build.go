@@ -54,11 +54,11 @@ type builders struct {
 	glancing bool
 }
 
-func newBuilders(opts Options, shards, firstConn int) *builders {
+func newBuilders(opts Options, shards, firstConn, resumed int) *builders {
 	all := &builders{opts: opts}
 	for range shards {
 		b := &builder{until: opts.Until, shadows: shadow.Budget(maxShadowWords / shards)}
-		b.Sum = sum.New(sum.Options{From: opts.From, Warmup: opts.Warmup, Files: &all.files, FirstConn: firstConn, Watch: b.watch})
+		b.Sum = sum.New(sum.Options{From: opts.From, Warmup: opts.Warmup, Files: &all.files, FirstConn: firstConn, Resumed: resumed, Watch: b.watch})
 		for _, kind := range evidenceKinds {
 			b.evidence = append(b.evidence, kind.create())
 		}

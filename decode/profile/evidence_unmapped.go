@@ -69,7 +69,7 @@ func (e *unmappedReferences) ObserveValues(b *builder, send *sum.Send, spans []s
 	if b.Dir == span.Up || b.Now.Conn.Src.Late || !b.Counted {
 		return true
 	}
-	for i := range spans {
+	for i := 0; i < len(spans) && (i == 0 || spans[i].Kind != span.Top); i++ {
 		if isValueLike(&spans[i], &spans[0]) {
 			e.conns.Of(b.Now.Conn).refer(b, send, &spans[i])
 		}

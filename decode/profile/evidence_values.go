@@ -36,7 +36,7 @@ func (*values) WantsValue(_ *span.Row, t *schema.Type) bool {
 
 func (e *values) ObserveValues(b *builder, send *sum.Send, spans []span.Span, t *schema.Type) bool {
 	n := e.fields.Of(&b.Now, send.Field)
-	for i := 0; i < len(spans) && !n.wide; i++ {
+	for i := 0; i < len(spans) && (i == 0 || spans[i].Kind != span.Top) && !n.wide; i++ {
 		s := &spans[i]
 		if !isValueLike(s, &spans[0]) || int(s.Bits)-int(s.Head) != t.Bits {
 			continue

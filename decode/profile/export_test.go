@@ -12,7 +12,7 @@ import (
 // A Builder lets tests hand in spans that no decoder made.
 type Builder struct{ all *builders }
 
-func NewBuilder(opts Options) *Builder { return &Builder{newBuilders(opts, 1, 0)} }
+func NewBuilder(opts Options) *Builder { return &Builder{newBuilders(opts, 1, 0, 0)} }
 
 func (b *Builder) Packet(p *span.Packet) { b.all.each[0].Packet(p) }
 

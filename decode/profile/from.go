@@ -72,7 +72,7 @@ func newFeed(opts Options, shards int, adjust func(*shard.Sinks)) (*Feed, error)
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	f := &Feed{builders: newBuilders(opts, shards, 0)}
+	f := &Feed{builders: newBuilders(opts, shards, 0, 0)}
 	sinks := f.builders.sinks()
 	if opts.Periods {
 		sinks = f.withPeriods(sinks)

@@ -14,7 +14,7 @@ func FromReplay(ctx context.Context, name string, in io.Reader, opts Options) (*
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	all := newBuilders(opts, 1, 0)
+	all := newBuilders(opts, 1, 0, 0)
 	warnings, err := decode.Replay(ctx, name, in, all.each[0])
 	if err != nil {
 		return nil, err

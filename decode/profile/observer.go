@@ -33,7 +33,7 @@ type sendObserver interface {
 }
 
 // A valueObserver sees, at any depth, the values that the game declares and that it
-// wants. They are those of spans that are like the first. It reports false once it has seen
+// wants. They are those of spans that are like the first, up to the next send. It reports false once it has seen
 // enough of that row or member.
 type valueObserver interface {
 	WantsValue(row *span.Row, t *schema.Type) bool

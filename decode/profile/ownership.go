@@ -23,6 +23,8 @@ type ownership struct {
 	guids  map[uint64]bool
 	// ownerOf has, by channel, the Owner of an actor that was not known to be owned when it was sent.
 	ownerOf sparse.Table[uint64]
+	// leaving has the same for the actors that the packet in hand destroys, whose channels others may have taken.
+	leaving map[*span.Object]uint64
 	// channels has those that held an owned actor.
 	channels shape.Channels
 	// confirmed is the last that was found in actors.
@@ -33,16 +35,21 @@ type ownership struct {
 func (b *builder) ownership() *ownership { return b.owners.Of(b.Now.Conn) }
 
 func (w *ownership) clone() ownership {
-	return ownership{maps.Clone(w.actors), maps.Clone(w.guids), w.ownerOf.Clone(), w.channels, w.confirmed, w.caller}
+	return ownership{maps.Clone(w.actors), maps.Clone(w.guids), w.ownerOf.Clone(), nil, w.channels, w.confirmed, w.caller}
 }
 
 func (w *ownership) observe(p *span.Packet) {
+	for i := 0; len(p.Created) > 0 && i < len(p.Destroyed); i++ {
+		if o := p.Destroyed[i]; o.Actor == o {
+			sum.Put(&w.leaving, o, w.owner(o))
+		}
+	}
 	for _, o := range p.Created {
 		if o.Actor != o {
 			continue
 		}
 		if w.owner(o) != 0 {
-			*w.ownerOf.At(o.Channel) = 0
+			w.setOwner(o, 0)
 		}
 		if o.Controller || w.guids[o.GUID] {
 			w.own(o)
@@ -82,7 +89,18 @@ func (w *ownership) owns(actor *span.Object) bool {
 	return w.actors[actor] || w.guids[actor.GUID] || w.guids[w.owner(actor)]
 }
 
+func (w *ownership) setOwner(actor *span.Object, guid uint64) {
+	if _, leaves := w.leaving[actor]; leaves {
+		w.leaving[actor] = guid
+	} else {
+		*w.ownerOf.At(actor.Channel) = guid
+	}
+}
+
 func (w *ownership) owner(actor *span.Object) uint64 {
+	if guid, leaves := w.leaving[actor]; leaves {
+		return guid
+	}
 	if guid := w.ownerOf.Find(actor.Channel); guid != nil {
 		return *guid
 	}
@@ -93,6 +111,7 @@ func (w *ownership) destroy(o *span.Object) {
 	if o.Actor == o {
 		w.confirmed = nil
 		delete(w.actors, o)
+		delete(w.leaving, o)
 		delete(w.guids, o.GUID)
 	}
 }
@@ -128,7 +147,7 @@ func (ownershipObserver) ObserveSend(b *builder, send *sum.Send, spans []span.Sp
 		if owner := b.guid(s); w.guids[owner] {
 			w.own(o.Actor)
 		} else {
-			*w.ownerOf.At(o.Channel) = owner
+			w.setOwner(o.Actor, owner)
 		}
 	default:
 		if o.Controller {

@@ -51,7 +51,11 @@ func (f *Feed) EndPeriod(stats capture.Stats) *Profile {
 func (f *Feed) beginPeriod(stats capture.Stats) {
 	start := f.router.Mark()
 	stats.Other, stats.Cut = maps.Clone(stats.Other), slices.Clone(stats.Cut)
-	f.period = &period{newBuilders(f.builders.opts, len(f.builders.each), start.Connections), start, stats}
+	open := 0
+	for _, b := range f.builders.each {
+		open += b.OpenConns()
+	}
+	f.period = &period{newBuilders(f.builders.opts, len(f.builders.each), start.Connections, open), start, stats}
 }
 
 func statsSince(before *capture.Stats, now capture.Stats) capture.Stats {

@@ -135,6 +135,5 @@ const (
 	ReasonTooManyObjects = "past a decoder limit"
 )
 
-
 // NoClass is the class name of unattributed bits that belong to no object.
 const NoClass = "(packets)"

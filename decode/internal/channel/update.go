@@ -33,42 +33,27 @@ func (t *Table) Updates(v bitio.View, bunches []Extent) (n int) {
 }
 
 // briefs takes bunches for as long as their shapes are known.
-func (t *Table) briefs(v bitio.View, bunches []Extent) int {
+func (t *Table) briefs(v bitio.View, bunches []Extent) (n int) {
 	p, all := t.Packet, t.Briefs
 	all.List = slices.Grow(all.List, len(bunches))
 	room := all.List[len(all.List):][:len(bunches)]
-	room = room[:shape.Measure(v, room[:t.candidates(v, bunches, room)])]
-	var headers, blockHeaders int32
-	for i := range room {
-		b := &room[i]
-		b.Bunches, b.Blocks = int32(len(p.Bunches)), int32(len(p.Blocks))
-		headers, blockHeaders = headers+int32(b.HeaderBits), blockHeaders+int32(b.BlockHeaderBits)+shape.StreamBits
-	}
-	p.Overhead[span.BunchHeader] += headers
-	p.Overhead[span.BlockHeader] += blockHeaders
-	all.List = all.List[:len(all.List)+len(room)]
-	return len(room)
-}
-
-// candidates fills room for as long as bunches may have a shape, and returns how many that was.
-func (t *Table) candidates(v bitio.View, bunches []Extent, room []shape.Brief) int {
-	room = room[:len(bunches)]
-	for i := range bunches {
-		b, out := &bunches[i], &room[i]
-		blockHeader, blockBits, hasProperties := wire.PeekActorBlock(v.At(int(b.Start)))
-		if !hasProperties || blockHeader+blockBits != b.Bits || t.Briefs.Except.MayHave(b.Channel) {
-			return i
-		}
-		out.Channel, out.Start, out.Bits, out.HeaderBits, out.BlockHeaderBits = b.Channel, b.Start+blockHeader, blockBits, int16(b.HeaderBits), int16(blockHeader)
+	for ; n < len(bunches); n++ {
+		b, out := &bunches[n], &room[n]
 		ch := t.channels.Dense(b.Channel)
-		if ch == nil || ch.class == nil {
-			return i
+		blockHeader, blockBits, hasProperties := wire.PeekActorBlock(v.At(int(b.Start)))
+		if ch == nil || ch.class == nil || !hasProperties || blockHeader+blockBits != b.Bits || all.Except.MayHave(b.Channel) {
+			break
 		}
-		if out.Actor, out.Shape = ch.actor, t.shared.Shapes.Empty(ch.class); out.Shape == nil {
-			return i
+		out.Actor, out.Channel, out.Start, out.Bits = ch.actor, b.Channel, b.Start+blockHeader, blockBits
+		out.HeaderBits, out.BlockHeaderBits, out.Bunches, out.Blocks = int16(b.HeaderBits), int16(blockHeader), int32(len(p.Bunches)), int32(len(p.Blocks))
+		if out.Shape = t.shared.Shapes.Find(ch.class, v, int(out.Start), int(b.Start+b.Bits)); out.Shape == nil {
+			break
 		}
+		p.Overhead[span.BunchHeader] += int32(out.HeaderBits)
+		p.Overhead[span.BlockHeader] += int32(out.BlockHeaderBits) + shape.StreamBits
 	}
-	return len(bunches)
+	all.List = all.List[:len(all.List)+n]
+	return n
 }
 
 // actorBlocks takes bunches for as long as they are one block of the actor.

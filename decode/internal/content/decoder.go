@@ -75,7 +75,10 @@ func (d *Decoder) structRow(s *schema.Struct) *span.Row {
 // Read adds the spans of a new packet's blocks, and samples those of unknown
 // classes. It reports false if the packet is worth reading again once the
 // Learner has weighed them.
-func (d *Decoder) Read(c *Conn, p *span.Packet) (final bool) { return d.blocks(c, p, true) }
+func (d *Decoder) Read(c *Conn, p *span.Packet) (final bool) {
+	c.widthSampler.packets++
+	return d.blocks(c, p, true)
+}
 
 // Reread is Read for a copy that was taken before Read added to it. It samples nothing.
 func (d *Decoder) Reread(c *Conn, p *span.Packet) (final bool) { return d.blocks(c, p, false) }

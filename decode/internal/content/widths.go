@@ -63,10 +63,17 @@ type widthSample struct {
 	placed, hasFields bool
 }
 
+// widthsTaken counts the samples of one class.
+type widthsTaken struct {
+	opaque, whole int
+	firstIn       int // the packet of the first opaque one, by widthSampler.packets
+}
+
 // A widthSampler picks one connection's samples.
 type widthSampler struct {
+	packets      int // that have been read
 	widthSamples []widthSample
-	widthsTaken  map[*class][2]int // in this window: with such a value, and without
+	widthsTaken  map[*class]widthsTaken // in this window: with such a value, and without
 }
 
 // widthKeyOf gives the children that add nothing the key of their parent.
@@ -137,12 +144,14 @@ func (s *widthSampler) offerOpaque(k *class, p *span.Packet, spans []span.Span, 
 	if placed {
 		wants = t.wants
 	}
-	if taken[0] >= wants || rest.Left() > infer.MaxBits || t.model.Has(rest) {
+	if taken.opaque >= wants || rest.Left() > infer.MaxBits || t.model.Has(rest) {
 		return false
 	}
 	var w bitio.Writer
 	w.Copy(p.Data, rest.Pos(), rest.Left())
-	taken[0]++
+	if taken.opaque++; taken.opaque == 1 {
+		taken.firstIn = s.packets
+	}
 	s.take(k, taken, widthSample{data: w.Padded(), bits: rest.Left(), placed: placed}, p, spans)
 	return true
 }
@@ -150,13 +159,14 @@ func (s *widthSampler) offerOpaque(k *class, p *span.Packet, spans []span.Span, 
 // offerWhole may take a block that was read to its end. Those say best how often each handle is sent.
 func (s *widthSampler) offerWhole(k *class, p *span.Packet, spans []span.Span) {
 	taken := s.widthsTaken[k]
-	if (k.wantsWhole || taken[0] > 0) && taken[1] < k.widths.wantsWhole {
-		taken[1]++
+	// The packet of the first opaque one may have had briefs, which depends on its shard. Those that wait behind it have none.
+	if (k.wantsWhole || taken.opaque > 0 && taken.firstIn != s.packets) && taken.whole < k.widths.wantsWhole {
+		taken.whole++
 		s.take(k, taken, widthSample{}, p, spans)
 	}
 }
 
-func (s *widthSampler) take(k *class, taken [2]int, one widthSample, p *span.Packet, spans []span.Span) {
+func (s *widthSampler) take(k *class, taken widthsTaken, one widthSample, p *span.Packet, spans []span.Span) {
 	var r bitio.Reader
 	for i := range spans {
 		switch top := &spans[i]; {
@@ -169,7 +179,7 @@ func (s *widthSampler) take(k *class, taken [2]int, one widthSample, p *span.Pac
 		}
 	}
 	if s.widthsTaken == nil {
-		s.widthsTaken = map[*class][2]int{}
+		s.widthsTaken = map[*class]widthsTaken{}
 	}
 	one.lesson, one.time, one.frame = k.widths, p.Time, p.Frame
 	s.widthSamples, s.widthsTaken[k] = append(s.widthSamples, one), taken

@@ -18,6 +18,9 @@ func Reset(p *span.Packet) {
 	p.Created, p.Destroyed, p.Spawns, p.Renamed, p.Data = p.Created[:0], p.Destroyed[:0], p.Spawns[:0], nil, p.Data[:0]
 }
 
+// IsLarge reports whether p's storage is too large to be worth keeping for the next packet.
+func IsLarge(p *span.Packet) bool { return cap(p.Data) > 128<<10 || cap(p.Spans) > 16<<10 }
+
 // Clone returns a packet that shares no storage with p.
 func Clone(p *span.Packet) *span.Packet {
 	c := *p

@@ -33,7 +33,8 @@ type arrival struct {
 // An intake gives each datagram its window, and its timestamp from the first. It shares nothing with
 // the shards, so it can read on while they work.
 type intake struct {
-	zero time.Time
+	zero    time.Time
+	started bool
 
 	window      int64
 	windowStart time.Duration
@@ -46,8 +47,8 @@ type intake struct {
 func (in *intake) endsWindow(stamp time.Duration) bool { return in.windowBytes > 0 && in.isOver(stamp) }
 
 func (in *intake) stamp(g *capture.Datagram) time.Duration {
-	if in.zero.IsZero() {
-		in.zero = g.Time
+	if !in.started {
+		in.zero, in.started = g.Time, true
 	}
 	return min(max(g.Time.Sub(in.zero), -maxStamp), maxStamp)
 }

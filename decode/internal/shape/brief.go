@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"repprof/decode/internal/emit"
 	"repprof/decode/span"
 	"repprof/internal/bitio"
 )
@@ -67,6 +68,9 @@ func (e *Expander) Read(p *span.Packet, briefs []Brief) *span.Packet {
 
 func (e *Expander) expand(p *span.Packet, briefs []Brief, read bool) *span.Packet {
 	out := &e.packet
+	if emit.IsLarge(out) {
+		*out = span.Packet{}
+	}
 	bunches, blocks, spans := out.Bunches[:0], out.Blocks[:0], append(out.Spans[:0], p.Spans[:p.Loose.To]...)
 	*out = *p
 	out.Bunches, out.Blocks, out.Spans = bunches, blocks, spans

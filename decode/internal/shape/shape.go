@@ -92,31 +92,13 @@ func (t *Table) Forget(class *span.Class) {
 	}
 }
 
-// Empty returns a class's shape with no properties, or nil if its blocks must be read in full.
-func (t *Table) Empty(class *span.Class) *Shape {
-	if id := uint(uint32(class.ID)); id < uint(len(t.empty)) {
-		return t.empty[id]
-	}
-	return nil
-}
-
-// Measure takes briefs whose Shape is the Empty one, and gives them their own. It stops at
-// the first that has none, and returns how many came before that.
-func Measure(v bitio.View, briefs []Brief) int {
-	for i := range briefs {
-		b := &briefs[i]
-		if b.Shape = b.Shape.find(v, int(b.Start), int(b.Start+b.Bits)); b.Shape == nil {
-			return i
-		}
-	}
-	return len(briefs)
-}
-
-func (s *Shape) find(v bitio.View, pos, end int) *Shape {
-	head := v.At(pos)
-	if head&1 != 0 {
+// Find returns the shape of the block that lies from pos to end, or nil. The block must have properties.
+func (t *Table) Find(class *span.Class, v bitio.View, pos, end int) *Shape {
+	id, head := uint(uint32(class.ID)), v.At(pos)
+	if id >= uint(len(t.empty)) || t.empty[id] == nil || head&1 != 0 {
 		return nil
 	}
+	s := t.empty[id]
 	for pos, head = pos+1, head>>1; byte(head) != 0; head = v.At(pos) {
 		if s = s.next[head>>1%handles]; s == nil || head&1 != 0 {
 			return nil

@@ -174,9 +174,8 @@ func (s *shard) decode(c *Conn, d *Datagram) {
 }
 
 func (s *shard) begin(d *Datagram, dir span.Direction) *span.Packet {
-	const maxKeptData, maxKeptSpans = 128 << 10, 16 << 10
 	p := &s.packet
-	if cap(p.Data) > maxKeptData || cap(p.Spans) > maxKeptSpans {
+	if emit.IsLarge(p) {
 		*p = span.Packet{}
 	}
 	emit.Reset(p)

@@ -38,13 +38,14 @@ type Dumper struct {
 	guid    uint64          // that was asked for
 	actors  map[string]bool // whether each class is wanted
 	acks    acks
+	spawns  spawns
 	waiting queue.Queue[*packet] // for their acks
 	err     error
 }
 
 // New returns a Dumper that calls stop when it needs no more packets.
 func New(w io.Writer, opts Options, stop func()) *Dumper {
-	return &Dumper{
+	return &Dumper{spawns: spawns{},
 		w: w, opts: opts, stop: stop, values: values{names: map[guid]string{}}, wanted: map[*span.Row]bool{},
 		guid: opts.guid(), actors: map[string]bool{}, acks: acks{lanes: map[*span.Conn]*[2]lane{}},
 	}
@@ -54,6 +55,7 @@ func New(w io.Writer, opts Options, stop func()) *Dumper {
 func (d *Dumper) Packet(p *span.Packet) {
 	d.values.learn(p)
 	d.acks.observe(p)
+	d.spawns.observe(p)
 	o := &d.opts
 	// Frames that were merged by time, or put back in sequence, do not come in the order of their numbers.
 	d.reached = d.reached || p.Frame == o.Packet

@@ -157,7 +157,7 @@ func (d *Dumper) bunch(p *span.Packet, b *span.Bunch) bunch {
 		out.Actor = &actor{Class: b.Actor.Class.Name, Name: b.Actor.Name, GUID: b.Actor.GUID, SpawnBits: b.SpawnBits}
 	}
 	if b.Actor != nil && has(span.Open) && wire.IsDynamic(b.Actor.GUID) && !has(span.Iris) {
-		out.Actor.Location = new(p.Location(b.Actor))
+		out.Actor.Location = new(d.spawns.location(p, b.Actor))
 	}
 	if b.Actor != nil && has(span.Close) && p.Dir == span.Down {
 		out.CloseReason = closeReason(b.Flags)

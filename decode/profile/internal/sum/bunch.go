@@ -90,7 +90,7 @@ func (s *Sum) unusualBunch(u *span.Bunch) {
 // and restores every live variable around a call.
 func (s *Sum) block(l *load) {
 	k, before := l.block, l.rowBits
-	s.blocks, s.BlockBits = s.blocks+1, s.BlockBits+int64(k.Bits)
+	s.BlockBits += int64(k.Bits)
 	l.bits, l.top = l.bits+int64(k.HeaderBits+k.Bits), nil
 	spans := s.Packet.Spans[:k.Spans.To]
 	for i := int(k.Spans.From); uint(i) < uint(len(spans)); i++ {
@@ -165,6 +165,7 @@ func (s *Sum) endWhole(l *load) {
 
 // inside counts the spans from i on that lie in a send, and returns the index of the next send.
 func (s *Sum) inside(l *load, spans []span.Span, i int) int {
+	s.sending++
 	for ; uint(i) < uint(len(spans)); i++ {
 		sp := &spans[i]
 		if sp.Kind >= span.Header && sp.Kind != span.Struct {
@@ -185,13 +186,13 @@ func (s *Sum) inside(l *load, spans []span.Span, i int) int {
 			}
 			f.stretch.add(1, int64(sp.Bits))
 			f.MaxBits = max(f.MaxBits, int64(sp.Bits))
-			if b.Watch != 0 && b.watchedIn != s.blocks {
-				b.watchedIn = s.blocks
+			if b.Watch != 0 && b.watchedIn != s.sending {
+				b.watchedIn = s.sending
 				s.watch(b, l.bunch, l.block, i)
 			}
 		case span.Element:
-			if b.ElementWatch != 0 && b.elementsWatchedIn != s.blocks {
-				b.elementsWatchedIn = s.blocks
+			if b.ElementWatch != 0 && b.elementsWatchedIn != s.sending {
+				b.elementsWatchedIn = s.sending
 				s.watch(b, l.bunch, l.block, i)
 			}
 		case span.Struct:

@@ -100,6 +100,9 @@ func (s *Sum) connOf(src *span.Conn) *Conn {
 	return c
 }
 
+// OpenConns is how many connections have not ended.
+func (s *Sum) OpenConns() int { return len(s.conns) }
+
 func (s *Sum) countOnConnection() {
 	p, c, f := s.Packet, s.Conn, s.Flow
 	if c.Packets == 0 {

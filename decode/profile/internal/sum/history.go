@@ -15,7 +15,7 @@ const shardSlack = 1 << 13
 // short steps however many rows it has. A shard's bound is never below that of all shards together.
 func (s *Sum) MaxEntries() int {
 	const all, most = 1 << 20, 1 << 17
-	return min(all/min(s.highestConn+1, MaxConnections), most)
+	return min(all/min(s.opts.Resumed+max(s.highestConn-s.opts.FirstConn, 0)+1, MaxConnections), most)
 }
 
 // A PartKind says what a PartKey names.

@@ -2,7 +2,6 @@ package sum
 
 import (
 	"repprof/decode/profile/internal/tally"
-	"repprof/decode/span"
 )
 
 // An Amount is some sends, and the part of them that came during warm-ups.
@@ -32,14 +31,12 @@ type Meter struct {
 	next                               *Meter // that the packet in hand has touched
 	Sizes                              tally.Sizes
 	id                                 int32 // dense, from 1, once it has been used
-	// category is that of the row which it measures. It is 0, which is no row's, for any other meter.
-	category span.Category
-	charted  bool // it keeps Series
-	ofRows   bool // it is a class's, or all of a direction's
-	Largest  Figure
-	row      *Row // if it measures a row of the cost table
-	trace    trace
-	Series   tally.Series
+	charted                            bool  // it keeps Series
+	ofRows                             bool  // it is a class's, or all of a direction's
+	Largest                            Figure
+	row                                *Row // if it measures a row of the cost table
+	trace                              trace
+	Series                             tally.Series
 
 	Amount
 	Worst Worst

@@ -38,6 +38,7 @@ type Row struct {
 	Meter
 	// Own is the row as a field. Its sums are those of the Meter.
 	Own           Field
+	category      span.Category
 	ReliableCalls int64
 	// MaxWholeBits is the most that one of its unfinished partial bunches can have had.
 	MaxWholeBits int64
@@ -104,7 +105,7 @@ type Binding struct {
 	InArray   bool
 	Field     *Field
 	structure *Struct
-	// These are the numbers of the last blocks that had it in Watched, below the top.
+	// These are the numbers of the last sends that had it in Watched, below the top.
 	watchedIn, elementsWatchedIn int64
 }
 

@@ -34,6 +34,8 @@ type Options struct {
 	Files        *Files
 	// FirstConn is the index of the first connection that begins after the Sum does.
 	FirstConn int
+	// Resumed is how many earlier ones are still open then.
+	Resumed int
 	// Watch gives the bits for Binding.Watch and ElementWatch. It may be nil.
 	Watch func(row *span.Row, game bool) (own, elements uint32)
 }
@@ -77,7 +79,7 @@ type Sum struct {
 	rowBits  [span.Categories]int64 // of the packet in hand
 	shapes   shapeSums
 	expanded *span.Packet // the packet in hand, once it has no briefs
-	blocks   int64        // the number of the one that is being counted
+	sending  int64        // the number of the send whose inside is being counted
 }
 
 // Now describes the packet in hand, for the evidence that looks at it after Add.
@@ -95,7 +97,7 @@ type Now struct {
 	Begins bool
 	// Replicated is set if it holds more than RPCs, and HasReliable if any bunch is reliable.
 	Replicated, HasReliable bool
-	// Watched has its spans whose binding asks for that, in order. Of a member or an array's elements, it has each block's first.
+	// Watched has its spans whose binding asks for that, in order. Of a member or an array's elements, it has each send's first.
 	Watched []Send
 	// Notable has its delivered bunches that are reliable, were in pieces, or are a record.
 	Notable []Notable
