@@ -15,8 +15,8 @@ const (
 	// StreamBits is what a block takes beside its properties: the checksum bit, and the final handle 0.
 	StreamBits = 1 + HandleBits
 	handles    = 1 << (HandleBits - 1)
-	// maxShapes bounds those of one shard.
-	maxShapes = 1 << 9
+	// Max bounds the shapes of one shard.
+	Max = 1 << 9
 )
 
 // A Shape is the properties that a block holds, in order. All have a fixed width, but for one RepMovement at most.
@@ -53,7 +53,7 @@ func (t *Table) Learn(class *span.Class, movement wire.MovementRuler, v bitio.Vi
 	for int(class.ID) >= len(t.empty) {
 		t.empty = append(t.empty, nil)
 	}
-	if t.empty[class.ID] == nil && t.count < maxShapes {
+	if t.empty[class.ID] == nil && t.count < Max {
 		t.empty[class.ID] = t.add(&Shape{Class: class, FixedBits: StreamBits, Unwanted: true, movement: movement})
 	}
 	for s := t.empty[class.ID]; s != nil && len(spans) > 0; spans = spans[1:] {
@@ -71,7 +71,7 @@ func (t *Table) extend(s *Shape, with *span.Span) *Shape {
 	if with.Row.Type.Bits == 0 {
 		value.Bits = 0
 	}
-	if s.moves && value.Bits == 0 || t.count == maxShapes {
+	if s.moves && value.Bits == 0 || t.count == Max {
 		return nil
 	}
 	return t.add(&Shape{

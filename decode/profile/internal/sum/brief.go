@@ -46,6 +46,12 @@ type shapeSize struct {
 	headerBits, blockHeaderBits int16
 }
 
+// metShapes are those that have been counted in full on a connection, so that their rows have cells there.
+type metShapes [shape.Max / 64]uint64
+
+func (m *metShapes) add(s *shape.Shape)      { m[s.ID%shape.Max/64] |= 1 << (s.ID % 64) }
+func (m *metShapes) has(s *shape.Shape) bool { return m[s.ID%shape.Max/64]>>(s.ID%64)&1 != 0 }
+
 // sizeOf tells bunches apart by the size of their movement, and by whether the channel's index takes a second byte.
 func sizeOf(b *shape.Brief) uint {
 	return uint(b.Bits-b.Shape.FixedBits)*2 + uint(b.HeaderBits)/8%2
@@ -64,7 +70,7 @@ func (s *Sum) countBriefs() bool {
 	if !s.Counted {
 		return false
 	}
-	counted := s.shapes.count(s.Briefs, s.At)
+	counted := s.shapes.count(s.Briefs, s.At, &s.Conn.shapes)
 	if counted == len(s.Briefs) {
 		return true
 	}
@@ -83,11 +89,11 @@ func (s *Sum) countBriefs() bool {
 	return false
 }
 
-// count goes up to the first brief that could be a record, and returns how many that was.
-func (all *shapeSums) count(briefs []shape.Brief, now time.Duration) int {
+// count goes up to the first brief that could be a record or is new to its connection, and returns how many that was.
+func (all *shapeSums) count(briefs []shape.Brief, now time.Duration, met *metShapes) int {
 	for i := range briefs {
 		b := &briefs[i]
-		if int(b.Shape.ID) >= len(all.byID) || all.byID[b.Shape.ID] == nil {
+		if !met.has(b.Shape) {
 			return i
 		}
 		sh, index := all.byID[b.Shape.ID], sizeOf(b)
@@ -116,6 +122,7 @@ func (s *Sum) prepare(b *shape.Brief) {
 	if all.byID = grown(all.byID, int(b.Shape.ID)); all.byID[b.Shape.ID] == nil {
 		all.byID[b.Shape.ID] = s.newShapeSum(b.Shape)
 	}
+	s.Conn.shapes.add(b.Shape)
 	sh, index := all.byID[b.Shape.ID], int(sizeOf(b))
 	if more := index + 1 - len(sh.sizes); index >= maxShapeSizes || all.sizes+more > maxAllSizes || sh.owner == nil {
 		b.Shape.Unwanted = true

@@ -2,6 +2,7 @@ package sum
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"repprof/internal/queue"
@@ -118,7 +119,7 @@ func (s *Sum) take(cs *cells, m *Meter, shared int64) {
 		s.Records = append(s.Records, m.row)
 	}
 	if cs.find(m) == nil {
-		s.addCell(cs, m)
+		s.addCells(cs, m)
 	}
 	i, count, bits := uint(cs.index[m.id])-1, m.packetCount, m.packetBits
 	m.packetCount, m.packetBits, m.packetMax = 0, 0, 0
@@ -195,6 +196,19 @@ func (cs *cells) expire(until time.Duration) {
 	}
 }
 
+// addCells gives the meters from m on their cells, in the order in which the packet touched them. That settles ties between rows.
+func (s *Sum) addCells(cs *cells, m *Meter) {
+	var lacking []*Meter
+	for ; m != nil; m = m.next {
+		if cs.find(m) == nil {
+			lacking = append(lacking, m)
+		}
+	}
+	for _, m := range slices.Backward(lacking) {
+		s.addCell(cs, m)
+	}
+}
+
 func (s *Sum) addCell(cs *cells, m *Meter) {
 	if m.id == 0 {
 		s.meters[s.Dir]++
@@ -221,11 +235,11 @@ func (f *Flow) Busiest() (row *Row, bits int64) {
 	return f.cells.largestRow(func(c *cell) int64 { return c.secondBits })
 }
 
-// largestRow takes, of equals, the first by name.
+// largestRow takes, of equals, the first that was sent.
 func (cs *cells) largestRow(bitsOf func(*cell) int64) (row *Row, most int64) {
 	for i := range cs.list {
 		r, bits := cs.list[i].meter.row, bitsOf(&cs.list[i])
-		if r != nil && (bits > most || bits == most && row != nil && r.Own.Key.Compare(row.Own.Key) < 0) {
+		if r != nil && bits > most {
 			row, most = r, bits
 		}
 	}

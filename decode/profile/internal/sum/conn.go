@@ -38,6 +38,7 @@ type Conn struct {
 	// firstGap is of a missed or cut packet.
 	firstGap, firstBroken Position
 	objects               map[*Class]*presence
+	shapes                metShapes
 	exportAcks            exportAcks
 	handlers              Handlers
 	iris                  Iris

@@ -130,7 +130,7 @@ func (f *Flow) account(c *Conn, peakRows []Part) FlowAccount {
 			a.Rows = append(a.Rows, FlowRow{Part{cell.meter.row.Own.Key, cell.Amount}, cell.peakBits, cell.peakCalls})
 		}
 	}
-	slices.SortFunc(a.Rows, func(x, y FlowRow) int { return cmp.Or(cmp.Compare(y.Bits, x.Bits), x.Key.Compare(y.Key)) })
+	slices.SortStableFunc(a.Rows, func(x, y FlowRow) int { return cmp.Compare(y.Bits, x.Bits) })
 	a.Rows = slices.Clone(a.Rows[:min(len(a.Rows), maxFlowRows)])
 	a.Bits, a.JoinBits = f.reportedBits, min(a.JoinBits, f.reportedBits)
 	return a

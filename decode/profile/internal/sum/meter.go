@@ -28,7 +28,7 @@ func (a *Amount) Merge(other Amount) {
 // cell. Amount and Worst are brought up to date only when a connection is settled.
 type Meter struct {
 	packetCount, packetBits, packetMax int64
-	next                               *Meter // that the packet in hand has touched
+	next                               *Meter // that the packet in hand touched before this one
 	Sizes                              tally.Sizes
 	id                                 int32 // dense, from 1, once it has been used
 	charted                            bool  // it keeps Series
