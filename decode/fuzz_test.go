@@ -67,8 +67,14 @@ func FuzzDatagrams(f *testing.F) {
 		if err != nil && !errors.Is(err, ErrNoGame) {
 			t.Fatal(err)
 		}
-		if got.check(); got.packets+int(got.summary.OtherDatagrams) != len(s.datagrams) {
-			t.Errorf("%d packets and %d others, of %d datagrams", got.packets, got.summary.OtherDatagrams, len(s.datagrams))
+		copies := 0
+		for _, e := range got.events {
+			if e.Kind == span.Duplicate {
+				copies++
+			}
+		}
+		if got.check(); got.packets+copies+int(got.summary.OtherDatagrams) != len(s.datagrams) {
+			t.Errorf("%d packets, %d copies and %d others, of %d datagrams", got.packets, copies, got.summary.OtherDatagrams, len(s.datagrams))
 		}
 	})
 }
