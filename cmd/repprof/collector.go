@@ -2,9 +2,9 @@ package main
 
 import (
 	"os"
-	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"time"
 )
 
 // By default the heap doubles between collections. These are the percentages that it grows by instead, once it is large.
@@ -14,7 +14,7 @@ const (
 	playingGrowth  = 40
 )
 
-const liveBytes, allocatedBytes = "/gc/heap/live:bytes", "/gc/heap/allocs:bytes"
+const liveBytes, allocatedBytes, collections = "/gc/heap/live:bytes", "/gc/heap/allocs:bytes", "/gc/cycles/total:gc-cycles"
 
 func metric(name string) int64 {
 	sample := []metrics.Sample{{Name: name}}
@@ -24,9 +24,8 @@ func metric(name string) int64 {
 
 // A pacer says when the collector next runs.
 type pacer struct {
-	growth int
-	// These are of the last collection, and highest is the most that any left.
-	live, allocated, highest int64
+	growth          int
+	live, allocated int64 // at the last collection
 }
 
 // next takes what a collection left, and all that was allocated until then. It returns the GOGC to go on with.
@@ -38,8 +37,8 @@ func (p *pacer) next(live, allocated int64) int {
 	if 2*(live-p.live) > allocated-p.allocated {
 		growth += min(growth, int(100*joining/(live+globals)))
 	}
-	p.live, p.allocated, p.highest = live, allocated, max(p.highest, live)
-	return max(int(100*(max(smallHeap, p.highest)-live)/(live+globals)), growth)
+	p.live, p.allocated = live, allocated
+	return max(int(100*(smallHeap-live)/(live+globals)), growth)
 }
 
 // tuneCollector paces the collector, unless the user has set GOGC.
@@ -47,10 +46,16 @@ func tuneCollector(growth int) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	var tune func(*pacer)
-	tune = func(p *pacer) {
-		debug.SetGCPercent(p.next(metric(liveBytes), metric(allocatedBytes)))
-		runtime.AddCleanup(new(*int), tune, p) // so again after the next collection
-	}
-	tune(&pacer{growth: growth})
+	p := pacer{growth: growth}
+	debug.SetGCPercent(p.next(0, 0))
+	// A cleanup would tell of a collection too late: it waits for the sweep, which on busy cores lasts until the next.
+	go func() {
+		var seen int64
+		for range time.Tick(10 * time.Millisecond) {
+			if now := metric(collections); now != seen {
+				seen = now
+				debug.SetGCPercent(p.next(metric(liveBytes), metric(allocatedBytes)))
+			}
+		}
+	}()
 }

@@ -13,7 +13,6 @@ func TestALargeHeapGrowsByLittle(t *testing.T) {
 		{"while it is small", 30, 60, 50, 100},
 		{"while clients join", 200, 250, 15, 20},
 		{"in play", 202, 280, 10, 14},
-		{"once they have left, up to what it was", 50, 300, 250, 270},
 	} {
 		if got := p.next(c.live<<20, c.allocated<<20); got < c.least || got > c.most {
 			t.Errorf("%s, the heap may grow by %d%%", c.what, got)
