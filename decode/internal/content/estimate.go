@@ -95,6 +95,10 @@ func (d *reader) place(known, estimated *layout, data []byte, b *span.Block, pie
 			d.skip(at, start)
 		}
 		at = base + int(piece.End)
+		if piece.Handle == 0 && 1+at-start != streamOverhead {
+			d.skip(start, end) // the engine never writes a 0 in more than one byte
+			return
+		}
 		if piece.Handle == 0 {
 			d.release(0, start)
 			d.overhead = streamOverhead
@@ -103,7 +107,9 @@ func (d *reader) place(known, estimated *layout, data []byte, b *span.Block, pie
 		}
 		r.Seek(base+int(piece.Value), at)
 		n := d.enter(uint64(piece.Handle), start)
-		if piece.Unsized || !d.sized(n, start) {
+		// The solver may have found another end than the reader does, where the bits are none that the engine writes.
+		if first := len(d.spans); piece.Unsized || !d.sized(n, start) || !r.Done() {
+			d.spans = d.spans[:first]
 			d.unsized(n, start, base+int(piece.Value), at)
 		}
 	}
